@@ -1,0 +1,228 @@
+package deadstones
+
+import "gridstake/internal/engine/board"
+
+// A point indexes a position's cells. The board has a frame, so every point on it has eight neighbours.
+type point int32
+
+// pass is a corner of the frame, where nobody can play.
+const pass point = 0
+
+// frame is the colour of the cells around the board.
+const frame = board.Black | board.White
+
+type cell struct {
+	color board.Color
+	head  point // of a stone: the stone that stands for its chain
+	next  point // of a stone: the next in its chain, which is a ring
+	slot  int32 // of an empty point: its index in position.empty
+	chain chain // kept up to date at the head only
+}
+
+type chain struct {
+	stones, liberties int32
+	// libertyXor is all the liberties XORed together: the last one, or the way from one of two to the other.
+	libertyXor point
+}
+
+func (c *chain) gain(liberty point) {
+	c.liberties++
+	c.libertyXor ^= liberty
+}
+
+func (c *chain) lose(liberty point) {
+	c.liberties--
+	c.libertyXor ^= liberty
+}
+
+// A position is a board built for playing millions of moves a second: it always knows each chain's liberties.
+type position struct {
+	cells  []cell
+	stride point
+	empty  []point // in no order
+	ko     point   // where the next player may not retake, or pass
+}
+
+// newPosition copies b, in which every chain must have a liberty.
+func newPosition(b *board.Board) *position {
+	stride := b.Width() + 1 // one column of frame serves both sides
+	pos := &position{cells: make([]cell, (b.Height()+2)*stride+1), stride: point(stride)}
+	for p := range pos.cells {
+		pos.cells[p].color = frame
+	}
+	for p := range b.Points() {
+		pos.vacate(pos.index(p))
+	}
+	for p := range b.Points() {
+		if c := b.At(p); c != board.Empty {
+			pos.place(pos.index(p), c)
+		}
+	}
+	return pos
+}
+
+func (pos *position) copyFrom(other *position) {
+	pos.cells = append(pos.cells[:0], other.cells...)
+	pos.empty = append(pos.empty[:0], other.empty...)
+	pos.stride, pos.ko = other.stride, other.ko
+}
+
+func (pos *position) index(p board.Point) point { return point(p.Y+1)*pos.stride + point(p.X+1) }
+
+func (pos *position) at(p point) board.Color { return pos.cells[p].color }
+
+func (pos *position) holdsStone(p point) bool {
+	c := pos.at(p)
+	return c == board.Black || c == board.White
+}
+
+// chainAt returns the chain of the stone on p.
+func (pos *position) chainAt(p point) *chain { return &pos.cells[pos.cells[p].head].chain }
+
+func (pos *position) sides(p point) [4]point {
+	return [4]point{p - pos.stride, p - 1, p + 1, p + pos.stride}
+}
+
+func (pos *position) corners(p point) [4]point {
+	return [4]point{p - pos.stride - 1, p - pos.stride + 1, p + pos.stride - 1, p + pos.stride + 1}
+}
+
+// stones yields the chain of the stone on p.
+func (pos *position) stones(p point) func(yield func(point) bool) {
+	return func(yield func(point) bool) {
+		for s := p; yield(s); {
+			if s = pos.cells[s].next; s == p {
+				return
+			}
+		}
+	}
+}
+
+// chainsBeside returns the heads of the chains that touch p, each once, using buffer for room.
+func (pos *position) chainsBeside(p point, buffer *[4]point) []point {
+	*buffer = [4]point{}
+	n := 0
+	for _, q := range pos.sides(p) {
+		if h := pos.cells[q].head; h != pass && h != buffer[0] && h != buffer[1] && h != buffer[2] {
+			buffer[n] = h
+			n++
+		}
+	}
+	return buffer[:n]
+}
+
+// touches reports whether the chain with this head has a stone beside p.
+func (pos *position) touches(p, head point) bool {
+	return pos.cells[p-1].head == head || pos.cells[p+1].head == head ||
+		pos.cells[p-pos.stride].head == head || pos.cells[p+pos.stride].head == head
+}
+
+// legal reports whether c may play on the empty point p: it is neither a ko nor a suicide.
+func (pos *position) legal(p point, c board.Color) bool {
+	if p == pos.ko {
+		return false
+	}
+	for _, q := range pos.sides(p) {
+		color := pos.at(q)
+		if color == board.Empty || color != frame && (color == c) == (pos.chainAt(q).liberties > 1) {
+			return true
+		}
+	}
+	return false
+}
+
+// play makes a legal move, which may be a pass.
+func (pos *position) play(p point, c board.Color) {
+	pos.ko = pass
+	if p == pass {
+		return
+	}
+	pos.place(p, c)
+	var taken int32
+	for _, q := range pos.sides(p) {
+		if pos.at(q) == c.Opponent() && pos.chainAt(q).liberties == 0 {
+			taken += pos.chainAt(q).stones
+			pos.lift(q)
+		}
+	}
+	if own := pos.chainAt(p); taken == 1 && own.stones == 1 && own.liberties == 1 {
+		pos.ko = own.libertyXor
+	}
+}
+
+// place puts a stone on p and captures nothing.
+func (pos *position) place(p point, c board.Color) {
+	var buffer [4]point
+	beside := pos.chainsBeside(p, &buffer)
+
+	slot, last := pos.cells[p].slot, pos.empty[len(pos.empty)-1]
+	pos.empty[slot], pos.cells[last].slot = last, slot
+	pos.empty = pos.empty[:len(pos.empty)-1]
+
+	stone := &pos.cells[p]
+	*stone = cell{color: c, head: p, next: p, chain: chain{stones: 1}}
+	for _, q := range pos.sides(p) {
+		if pos.at(q) == board.Empty {
+			stone.chain.gain(q)
+		}
+	}
+	for _, head := range beside {
+		pos.cells[head].chain.lose(p)
+		if pos.at(head) == c {
+			pos.join(head, stone.head)
+		}
+	}
+}
+
+// join makes one chain of the two with these heads.
+func (pos *position) join(large, small point) {
+	if pos.cells[large].chain.stones < pos.cells[small].chain.stones {
+		large, small = small, large
+	}
+	joined := &pos.cells[large].chain
+	joined.stones += pos.cells[small].chain.stones
+	for s := range pos.stones(small) {
+		for _, q := range pos.sides(s) {
+			if pos.at(q) == board.Empty && !pos.touches(q, large) {
+				joined.gain(q)
+			}
+		}
+		pos.cells[s].head = large
+	}
+	pos.cells[large].next, pos.cells[small].next = pos.cells[small].next, pos.cells[large].next
+}
+
+// lift takes off the chain of the stone on p.
+func (pos *position) lift(p point) {
+	for s := range pos.stones(p) {
+		pos.vacate(s)
+		var buffer [4]point
+		for _, head := range pos.chainsBeside(s, &buffer) {
+			pos.cells[head].chain.gain(s)
+		}
+	}
+}
+
+// vacate leaves the cell's next as it was, so that lift can go on round the ring.
+func (pos *position) vacate(p point) {
+	cell := &pos.cells[p]
+	cell.color, cell.head, cell.slot = board.Empty, pass, int32(len(pos.empty))
+	pos.empty = append(pos.empty, p)
+}
+
+// owner returns the colour of the stone on p, or of the stones beside it if they are all alike.
+func (pos *position) owner(p point) board.Color {
+	if c := pos.at(p); c != board.Empty {
+		return c
+	}
+	var around board.Color
+	for _, q := range pos.sides(p) {
+		if pos.holdsStone(q) {
+			around |= pos.at(q)
+		}
+	}
+	if around == board.Black|board.White {
+		return board.Empty
+	}
+	return around
+}
