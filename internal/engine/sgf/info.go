@@ -1,0 +1,139 @@
+package sgf
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"gridstake/internal/engine/board"
+)
+
+const (
+	usualSide = 19
+	maxSide   = 52 // a to z, then A to Z
+)
+
+// gameInfo holds the properties that describe the whole game. They belong in the first node, but editors
+// also put them later, repeat them, and leave them blank: the first that says something counts.
+type gameInfo struct {
+	game, size, komi, handicap, rules, result property
+	fromFox                                   bool
+}
+
+func (info *gameInfo) note(p property) error {
+	var kept *property
+	switch p.name {
+	case "GM":
+		kept = &info.game
+	case "SZ":
+		kept = &info.size
+	case "KM":
+		kept = &info.komi
+	case "HA":
+		kept = &info.handicap
+	case "RU":
+		kept = &info.rules
+	case "RE":
+		kept = &info.result
+	case "AP":
+		info.fromFox = info.fromFox || strings.HasPrefix(p.value, "foxwq")
+	}
+	if kept != nil && kept.value == "" {
+		p.value = p.simpleText()
+		*kept = p
+	}
+	return nil
+}
+
+// record returns the game before its first stone.
+func (info *gameInfo) record() (*Record, error) {
+	if game := info.game.value; game != "" && game != "1" && !strings.EqualFold(game, "go") {
+		return nil, info.game.fault(ErrInvalid, fmt.Sprintf("GM is %s, which is another game: Go is 1", Quote(game)))
+	}
+	empty, err := info.emptyBoard()
+	if err != nil {
+		return nil, err
+	}
+	record := &Record{Board: empty, Rules: info.rules.value, Result: info.result.value}
+	record.Komi, record.BadKomi = info.readKomi()
+	record.Handicap, record.BadHandicap = info.readHandicap()
+	return record, nil
+}
+
+var sizeForm = regexp.MustCompile(`^(\d+)(?: ?[:xX] ?(\d+))?$`)
+
+func (info *gameInfo) emptyBoard() (*board.Board, error) {
+	if info.size.value == "" {
+		return board.New(usualSide, usualSide), nil
+	}
+	if parts := match(sizeForm, info.size.value); parts != nil {
+		columns, _ := strconv.Atoi(parts[1])
+		rows := columns
+		if parts[2] != "" {
+			rows, _ = strconv.Atoi(parts[2])
+		}
+		if min(columns, rows) >= 1 && max(columns, rows) <= maxSide {
+			return board.New(columns, rows), nil
+		}
+	}
+	return nil, info.size.fault(ErrInvalid,
+		fmt.Sprintf("SZ is %s, but must be a side from 1 to %d, or columns:rows", Quote(info.size.value), maxSide))
+}
+
+// Komi may have a decimal comma, a unit, and "and a half" in Japanese, Chinese or Korean.
+var komiForm = regexp.MustCompile(`^([+-]?(?:\d{1,6}(?:[.,]\d*)?|[.,]\d+)) ?(?i:points?|pts?|moku|目|点|집)?(半|반|½)?$`)
+
+func (info *gameInfo) readKomi() (*float64, error) {
+	if info.komi.value == "" {
+		return nil, nil
+	}
+	parts := match(komiForm, strings.Replace(info.komi.value, "\u2212", "-", 1))
+	if parts == nil {
+		return nil, info.komi.fault(ErrInvalid,
+			fmt.Sprintf("KM is %s, which is not a number of points: mend it, or give komi", Quote(info.komi.value)))
+	}
+	komi, _ := strconv.ParseFloat(strings.Replace(parts[1], ",", ".", 1), 64)
+	if parts[2] != "" {
+		komi += math.Copysign(0.5, komi)
+	}
+	if points, ok := foxKomi[komi]; ok {
+		komi = points
+	} else if info.fromFox && math.Mod(komi, 50) == 0 {
+		komi /= 100
+	}
+	return &komi, nil
+}
+
+// Fox writes komi in hundredths of a point or, under Chinese rules, of a stone, which is two points. These
+// values are no real komi, so they count even where an editor has since put its own name in AP.
+var foxKomi = map[float64]float64{275: 5.5, 550: 5.5, 325: 6.5, 650: 6.5, 350: 7, 700: 7, 375: 7.5, 750: 7.5}
+
+var handicapForm = regexp.MustCompile(`^([+-]?\d{1,4})(?:\.0*)? ?(?i:stones?|子|점)?$`)
+
+func (info *gameInfo) readHandicap() (int, error) {
+	if info.handicap.value == "" {
+		return 0, nil
+	}
+	parts := match(handicapForm, info.handicap.value)
+	if parts == nil {
+		return 0, info.handicap.fault(ErrInvalid,
+			fmt.Sprintf("HA is %s, which is not a number of stones: mend it, or give handicap", Quote(info.handicap.value)))
+	}
+	if stones, _ := strconv.Atoi(parts[1]); stones >= 2 {
+		return stones, nil
+	}
+	return 0, nil
+}
+
+// match returns the parts of a number in the given form, whose digits may be full-width, or nil.
+func match(form *regexp.Regexp, value string) []string {
+	const longestNumber = 64
+	if len(value) > longestNumber {
+		return nil
+	}
+	return form.FindStringSubmatch(width.Fold.String(value))
+}

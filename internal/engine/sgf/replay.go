@@ -1,0 +1,172 @@
+package sgf
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"gridstake/internal/engine/board"
+)
+
+// A replay plays a main line as it stands, with no check of ko or of whose turn it is.
+type replay struct {
+	board    *board.Board
+	captures board.Captures
+	moves    int
+
+	// The territory markup of the present position. It outlasts passes and comments, but not a new stone.
+	blackMarks, whiteMarks marks
+	badMark                error // an error only if this position turns out to be the last
+}
+
+// marks is the points of one node's TB, or its TW.
+type marks struct {
+	node int             // 0 if there are none
+	rows [maxSide]uint64 // a bit for each column
+}
+
+func (r *replay) apply(p property) error {
+	switch p.name {
+	case "B":
+		return r.move(p, board.Black)
+	case "W":
+		return r.move(p, board.White)
+	case "AB":
+		return r.setUp(p, board.Black)
+	case "AW":
+		return r.setUp(p, board.White)
+	case "AE":
+		return r.setUp(p, board.Empty)
+	case "TB":
+		r.mark(p, &r.blackMarks)
+	case "TW":
+		r.mark(p, &r.whiteMarks)
+	}
+	return nil
+}
+
+func (r *replay) move(p property, c board.Color) error {
+	if r.moves++; r.moves > MaxMoves {
+		return p.fault(ErrTooLarge, fmt.Sprintf("the main line has more moves than the limit of %d", MaxMoves))
+	}
+	written := withoutSpace(p.value)
+	if r.isPass(written) {
+		return nil
+	}
+	point, ok := parsePoint(written)
+	if !ok {
+		return p.fault(ErrInvalid, fmt.Sprintf("move %d is %s, but a point is two letters", r.moves, Quote(p.value)))
+	}
+	if err := r.board.Play(point, c, &r.captures); err != nil {
+		return p.fault(ErrInvalid, fmt.Sprintf("move %d, %s[%s], cannot be played: %v", r.moves, p.name, written, err))
+	}
+	r.dropMarksBefore(p.node)
+	return nil
+}
+
+func (r *replay) isPass(written string) bool {
+	ttIsPass := max(r.board.Width(), r.board.Height()) <= usualSide
+	return written == "" || written == "tt" && ttIsPass || strings.EqualFold(written, "pass")
+}
+
+func (r *replay) setUp(p property, c board.Color) error {
+	area, err := r.rectangle(p)
+	if err != nil || area == (rectangle{}) {
+		return err
+	}
+	// Rows are copied whole, since a record can hold half a million rectangles as large as the board.
+	first := r.board.Row(area.top)[area.left:area.right]
+	for x := range first {
+		first[x] = c
+	}
+	for y := area.top + 1; y < area.bottom; y++ {
+		copy(r.board.Row(y)[area.left:], first)
+	}
+	r.dropMarksBefore(p.node)
+	return nil
+}
+
+func (r *replay) mark(p property, m *marks) {
+	if m.node != p.node {
+		*m = marks{node: p.node}
+	}
+	area, err := r.rectangle(p)
+	r.badMark = cmp.Or(r.badMark, err)
+	for y := area.top; y < area.bottom; y++ {
+		m.rows[y] |= 1<<area.right - 1<<area.left
+	}
+}
+
+// dropMarksBefore spares the node's own marks, as the properties of a node come in any order.
+func (r *replay) dropMarksBefore(node int) {
+	for _, m := range [...]*marks{&r.blackMarks, &r.whiteMarks} {
+		if m.node != node {
+			m.node = 0
+		}
+	}
+	if !r.marked() {
+		r.badMark = nil
+	}
+}
+
+func (r *replay) marked() bool { return r.blackMarks.node != 0 || r.whiteMarks.node != 0 }
+
+func (r *replay) dead() []board.Point {
+	var dead []board.Point
+	for p := range r.board.Points() {
+		if c := r.board.At(p); c == board.Black && r.whiteMarks.has(p) || c == board.White && r.blackMarks.has(p) {
+			dead = append(dead, p)
+		}
+	}
+	return dead
+}
+
+func (m *marks) has(p board.Point) bool { return m.node != 0 && m.rows[p.Y]>>p.X&1 != 0 }
+
+// A rectangle includes its left column and top row, and not its right and bottom ones.
+type rectangle struct{ left, top, right, bottom int }
+
+// rectangle reads one value of a list of points: nothing, a point, or two opposite corners.
+func (r *replay) rectangle(p property) (rectangle, error) {
+	written := withoutSpace(p.value)
+	if written == "" {
+		return rectangle{}, nil
+	}
+	first, second, compressed := strings.Cut(written, ":")
+	if !compressed {
+		second = first
+	}
+	a, okA := parsePoint(first)
+	b, okB := parsePoint(second)
+	if !okA || !okB {
+		return rectangle{}, p.fault(ErrInvalid, fmt.Sprintf("%s holds %s, but a point is two letters", p.name, Quote(p.value)))
+	}
+	if err := cmp.Or(r.board.Check(a), r.board.Check(b)); err != nil {
+		return rectangle{}, p.fault(ErrInvalid, fmt.Sprintf("in %s[%s], %v", p.name, written, err))
+	}
+	return rectangle{min(a.X, b.X), min(a.Y, b.Y), max(a.X, b.X) + 1, max(a.Y, b.Y) + 1}, nil
+}
+
+func parsePoint(written string) (p board.Point, ok bool) {
+	if len(written) != 2 || !isLetter(written[0]) || !isLetter(written[1]) {
+		return p, false
+	}
+	return board.Point{X: coordinate(written[0]), Y: coordinate(written[1])}, true
+}
+
+func coordinate(letter byte) int {
+	if letter >= 'a' {
+		return int(letter - 'a')
+	}
+	return int(letter-'A') + 26
+}
+
+// withoutSpace mends a point that was padded, or broken by a mailer's line wrap.
+func withoutSpace(value string) string {
+	return strings.Map(func(r rune) rune {
+		if isSpace(r) {
+			return -1
+		}
+		return r
+	}, value)
+}

@@ -1,0 +1,224 @@
+package sgf
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// A property is one value of a property in the main line: AB[aa][bb] is two of them.
+type property struct {
+	place        // the value's opening bracket
+	node  int    // counted from 1
+	name  string // in FF[4]'s form
+	value string // with its escapes still in
+}
+
+// An outline is what a scan learns about the first game besides its properties.
+type outline struct {
+	values   int // in all its variations
+	unclosed bool
+	rest     string // the text after it
+}
+
+// scan checks the syntax of the first game in text, and shows visit the properties of its main line.
+//
+// The main line takes the first branch at each fork, so it is all that comes before the first ')'.
+func scan(text string, visit func(property) error) (outline, error) {
+	start := findGame(text)
+	if start < 0 {
+		return outline{}, errNoGame
+	}
+	s := scanner{place: place{text, start + 1}, visit: visit, depth: 1, node: 1, inMainLine: true, inNode: true}
+	for s.depth > 0 && s.skipSpace() {
+		if err := s.step(); err != nil {
+			return outline{}, err
+		}
+	}
+	return outline{values: s.values, unclosed: s.inMainLine, rest: s.rest()}, nil
+}
+
+type scanner struct {
+	place
+	visit func(property) error
+
+	depth, node, values int
+	inMainLine          bool
+	inNode              bool // a property or another node may come next
+}
+
+func (s *scanner) rest() string { return s.text[s.offset:] }
+
+// skipSpace reports whether anything but space is left.
+func (s *scanner) skipSpace() bool {
+	s.offset = len(s.text) - len(trimSpace(s.rest()))
+	return s.offset < len(s.text)
+}
+
+func (s *scanner) at(c byte) bool { return s.skipSpace() && s.text[s.offset] == c }
+
+func (s *scanner) step() error {
+	switch c := s.text[s.offset]; {
+	case c == '(':
+		return s.openVariation()
+	case c == ')':
+		s.depth--
+		s.inMainLine, s.inNode = false, false
+	case !s.inNode:
+		return s.expected(`"(" or ")" after a variation`)
+	case c == ';':
+		s.node++
+	case isLetter(c):
+		return s.property()
+	default:
+		return s.expected(`a property, ";", "(" or ")"`)
+	}
+	s.offset++
+	return nil
+}
+
+func (s *scanner) openVariation() error {
+	if s.depth++; s.depth > MaxNesting {
+		return s.fault(ErrTooLarge, fmt.Sprintf("variations are nested deeper than the limit of %d", MaxNesting))
+	}
+	s.offset++
+	s.inNode = true
+	if !s.at(';') {
+		return s.expected(`";" to start the variation`)
+	}
+	return nil
+}
+
+func (s *scanner) property() error {
+	written := leadingName(s.rest())
+	s.offset += len(written)
+	if !s.at('[') {
+		return s.expected(`"[" after the property name ` + Quote(written))
+	}
+	name := shortName(written)
+	for s.at('[') {
+		inside := s.rest()[1:]
+		length := valueLength(inside)
+		if length < 0 {
+			return s.fault(ErrMalformed, fmt.Sprintf(`the value of %s has no closing "]": is the file cut short?`, Quote(written)))
+		}
+		if s.inMainLine {
+			if err := s.visit(property{s.place, s.node, name, inside[:length]}); err != nil {
+				return err
+			}
+		}
+		s.values++
+		s.offset += len("[") + length + len("]")
+	}
+	return nil
+}
+
+func (s *scanner) expected(what string) error {
+	found := "the end of the text"
+	if s.skipSpace() {
+		found = Quote(s.rest())
+	}
+	return s.fault(ErrMalformed, fmt.Sprintf("expected %s, but found %s", what, found))
+}
+
+// valueLength returns where the ']' that ends a value is, or -1.
+//
+// Some servers do not escape brackets, as in C[ada [3k]: hello]. So a ']' that pairs with a '[' in the
+// value ends it only if SGF follows.
+func valueLength(text string) int {
+	open := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '[':
+			open++
+		case ']':
+			if open == 0 || canFollowValue(text[i+1:]) {
+				return i
+			}
+			open--
+		}
+	}
+	return -1
+}
+
+func canFollowValue(text string) bool {
+	text = trimSpace(text)
+	return text == "" || strings.IndexByte("[;()", text[0]) >= 0 || startsProperty(text)
+}
+
+// findGame returns where the '(' of the first game is, or -1. In the midst of other text it takes more
+// than "(;" to start one, for mail has smileys. Some old servers leave out the first ';'.
+func findGame(text string) int {
+	first := len(text) - len(trimSpace(text))
+	for from := first; ; {
+		found := strings.IndexByte(text[from:], '(')
+		if found < 0 {
+			return -1
+		}
+		start := from + found
+		from = start + 1
+		node, hasSemicolon := strings.CutPrefix(trimSpace(text[from:]), ";")
+		if !hasSemicolon {
+			if name := leadingName(node); len(name) == 2 && name == shortName(name) && startsProperty(node) {
+				return start
+			}
+			continue
+		}
+		node = trimSpace(node)
+		if start == first || startsProperty(node) || strings.HasPrefix(node, ";") || strings.HasPrefix(node, "(") {
+			return start
+		}
+	}
+}
+
+func startsProperty(text string) bool {
+	name := leadingName(text)
+	return name != "" && strings.HasPrefix(trimSpace(text[len(name):]), "[")
+}
+
+// leadingName returns the property name that text starts with, if any. Private ones may hold digits.
+func leadingName(text string) string {
+	for i := range len(text) {
+		if c := text[i]; !isLetter(c) && (i == 0 || c != '_' && (c < '0' || c > '9')) {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+// shortName drops the lower-case letters that FF[3] allows, as in AddBlack. A name with no capital at
+// all was typed by hand, and is meant as capitals.
+func shortName(name string) string {
+	short := strings.Map(func(r rune) rune {
+		if unicode.IsLower(r) {
+			return -1
+		}
+		return r
+	}, name)
+	if short == "" {
+		return strings.ToUpper(name)
+	}
+	return short
+}
+
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+
+// isSpace also covers what files pick up in transit: padding, DOS's end mark, and invisible characters.
+func isSpace(r rune) bool {
+	return r <= ' ' || r >= utf8.RuneSelf && (unicode.IsSpace(r) || unicode.Is(unicode.Cf, r))
+}
+
+func trimSpace(text string) string { return strings.TrimLeftFunc(text, isSpace) }
+
+// simpleText returns the value with its escapes resolved, on one line, and with no space around it.
+func (p property) simpleText() string {
+	return strings.Join(strings.FieldsFunc(unescaper.Replace(strings.ToValidUTF8(p.value, "\uFFFD")), isSpace), " ")
+}
+
+// A backslash before a line end joins the lines. Before anything else it makes that plain text.
+var unescaper = strings.NewReplacer("\\\r\n", "", "\\\n\r", "", "\\\n", "", "\\\r", "", `\\`, `\`, `\`, "")
