@@ -53,17 +53,15 @@ func (r rectangle) checkArea() error {
 // complete by the theorems of Chu and Johnsonbaugh (1986) and of Ash and Golomb (2004).
 func (r rectangle) checkShape() error {
 	long, short, defect := r.width, r.height, r.defect
-	before := "left of"
 	if short > long {
 		long, short, defect = short, long, defect.transposed()
-		before = "above"
 	}
 	switch {
 	case short == 1 && long > 1:
 		return r.untileable("no tile fits on a board that is one square thick")
 	case short == 2 && r.hasDefect && defect.X%3 == 2:
-		return r.untileable("the tile beside the defect cuts the board in two, "+
-			"and the number of squares left in the part %s it is not a multiple of 3", before)
+		return r.untileable("the defect and the tile beside it cut the board in two, " +
+			"and neither part has a multiple of 3 squares")
 	case short == 3 && long%2 == 1:
 		return r.untileable("%d squares have an even x and an even y, "+
 			"and each of the %d tiles can cover only one of them", long+1, long)

@@ -1,0 +1,96 @@
+// Package picture draws tilings and Go boards, as SVG or PNG.
+//
+// Each drawing is written once, as a scene, and each format is a canvas that can take any scene.
+// Callers bound the size: a PNG holds its pixels in memory, and an SVG has an element for each
+// tile or stone.
+package picture
+
+import (
+	"context"
+	"image"
+	"image/color"
+	"io"
+)
+
+// A scene is a picture that is yet to be drawn.
+type scene struct {
+	title string
+	size  image.Point
+	// flat says that nearly all of the picture is in a few plain colours, so that a palette will do.
+	flat bool
+	// draw may stop early once the canvas has failed.
+	draw func(canvas)
+}
+
+// A canvas takes marks in pixels from its top-left corner, later ones over earlier ones,
+// and drops what falls outside it.
+type canvas interface {
+	fill(image.Rectangle, color.NRGBA)
+	// cut makes a stamp of shapes that are laid out around the origin.
+	cut(shapes ...shape) stamp
+	write(label)
+	// failed reports whether nobody will see any further marks.
+	failed() bool
+}
+
+// A stamp puts its shapes on the canvas that cut it, with their origin at a pixel.
+// A picture is a few stamps used many times, so each canvas does its costly work once a stamp.
+type stamp func(at image.Point)
+
+// A sink is a writer that fails for good once its context ends or a write fails.
+type sink struct {
+	ctx     context.Context
+	to      io.Writer
+	failure error
+}
+
+func (s *sink) err() error {
+	if s.failure == nil {
+		s.failure = s.ctx.Err()
+	}
+	return s.failure
+}
+
+func (s *sink) failed() bool { return s.err() != nil }
+
+func (s *sink) Write(p []byte) (n int, err error) {
+	if !s.failed() {
+		n, s.failure = s.to.Write(p)
+	}
+	return n, s.failure
+}
+
+// detailPitch is the fewest pixels a side in which a square has room for a round stone or a mark.
+const detailPitch = 8
+
+// pitchFor returns the pixels from one square to the next on a board of these sides. Small boards
+// fit a screen. Larger ones outgrow it to keep their detail, and only then shrink to a pixel a square.
+func pitchFor(width, height, largest int) int {
+	const screen, poster = 960, 2048
+	squares := max(width, height, 1)
+	return max(min(largest, screen/squares), min(detailPitch, poster/squares), 1)
+}
+
+// locator circles a square that would be too small to find in a picture of this size.
+// It is black and white, so one of the two stands out from whatever is under it.
+func locator(size image.Point) []shape {
+	radius := max(12, float64(max(size.X, size.Y))/64)
+	return []shape{
+		{outline: ring{circle{radius: radius}, radius * 0.4}, color: white},
+		{outline: ring{circle{radius: radius * 0.9}, radius * 0.2}, color: black},
+	}
+}
+
+var (
+	black = rgb(0x000000)
+	white = rgb(0xffffff)
+)
+
+func rgb(hex uint32) color.NRGBA {
+	return color.NRGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff}
+}
+
+func faded(c color.NRGBA, opacity float64) color.NRGBA {
+	c.A = uint8(float64(c.A) * opacity)
+	return c
+}

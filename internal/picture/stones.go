@@ -1,0 +1,86 @@
+package picture
+
+import (
+	"image"
+	"image/color"
+
+	"gridstake/internal/engine/board"
+)
+
+// Blue on the yellow of the wood stays distinct in the common kinds of colour blindness,
+// and the region has a dark border as well.
+var (
+	regionColor       = rgb(0x9fd4f5)
+	regionBorderColor = rgb(0x0072b2)
+	regionMosaicColor = rgb(0x2f8fd6)
+	askedColor        = rgb(0xd55e00)
+)
+
+// A material is what one player's stones are made of.
+type material struct{ body, sheen, rim color.NRGBA }
+
+var materials = [...]material{
+	board.Black: {body: rgb(0x0e0e10), sheen: rgb(0x5c5e63), rim: black},
+	board.White: {body: rgb(0xd9d8d2), sheen: white, rim: rgb(0x77736a)},
+}
+
+func (t *table) stoneRadius() float64 { return float64(t.pitch) * 0.48 }
+
+func (t *table) liveStone(player board.Color) []shape {
+	m, radius := materials[player], t.stoneRadius()
+	return []shape{
+		{outline: circle{radius * 0.06, radius * 0.1, radius}, color: faded(black, 0.25)},
+		{outline: circle{radius: radius}, color: m.rim},
+		{outline: circle{radius: radius - min(0.7, radius/12)}, color: m.body, sheen: m.sheen},
+	}
+}
+
+func (t *table) deadStone(player board.Color) []shape {
+	stone := circle{radius: t.stoneRadius()}
+	return []shape{
+		{outline: stone, color: faded(plain(player), 0.45)},
+		{outline: ring{stone, 1}, color: faded(materials[player].rim, 0.5)},
+	}
+}
+
+// A territory mark is square, so that it is never taken for a small stone or a star point.
+func (t *table) territoryMark(player board.Color) []shape {
+	reach := max(1, t.pitch/7)
+	if t.pitch < 2*detailPitch {
+		return []shape{{outline: squareAround(reach), color: plain(player)}}
+	}
+	return []shape{
+		{outline: squareAround(reach + 1), color: materials[player].rim},
+		{outline: squareAround(reach), color: plain(player)},
+	}
+}
+
+func (t *table) askedRing() []shape {
+	pitch := float64(t.pitch)
+	return []shape{
+		{outline: ring{circle{radius: pitch * 0.41}, pitch * 0.14}, color: white},
+		{outline: ring{circle{radius: pitch * 0.385}, pitch * 0.09}, color: askedColor},
+	}
+}
+
+// tessera returns the look of a point in a mosaic: the wood, stained with a player's colour.
+func (t *table) tessera(strength float64) func(board.Color) []shape {
+	return func(player board.Color) []shape {
+		return []shape{{outline: t.pointSquare(), color: mix(woodColor, plain(player), strength)}}
+	}
+}
+
+// pointSquare is all the pixels that belong to a point.
+func (t *table) pointSquare() polygon {
+	return box(image.Rect(0, 0, t.pitch, t.pitch).Sub(image.Pt(t.pitch/2, t.pitch/2)))
+}
+
+// squareAround reaches equally far each way from the pixel at the origin.
+func squareAround(reach int) polygon { return box(image.Rect(0, 0, 1, 1).Inset(-reach)) }
+
+func plain(player board.Color) color.NRGBA {
+	if player == board.Black {
+		return black
+	}
+	return white
+}
