@@ -1,0 +1,201 @@
+package scoring
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"gridstake/internal/engine/board"
+)
+
+const (
+	// roomy is the size from which a space is taken for two eyes unread.
+	roomy = 11
+	// readingDepth is how many moves the owner gets: enough to capture a nakade and then divide its space.
+	readingDepth = 5
+)
+
+// canMakeEyes reads out whether the group, moving first, can make so many eyes in one of its spaces.
+// The doubt goes to the group, since the players agreed that it lives: the stones around the space
+// never run short of liberties, and the opponent never takes a ko back.
+func (g *group) canMakeEyes(space pointSet, eyes int) bool {
+	openings := space.grown().and(g.outside)
+	if eyes == 1 && openings.empty() && !space.meets(g.falsePoints) {
+		return true
+	}
+	if space.size() >= roomy || space.or(openings).size() > 16 {
+		return true
+	}
+	f, start := g.newFight(space, openings, eyes)
+	for moves := range readingDepth + 1 {
+		if f.ownerWins(start, moves) {
+			return true
+		}
+	}
+	return false
+}
+
+// cells is a set of the few points of a fight, by their index.
+type cells uint16
+
+// each yields the sets of one cell.
+func (c cells) each() iter.Seq[cells] {
+	return func(yield func(cells) bool) {
+		for ; c != 0 && yield(c&-c); c &= c - 1 {
+		}
+	}
+}
+
+// A fight is one eye space and its openings, as a tiny board of its own.
+type fight struct {
+	neighbours []cells
+	all        cells
+	byWall     cells // the owner's stones here are joined to the group
+	openings   cells // the opponent's stones here are joined to the outside
+	flawed     cells // no eye can include these
+	goal       int
+	read       map[turn]bool
+}
+
+type stones struct{ owner, intruder cells }
+
+// A turn holds the moves left, so that what is read does not depend on the order of reading.
+type turn struct {
+	stones
+	movesLeft int32
+}
+
+func (g *group) newFight(space, openings pointSet, goal int) (*fight, stones) {
+	points := slices.Collect(space.or(openings).points())
+	// The vital point of a shape is the one with most neighbours, so trying those first ends a search soonest.
+	slices.SortStableFunc(points, func(p, q board.Point) int { return space.sidesIn(q) - space.sidesIn(p) })
+	cellsIn := func(set pointSet) (c cells) {
+		for i, p := range points {
+			if set.has(p) {
+				c |= 1 << i
+			}
+		}
+		return c
+	}
+	f := &fight{
+		all:      1<<len(points) - 1,
+		byWall:   cellsIn(g.stones.grown()),
+		openings: cellsIn(openings),
+		flawed:   cellsIn(openings.or(g.falsePoints)),
+		goal:     goal,
+		read:     map[turn]bool{},
+	}
+	for i, p := range points {
+		f.neighbours = append(f.neighbours, cellsIn(setOf(p).grown())&^(1<<i))
+	}
+	return f, stones{intruder: cellsIn(g.intruders)}
+}
+
+// ownerWins has the owner to move.
+func (f *fight) ownerWins(s stones, movesLeft int) bool {
+	if f.eyes(s) >= f.goal {
+		return true
+	}
+	if movesLeft == 0 {
+		return false
+	}
+	key := turn{s, int32(movesLeft)}
+	wins, known := f.read[key]
+	if known {
+		return wins
+	}
+	for move := range f.empty(s).each() {
+		owner, intruder, legal := f.play(move, s.owner, s.intruder, f.byWall, f.openings)
+		if wins = legal && f.holds(stones{owner, intruder}, s, movesLeft-1); wins {
+			break
+		}
+	}
+	f.read[key] = wins
+	return wins
+}
+
+// holds reports whether the owner wins whatever the intruder replies, short of restoring the position before.
+func (f *fight) holds(s, before stones, movesLeft int) bool {
+	if f.eyes(s) >= f.goal {
+		return true
+	}
+	for move := range f.empty(s).each() {
+		intruder, owner, legal := f.play(move, s.intruder, s.owner, f.openings, f.byWall)
+		if after := (stones{owner, intruder}); legal && after != before && !f.ownerWins(after, movesLeft) {
+			return false
+		}
+	}
+	return f.ownerWins(s, movesLeft)
+}
+
+func (f *fight) empty(s stones) cells { return f.all &^ (s.owner | s.intruder) }
+
+// play adds a stone to mine and makes its captures. A chain on one of its side's safe cells is never taken.
+func (f *fight) play(move, mine, theirs, mySafe, theirSafe cells) (_, _ cells, legal bool) {
+	mine |= move
+	breathing := func(stones, safe cells) cells {
+		return f.spread(stones&(safe|f.around(f.all&^(mine|theirs))), stones)
+	}
+	theirs = breathing(theirs, theirSafe)
+	return mine, theirs, breathing(mine, mySafe) == mine
+}
+
+// eyes counts the flawless rooms that the owner's safe stones have walled off. A chain is safe if it is
+// joined to the group or, as in Benson's algorithm, has two such rooms that are all its liberties.
+func (f *fight) eyes(s stones) int {
+	empty := f.empty(s)
+	for safe := s.owner; ; {
+		var rooms [16]cells
+		count := 0
+		for room := range f.pieces(f.all &^ safe) {
+			if room&f.flawed == 0 {
+				rooms[count] = room
+				count++
+			}
+		}
+		if count < f.goal {
+			return count
+		}
+		var unsafe cells
+		for chain := range f.pieces(safe &^ f.spread(safe&f.byWall, safe)) {
+			liberties, vital := f.around(chain), 0
+			for _, room := range rooms[:count] {
+				if room&liberties != 0 && room&(empty|s.owner)&^liberties == 0 {
+					vital++
+				}
+			}
+			if vital < 2 {
+				unsafe |= chain
+			}
+		}
+		if unsafe == 0 {
+			return count
+		}
+		safe &^= unsafe
+	}
+}
+
+func (f *fight) around(c cells) (neighbours cells) {
+	for ; c != 0; c &= c - 1 {
+		neighbours |= f.neighbours[bits.TrailingZeros16(uint16(c))]
+	}
+	return neighbours
+}
+
+func (f *fight) spread(from, paths cells) cells {
+	for front := from; front != 0; from |= front {
+		front = f.around(front) & paths &^ from
+	}
+	return from
+}
+
+func (f *fight) pieces(c cells) iter.Seq[cells] {
+	return func(yield func(cells) bool) {
+		for c != 0 {
+			piece := f.spread(c&-c, c)
+			if c &^= piece; !yield(piece) {
+				return
+			}
+		}
+	}
+}

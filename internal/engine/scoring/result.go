@@ -1,0 +1,97 @@
+package scoring
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"gridstake/internal/engine/board"
+)
+
+// A Result is a counted game. Its slices are nil where they are empty.
+type Result struct {
+	Winner board.Color // Empty for a draw
+	Margin float64     // never negative
+
+	Rules    Rules
+	Komi     float64
+	Handicap int // 0, or at least 2
+	Captures board.Captures
+
+	Dead       []board.Point // every dead stone, sorted
+	DeadSource DeadSource
+	Chains     []Chain
+	Ownership  *board.Board // who scores each point
+
+	Black, White Tally
+
+	RecordedResult string // the record's RE, if any
+	Warnings       []Warning
+}
+
+// A Chain is a chain of the final position, with its fate.
+type Chain struct {
+	board.Chain
+	Dead   bool
+	Unsure bool // Dead is an estimate that the players should confirm
+}
+
+// A Tally is one player's points. The parts that the rules do not count are 0, so the four add up to Total.
+type Tally struct {
+	Territory, Stones, Prisoners int
+	Compensation                 float64 // komi, and points for the handicap
+	Total                        float64
+}
+
+func (t Tally) wholePoints() int { return t.Territory + t.Stones + t.Prisoners }
+
+// String gives the result as SGF's RE does: "B+3.5", "W+7", or "0" for a draw.
+func (r *Result) String() string {
+	if r.Winner == board.Empty {
+		return "0"
+	}
+	return r.Winner.String()[:1] + "+" + strconv.FormatFloat(r.Margin, 'f', -1, 64)
+}
+
+func (r *Result) count(pos *position) {
+	r.Ownership = board.New(pos.width, pos.height)
+	r.Black, r.White = r.tally(pos, board.Black), r.tally(pos, board.White)
+
+	black, white, forHandicap := r.Black.wholePoints(), r.White.wholePoints(), r.Rules.handicapPoints(r.Handicap)
+	r.Black.Total = float64(black)
+	r.White.Compensation = plusKomi(forHandicap, r.Komi)
+	r.White.Total = plusKomi(white+forHandicap, r.Komi)
+
+	whiteLead := plusKomi(white+forHandicap-black, r.Komi)
+	r.Margin = math.Abs(whiteLead)
+	switch {
+	case whiteLead > 0:
+		r.Winner = board.White
+	case whiteLead < 0, r.Rules == Ing:
+		r.Winner = board.Black
+	}
+}
+
+// tally counts the points that c has on the board and in prisoners, and marks the former in r.Ownership.
+func (r *Result) tally(pos *position, c board.Color) Tally {
+	var t Tally
+	var territory, stones pointSet
+	if r.Rules.CountsArea() {
+		territory, stones = pos.surrounded(c), pos.live[c]
+	} else {
+		territory = pos.territory(c)
+		t.Prisoners = r.takenBy(c) + pos.dead[c.Opponent()].size()
+	}
+	t.Territory, t.Stones = territory.size(), stones.size()
+	for p := range territory.or(stones).points() {
+		r.Ownership.Set(p, c)
+	}
+	return t
+}
+
+// plusKomi adds as on paper: to as many decimals as the komi has, so that 6.3 - 6 is 0.3, and never to -0.
+func plusKomi(points int, komi float64) float64 {
+	_, decimals, _ := strings.Cut(strconv.FormatFloat(komi, 'f', -1, 64), ".")
+	sum, _ := strconv.ParseFloat(strconv.FormatFloat(float64(points)+komi, 'f', len(decimals), 64), 64)
+	return sum
+}

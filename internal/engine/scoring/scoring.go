@@ -1,0 +1,116 @@
+// Package scoring counts a finished game of Go, under territory or area rules.
+//
+// Score settles the terms of the game and its dead stones, and adds up the points. Which points are
+// territory is decided in territory.go, and the passes that it names each have a file.
+package scoring
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gridstake/internal/engine/board"
+	"gridstake/internal/engine/scoring/deadstones"
+	"gridstake/internal/engine/sgf"
+)
+
+// MaxSide is the longest side of a board that can be scored. It is also the longest that SGF can write.
+const MaxSide = 52
+
+// ErrTooLarge is a board with a side past MaxSide.
+var ErrTooLarge = errors.New("too large to score")
+
+// A Game is a final position and what is known about it. A term that is given overrides the record's own.
+type Game struct {
+	Board  *board.Board
+	Record *sgf.Record // nil for a bare board; else Board is Record.Board
+
+	Rules    *Rules
+	Komi     *float64 // finite
+	Handicap *int
+	Captures *board.Captures
+
+	Dead     []board.Point // a stone stands for its chain; nil is "not given", and empty is "none"
+	Estimate bool          // dead stones may be estimated, if nothing else tells them
+}
+
+// A DeadSource is where a result's dead stones came from.
+type DeadSource string
+
+// The sources of dead stones, in the order in which they are tried.
+const (
+	FromRequest  DeadSource = "request"
+	FromMarkup   DeadSource = "markup"
+	FromEstimate DeadSource = "estimate"
+	FromNowhere  DeadSource = "none"
+)
+
+// NeedsEstimate reports whether Score will estimate the dead stones, which costs far more than the count.
+func (g Game) NeedsEstimate() bool { return g.deadSource() == FromEstimate }
+
+// Score counts g, and changes nothing in it.
+//
+// Its error wraps ErrTooLarge; board.ErrOffBoard or board.ErrNoStone for a wrong point in Dead;
+// sgf.ErrInvalid for an unreadable KM or HA that g does not override; or the error of ctx.
+func Score(ctx context.Context, g Game) (*Result, error) {
+	if w, h := g.Board.Width(), g.Board.Height(); max(w, h) > MaxSide {
+		return nil, fmt.Errorf("a board of %d x %d is %w: the limit is %d a side", w, h, ErrTooLarge, MaxSide)
+	}
+	r := &Result{DeadSource: g.deadSource()}
+	if err := r.settleTerms(g); err != nil {
+		return nil, err
+	}
+	verdict, err := g.verdict(ctx)
+	if err != nil {
+		return nil, err
+	}
+	live := g.Board.Clone()
+	if err := live.Lift(verdict.Dead); err != nil {
+		return nil, fmt.Errorf("dead stone %w", err)
+	}
+	r.listChains(g.Board, live, verdict.Unsure)
+	r.count(newPosition(g.Board, live))
+	r.warnOfUnsureChains()
+	if g.Record != nil {
+		r.compareWith(g.Record)
+	}
+	return r, nil
+}
+
+func (g Game) deadSource() DeadSource {
+	switch rules, _ := g.rules(); {
+	case g.Dead != nil:
+		return FromRequest
+	case g.Record != nil && g.Record.Marked:
+		return FromMarkup
+	case g.Estimate && rules != TrompTaylor:
+		return FromEstimate
+	default:
+		return FromNowhere
+	}
+}
+
+func (g Game) verdict(ctx context.Context) (deadstones.Verdict, error) {
+	switch g.deadSource() {
+	case FromMarkup:
+		return deadstones.Verdict{Dead: g.Record.Dead}, nil
+	case FromEstimate:
+		return deadstones.Estimate(ctx, g.Board)
+	default:
+		return deadstones.Verdict{Dead: g.Dead}, nil
+	}
+}
+
+func (r *Result) listChains(final, live *board.Board, unsure []board.Point) {
+	doubted := setOf(unsure...)
+	for _, chain := range final.Chains() {
+		first := chain.Stones[0]
+		dead := live.At(first) == board.Empty
+		r.Chains = append(r.Chains, Chain{Chain: chain, Dead: dead, Unsure: doubted.has(first)})
+		if dead {
+			r.Dead = append(r.Dead, chain.Stones...)
+		}
+	}
+	slices.SortFunc(r.Dead, board.Compare)
+}

@@ -1,0 +1,54 @@
+package scoring
+
+import "gridstake/internal/engine/board"
+
+// A position is a final board on which the dead stones are known. Its arrays are indexed by colour.
+type position struct {
+	width, height int
+	all           pointSet
+	live, dead    [board.White + 1]pointSet
+	open          pointSet // empty, or under a dead stone
+}
+
+func newPosition(final, live *board.Board) *position {
+	pos := &position{width: final.Width(), height: final.Height()}
+	for p := range final.Points() {
+		pos.all.add(p)
+		if c := live.At(p); c != board.Empty {
+			pos.live[c].add(p)
+			continue
+		}
+		pos.open.add(p)
+		if c := final.At(p); c != board.Empty {
+			pos.dead[c].add(p)
+		}
+	}
+	return pos
+}
+
+// surrounded is the plain flood fill: the open points that lead to live stones of c and of no other colour.
+func (pos *position) surrounded(c board.Color) pointSet {
+	return pos.live[c].spread(pos.open).and(pos.open).without(pos.live[c.Opponent()].spread(pos.open))
+}
+
+// territory is what c surrounds, less the eyes of groups in seki and the false eyes that c must fill.
+//
+// Online players leave dame unfilled, so touching dame is no sign of seki. The sign is a group that the
+// players left alive although it has no two eyes. The passes:
+//
+//  1. groups: the stones that cannot be cut apart, and the eye spaces that they share
+//  2. findFalsePoints: the points of those spaces on which the group's connection hangs
+//  3. findEyes: the spaces that still hold an eye
+//  4. livesAlone: whether that comes to two eyes, or the group is in seki
+//  5. mustFill: the false points that the group will have to play on
+func (pos *position) territory(c board.Color) pointSet {
+	var territory pointSet
+	for _, g := range pos.groups(c) {
+		g.findFalsePoints()
+		g.findEyes()
+		if g.livesAlone() {
+			territory = territory.or(g.inside.without(g.mustFill()))
+		}
+	}
+	return territory.and(pos.surrounded(c))
+}
