@@ -57,7 +57,7 @@ func (g *group) livesAlone() bool {
 }
 
 // mustFill returns the false points that link a part of the group with no eye of its own. That part ends
-// in atari once the dame are filled. Where a stone was thrown in, capturing it costs the next point too.
+// in atari once the dame are filled.
 func (g *group) mustFill() pointSet {
 	var links pointSet
 	for p := range g.falsePoints.points() {
@@ -67,5 +67,10 @@ func (g *group) mustFill() pointSet {
 			}
 		}
 	}
-	return links.or(links.and(g.intruders).grown())
+	return g.withThrowIns(links)
+}
+
+// withThrowIns adds to some false points the moves that capture the stones thrown in on them.
+func (g *group) withThrowIns(falsePoints pointSet) pointSet {
+	return falsePoints.or(falsePoints.and(g.intruders).grown())
 }

@@ -10,6 +10,7 @@ type group struct {
 	inside    pointSet // the open points of reach that the opponent cannot get at: the eye spaces
 	intruders pointSet // the opponent's dead stones
 	outside   pointSet // the open points of the board that are not inside
+	budget    *int     // the turns left to read, shared by the player's groups
 
 	falsePoints pointSet // set by findFalsePoints
 	eyes        pointSet // set by findEyes
@@ -17,6 +18,7 @@ type group struct {
 
 func (pos *position) groups(c board.Color) []*group {
 	contested := pos.reach(c.Opponent()).grown()
+	budget := readingBudget
 	var groups []*group
 	for reach := range pos.reach(c).pieces() {
 		if inside := reach.and(pos.open).without(contested); !inside.empty() {
@@ -26,6 +28,7 @@ func (pos *position) groups(c board.Color) []*group {
 				inside:    inside,
 				intruders: pos.dead[c.Opponent()],
 				outside:   pos.open.without(inside),
+				budget:    &budget,
 			})
 		}
 	}

@@ -9,21 +9,27 @@ import (
 )
 
 const (
-	// roomy is the size from which a space is taken for two eyes unread.
-	roomy = 11
+	// roomy is how many sound, empty points make a space two eyes unread: with the first move, any six live.
+	roomy = 6
 	// readingDepth is how many moves the owner gets: enough to capture a nakade and then divide its space.
-	readingDepth = 5
+	readingDepth = 7
+	// maxCells is the most points that a fight can hold.
+	maxCells = 16
+	// readingBudget is how many turns may be read for all of one player's groups together.
+	readingBudget = 50_000
 )
 
 // canMakeEyes reads out whether the group, moving first, can make so many eyes in one of its spaces.
-// The doubt goes to the group, since the players agreed that it lives: the stones around the space
-// never run short of liberties, and the opponent never takes a ko back.
+// The doubt goes to the group, since the players agreed that it lives: the stones around the space never
+// run short of liberties, the opponent never takes a ko back, and what is too much to read is a success.
 func (g *group) canMakeEyes(space pointSet, eyes int) bool {
 	openings := space.grown().and(g.outside)
-	if eyes == 1 && openings.empty() && !space.meets(g.falsePoints) {
+	flaws := openings.or(g.withThrowIns(g.falsePoints).and(space))
+	if eyes == 1 && flaws.empty() {
 		return true
 	}
-	if space.size() >= roomy || space.or(openings).size() > 16 {
+	sound := space.without(flaws.grown()).without(g.intruders)
+	if sound.size() >= roomy || space.or(openings).size() > maxCells {
 		return true
 	}
 	f, start := g.newFight(space, openings, eyes)
@@ -55,6 +61,7 @@ type fight struct {
 	flawed     cells // no eye can include these
 	goal       int
 	read       map[turn]bool
+	budget     *int
 }
 
 type stones struct{ owner, intruder cells }
@@ -84,6 +91,7 @@ func (g *group) newFight(space, openings pointSet, goal int) (*fight, stones) {
 		flawed:   cellsIn(openings.or(g.falsePoints)),
 		goal:     goal,
 		read:     map[turn]bool{},
+		budget:   g.budget,
 	}
 	for i, p := range points {
 		f.neighbours = append(f.neighbours, cellsIn(setOf(p).grown())&^(1<<i))
@@ -103,6 +111,9 @@ func (f *fight) ownerWins(s stones, movesLeft int) bool {
 	wins, known := f.read[key]
 	if known {
 		return wins
+	}
+	if *f.budget--; *f.budget < 0 {
+		return true
 	}
 	for move := range f.empty(s).each() {
 		owner, intruder, legal := f.play(move, s.owner, s.intruder, f.byWall, f.openings)
@@ -145,7 +156,7 @@ func (f *fight) play(move, mine, theirs, mySafe, theirSafe cells) (_, _ cells, l
 func (f *fight) eyes(s stones) int {
 	empty := f.empty(s)
 	for safe := s.owner; ; {
-		var rooms [16]cells
+		var rooms [maxCells]cells
 		count := 0
 		for room := range f.pieces(f.all &^ safe) {
 			if room&f.flawed == 0 {

@@ -1,0 +1,146 @@
+package scoring_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"gridstake/internal/corpus"
+	"gridstake/internal/engine/board"
+	"gridstake/internal/engine/scoring"
+	"gridstake/internal/engine/sgf"
+)
+
+// A sample is a line of one of the corpus's files, each of which has some of these members.
+type sample struct {
+	Name      string
+	File      string `json:"sgf_file"`
+	HasMarkup bool   `json:"has_markup"`
+
+	Board    []string
+	Dead     [][2]int
+	Rules    string
+	Komi     float64
+	Handicap int
+	Captures board.Captures
+
+	Result          string
+	Territory, Area []string
+}
+
+func (s sample) dead() []board.Point {
+	dead := []board.Point{}
+	for _, p := range s.Dead {
+		dead = append(dead, board.Point{X: p[0], Y: p[1]})
+	}
+	return dead
+}
+
+func (s sample) game(rules scoring.Rules) scoring.Game {
+	return scoring.Game{
+		Board: board.Draw(s.Board...), Dead: s.dead(),
+		Rules: &rules, Komi: &s.Komi, Handicap: &s.Handicap, Captures: &s.Captures,
+	}
+}
+
+func TestRealRecordsGetTheirRecordedResults(t *testing.T) {
+	games := corpus.Lines[sample](t, "go/games.jsonl")
+	right := 0
+	for _, want := range games {
+		record, err := sgf.Read(corpus.Read(t, "go/"+want.File))
+		if err != nil {
+			t.Fatalf("%s: %v", want.File, err)
+		}
+		game := scoring.Game{Board: record.Board, Record: record}
+		if !want.HasMarkup {
+			game.Dead = want.dead()
+		}
+		got := score(t, game)
+		switch {
+		case !slices.Equal(record.Board.Rows(), want.Board), got.Captures != want.Captures:
+			t.Errorf("%s: board or captures differ", want.File)
+		case got.Rules.String() != want.Rules, got.Komi != want.Komi, got.Handicap != want.Handicap:
+			t.Errorf("%s: %v rules, komi %v, handicap %d", want.File, got.Rules, got.Komi, got.Handicap)
+		case record.Marked != want.HasMarkup, !slices.Equal(got.Dead, want.dead()):
+			t.Errorf("%s: dead stones %v, want %v", want.File, got.Dead, want.Dead)
+		case got.String() != want.Result, slices.Contains(codes(got), scoring.DiffersFromRecord):
+			t.Errorf("%s: %v with %v, want %s", want.File, got, got.Warnings, want.Result)
+		default:
+			right++
+		}
+	}
+	t.Logf("%d of %d records", right, len(games))
+}
+
+func TestRealEndingsGetThePlayersResults(t *testing.T) {
+	endings := corpus.Lines[sample](t, "go/endings.jsonl")
+	right := 0
+	for _, want := range endings {
+		rules, _ := scoring.ParseRules(want.Rules)
+		if got := score(t, want.game(rules)); got.String() == want.Result {
+			right++
+		} else {
+			t.Logf("%s: %v, but the players got %s", want.Name, got, want.Result)
+		}
+	}
+	t.Logf("%d of %d endings", right, len(endings))
+	if len(endings)-right > 2 {
+		t.Error("more than 2 are wrong")
+	}
+}
+
+func TestOwnershipAgreesWithGoscorer(t *testing.T) {
+	for _, c := range []struct {
+		name, prefix string
+		rules        scoring.Rules
+		mayDiffer    int
+	}{
+		{"area", "", scoring.Chinese, 0},
+		{"territory in real games", "ogs", scoring.Japanese, 0},
+		{"territory in constructed shapes", "goscorer", scoring.Japanese, 4},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			tried, differ := 0, 0
+			for _, s := range corpus.Lines[sample](t, "go/positions.jsonl") {
+				if !strings.HasPrefix(s.Name, c.prefix) {
+					continue
+				}
+				want := s.Territory
+				if c.rules.CountsArea() {
+					want = s.Area
+				}
+				tried++
+				if wrong := differences(score(t, s.game(c.rules)).Ownership, want); wrong != nil {
+					differ++
+					t.Logf("%s differs at %v", s.Name, wrong)
+				}
+			}
+			t.Logf("%d of %d positions", tried-differ, tried)
+			if tried == 0 || differ > c.mayDiffer {
+				t.Errorf("at most %d may differ", c.mayDiffer)
+			}
+		})
+	}
+}
+
+// differences compares ownership with a map in 'b', 'w', '.', and '?' for either answer.
+func differences(ownership *board.Board, want []string) []board.Point {
+	var wrong []board.Point
+	for p := range ownership.Points() {
+		if mark := want[p.Y][p.X]; mark != '?' && mark != ".bw"[ownership.At(p)] {
+			wrong = append(wrong, p)
+		}
+	}
+	return wrong
+}
+
+// BenchmarkRealEndings counts finished 19 x 19 games under Japanese rules, one an operation.
+func BenchmarkRealEndings(b *testing.B) {
+	var games []scoring.Game
+	for _, s := range corpus.Lines[sample](b, "go/endings.jsonl") {
+		games = append(games, s.game(scoring.Japanese))
+	}
+	for i := 0; b.Loop(); i++ {
+		score(b, games[i%len(games)])
+	}
+}
