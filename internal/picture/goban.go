@@ -142,7 +142,7 @@ func (d *diagram) drawAsked(c canvas) {
 		return
 	}
 	shapes := d.askedRing()
-	if d.pitch < 2*detailPitch {
+	if d.cramped() {
 		shapes = locator(d.size)
 	}
 	c.cut(shapes...)(d.pixel(*d.Asked))

@@ -60,8 +60,12 @@ func (s *sink) Write(p []byte) (n int, err error) {
 	return n, s.failure
 }
 
-// detailPitch is the fewest pixels a side in which a square has room for a round stone or a mark.
-const detailPitch = 8
+// The fewest pixels from one square to the next that leave room for...
+const (
+	groutPitch  = 4  // a line around each tile
+	detailPitch = 8  // round stones, grid lines and marks
+	roomyPitch  = 16 // shading, and a single square that the eye can find unaided
+)
 
 // pitchFor returns the pixels from one square to the next on a board of these sides. Small boards
 // fit a screen. Larger ones outgrow it to keep their detail, and only then shrink to a pixel a square.

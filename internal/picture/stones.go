@@ -28,10 +28,13 @@ func (t *table) stoneRadius() float64 { return float64(t.pitch) * 0.48 }
 
 func (t *table) liveStone(player board.Color) []shape {
 	m, radius := materials[player], t.stoneRadius()
+	if t.cramped() {
+		return []shape{{outline: circle{radius: radius}, color: plain(player)}}
+	}
 	return []shape{
 		{outline: circle{radius * 0.06, radius * 0.1, radius}, color: faded(black, 0.25)},
 		{outline: circle{radius: radius}, color: m.rim},
-		{outline: circle{radius: radius - min(0.7, radius/12)}, color: m.body, sheen: m.sheen},
+		{outline: circle{radius: radius - 0.7}, color: m.body, sheen: m.sheen},
 	}
 }
 
@@ -46,7 +49,7 @@ func (t *table) deadStone(player board.Color) []shape {
 // A territory mark is square, so that it is never taken for a small stone or a star point.
 func (t *table) territoryMark(player board.Color) []shape {
 	reach := max(1, t.pitch/7)
-	if t.pitch < 2*detailPitch {
+	if t.cramped() {
 		return []shape{{outline: squareAround(reach), color: plain(player)}}
 	}
 	return []shape{

@@ -70,6 +70,9 @@ func (t *table) addCaption(lines []string) {
 
 func (t *table) detailed() bool { return t.pitch >= detailPitch }
 
+// cramped reports whether shading and rims would only blur the stones and marks.
+func (t *table) cramped() bool { return t.pitch < roomyPitch }
+
 // pixel returns where the lines of a point cross.
 func (t *table) pixel(p board.Point) image.Point {
 	return t.field.Min.Add(image.Pt(p.X*t.pitch+t.pitch/2, p.Y*t.pitch+t.pitch/2))
@@ -80,8 +83,7 @@ func (t *table) drawWood(c canvas) {
 	c.fill(t.wood, woodColor)
 	if !t.detailed() {
 		// With no lines, nothing else shows where the points end.
-		edge := t.fontSize / 12
-		c.fill(t.field.Inset(-edge), lineColor)
+		c.fill(t.field.Inset(-t.fontSize/12), lineColor)
 		c.fill(t.field, woodColor)
 	}
 }
@@ -99,7 +101,7 @@ func (t *table) drawLines(c canvas) {
 	first, last := t.pixel(board.Point{}), t.pixel(board.Point{X: t.columns - 1, Y: t.rows - 1})
 	grid := image.Rectangle{first, last.Add(image.Pt(1, 1))}
 	ink := lineColor
-	if t.pitch < 2*detailPitch {
+	if t.cramped() {
 		ink = faded(ink, 0.45) // or close lines would darken the whole board
 	}
 	for x := first.X; x <= last.X; x += t.pitch {

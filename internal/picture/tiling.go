@@ -43,7 +43,7 @@ type floor struct {
 func newFloor(t *tiling.Tiling, window tiling.Window) floor {
 	f := floor{tiling: t, window: t.Clip(window)}
 	f.pitch = pitchFor(int(f.window.Width), int(f.window.Height), 64)
-	if f.pitch >= 4 {
+	if f.pitch >= groutPitch {
 		f.grout = 1 + f.pitch/24
 	}
 	return f
@@ -111,7 +111,7 @@ func (f floor) markDefect(c canvas, corner image.Point) {
 	if f.pitch >= detailPitch {
 		c.cut(cross(square.Sub(middle))...)(middle)
 	}
-	if f.pitch < 2*detailPitch {
+	if f.pitch < roomyPitch {
 		c.cut(locator(f.size())...)(middle)
 	}
 }

@@ -34,8 +34,13 @@ func (b block) tilesIn(window *Window, yield func(Tile) bool) bool {
 	if !window.overlaps(bounds) {
 		return true
 	}
-	if window.encloses(bounds) {
-		return b.allTiles(yield)
+	if b.side == patternSide && window.encloses(bounds) {
+		for _, t := range patterns[b.hole.Y-b.y][b.hole.X-b.x] {
+			if !yield(t.moved(b.x, b.y)) {
+				return false
+			}
+		}
+		return true
 	}
 	centre := b.centre()
 	if window.shows(centre) && !yield(centre) {
@@ -43,20 +48,6 @@ func (b block) tilesIn(window *Window, yield func(Tile) bool) bool {
 	}
 	for corner := TopLeft; corner <= BottomRight && b.side > 2; corner++ {
 		if !b.quadrant(corner, centre).tilesIn(window, yield) {
-			return false
-		}
-	}
-	return true
-}
-
-// allTiles is tilesIn without the window, for the inside of it, where nearly all the tiles are.
-func (b block) allTiles(yield func(Tile) bool) bool {
-	centre := b.centre()
-	if !yield(centre) {
-		return false
-	}
-	for corner := TopLeft; corner <= BottomRight && b.side > 2; corner++ {
-		if !b.quadrant(corner, centre).allTiles(yield) {
 			return false
 		}
 	}
@@ -82,4 +73,26 @@ func (b block) quadrant(corner Gap, centre Tile) block {
 		b.hole = centre.corner(corner)
 	}
 	return block{b.x + int64(corner&1)*half, b.y + int64(corner>>1)*half, half, b.hole}
+}
+
+const patternSide = 8
+
+// patterns holds the tiles of a small block at 0, 0, by the row and column of its hole.
+// Nearly all tiles are in such blocks, and reading them out is much faster than dividing down to them.
+var patterns = func() (byHole [patternSide][patternSide][]Tile) {
+	for y := range int64(patternSide) {
+		for x := range int64(patternSide) {
+			byHole[y][x] = block{0, 0, patternSide, Square{x, y}}.appendTiles(nil)
+		}
+	}
+	return byHole
+}()
+
+func (b block) appendTiles(tiles []Tile) []Tile {
+	centre := b.centre()
+	tiles = append(tiles, centre)
+	for corner := TopLeft; corner <= BottomRight && b.side > 2; corner++ {
+		tiles = b.quadrant(corner, centre).appendTiles(tiles)
+	}
+	return tiles
 }
