@@ -151,20 +151,26 @@ func starPoints(columns, rows int) []board.Point {
 }
 
 func (t *table) drawText(c canvas) {
-	number := func(n, x, y int) {
-		c.write(label{text: strconv.Itoa(n), centre: image.Pt(x, y), size: t.fontSize, color: lineColor})
-	}
 	step := t.coordinateStep()
+	// coordinate puts a number off the edge of the field, in the direction out.
+	coordinate := func(n int, edge, out image.Point, distance int) {
+		c.write(label{text: strconv.Itoa(n), centre: edge.Add(out.Mul(distance)), size: t.fontSize, color: lineColor})
+		if step > 1 { // a tick shows which line is meant
+			spread := t.fontSize / 24
+			dot := image.Rect(0, 0, 1, 1).Inset(-spread).Add(edge.Add(out.Mul(spread)))
+			c.fill(dot.Union(dot.Add(out.Mul(t.fontSize/5))), lineColor)
+		}
+	}
 	beside, above := (t.coordinateWidth()+t.fontSize)/2, t.fontSize
 	for x := 0; x < t.columns; x += step {
-		at := t.pixel(board.Point{X: x})
-		number(x, at.X, t.field.Min.Y-above)
-		number(x, at.X, t.field.Max.Y+above)
+		line := t.pixel(board.Point{X: x}).X
+		coordinate(x, image.Pt(line, t.field.Min.Y-1), image.Pt(0, -1), above)
+		coordinate(x, image.Pt(line, t.field.Max.Y), image.Pt(0, 1), above)
 	}
 	for y := 0; y < t.rows; y += step {
-		at := t.pixel(board.Point{Y: y})
-		number(y, t.field.Min.X-beside, at.Y)
-		number(y, t.field.Max.X+beside, at.Y)
+		line := t.pixel(board.Point{Y: y}).Y
+		coordinate(y, image.Pt(t.field.Min.X-1, line), image.Pt(-1, 0), beside)
+		coordinate(y, image.Pt(t.field.Max.X, line), image.Pt(1, 0), beside)
 	}
 	for _, l := range t.captions {
 		c.write(l)
