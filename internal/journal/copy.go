@@ -1,0 +1,68 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"gridstake/internal/land"
+)
+
+// The ways in which a copy is refused.
+var (
+	ErrNotEmpty   = errors.New("the target is not empty")
+	ErrUnfinished = errors.New("the journal is a copy that was interrupted; run the same copy again to finish it")
+)
+
+// A Target is a journal that is marked as an unfinished copy. Nothing but Copy will open it until Finish.
+type Target interface {
+	Journal
+	Finish(ctx context.Context) error
+}
+
+const copyBatch = 8192
+
+// Copy copies every event that a source has committed by now, and returns how many that is.
+// A target that an interrupted copy of the same source left behind is carried on with.
+// After each commit progress is told the positions reached and aimed at.
+func Copy(ctx context.Context, from Source, to Target, progress func(done, total land.Position)) (land.Position, error) {
+	done, err := to.Head(ctx, land.Mark{})
+	if err != nil {
+		return 0, err
+	}
+	head, err := from.Head(ctx, done)
+	if errors.Is(err, ErrDiverged) {
+		return 0, fmt.Errorf("%w: it holds part of a copy of another journal", ErrNotEmpty)
+	} else if err != nil {
+		return 0, err
+	}
+	batch := make([]land.Event, 0, copyBatch)
+	for e, err := range ReadUpTo(ctx, from, done.Position, head) {
+		if err != nil {
+			return 0, err
+		}
+		if batch = append(batch, e); len(batch) < copyBatch && e.Mark != head {
+			continue
+		}
+		if err := appendAlone(ctx, to, done, batch); err != nil {
+			return 0, err
+		}
+		done, batch = e.Mark, batch[:0]
+		progress(done.Position, head.Position)
+	}
+	return head.Position, to.Finish(ctx)
+}
+
+// appendAlone commits events that follow seen, unless somebody else has appended since.
+func appendAlone(ctx context.Context, to Journal, seen land.Mark, events []land.Event) error {
+	var intruded error
+	err := to.Append(ctx, seen, func(missed []land.Event, _ time.Time) []land.Event {
+		if len(missed) > 0 {
+			intruded = fmt.Errorf("%w: another process is writing to it", ErrNotEmpty)
+			return nil
+		}
+		return events
+	})
+	return errors.Join(intruded, err)
+}

@@ -1,0 +1,64 @@
+package sqlite
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/gofrs/flock"
+
+	"gridstake/internal/journal"
+	"gridstake/internal/land"
+)
+
+// A lockFile keeps a second server out, and remembers how long the journal is. SQLite takes a WAL that is damaged
+// or lost for one that ends early, and would silently drop the commits after that point.
+type lockFile struct {
+	lock *flock.Flock
+	file *os.File
+}
+
+// The note starts past the first byte, which is the one locked: Windows lets no other handle touch that.
+const noteOffset, noteFormat = 1, "head %019d\n"
+
+func lockPath(path string) string { return path + ".lock" }
+
+func acquire(path string) (*lockFile, error) {
+	lock := flock.New(lockPath(path), flock.SetPermissions(0o644))
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, fmt.Errorf("%w by another gridstake; stop that one, or choose another file", journal.ErrInUse)
+	}
+	file, err := os.OpenFile(lock.Path(), os.O_WRONLY, 0)
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return &lockFile{lock, file}, nil
+}
+
+// note records a position that is durable. A note that fails or is lost in a power cut only lags,
+// which weakens the check but never refuses a sound journal. So it needs no fsync.
+func (l *lockFile) note(head land.Position) {
+	_, _ = l.file.WriteAt(fmt.Appendf(nil, noteFormat, head), noteOffset)
+}
+
+func (l *lockFile) release() error { return errors.Join(l.file.Close(), l.lock.Close()) }
+
+// notedHead returns the position in a journal's lock file, or 0 if there is none.
+func notedHead(path string) (head land.Position) {
+	if file, err := os.Open(lockPath(path)); err == nil {
+		defer file.Close()
+		_, _ = fmt.Fscanf(io.NewSectionReader(file, noteOffset, 64), "head %d\n", &head)
+	}
+	return head
+}
+
+func requireHead(path string, head, noted land.Position) error {
+	if head >= noted {
+		return nil
+	}
+	return fmt.Errorf("%w: it ends at event %d but once reached %d, so it or its WAL was cut short, lost or replaced; "+
+		"restore a backup, or delete %s to accept the loss", journal.ErrDamaged, head, noted, lockPath(path))
+}

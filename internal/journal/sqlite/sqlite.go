@@ -1,0 +1,155 @@
+// Package sqlite keeps the journal in one SQLite file, which one server owns and anybody may read.
+//
+// Closing a writable connection moves the WAL into the file, which would destroy the evidence in a journal that is
+// damaged. So a journal is only read until its first Append, by when its owner has replayed and checked it.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"gridstake/internal/journal"
+	"gridstake/internal/land"
+)
+
+// A Journal is a journal file that this process has locked.
+type Journal struct {
+	*Source
+	lock *lockFile
+
+	writeMu sync.Mutex // guards the fields below
+	writer  *writer    // nil until the first write
+	head    land.Position
+}
+
+// Open opens the journal in a file, and creates it if there is none.
+func Open(path string) (*Journal, error) {
+	return open(path, false)
+}
+
+// OpenTarget opens a journal that is new, empty or an unfinished copy, and marks it as an unfinished copy.
+func OpenTarget(path string) (*Journal, error) {
+	j, err := open(path, true)
+	if err != nil {
+		return nil, err
+	}
+	if !j.unfinished {
+		err = fmt.Errorf("%s: %w: it holds %d events", path, journal.ErrNotEmpty, j.head)
+		if j.head == 0 {
+			err = j.update("UPDATE state SET unfinished = 1")
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, j.Close())
+	}
+	return j, nil
+}
+
+func open(path string, asTarget bool) (_ *Journal, err error) {
+	defer func() { err = inFile(path, err) }()
+	if path, err = resolve(path); err != nil {
+		return nil, err
+	}
+	// Before the lock, so that a file which is not ours gets no lock file beside it.
+	if _, err := identify(path); err != nil {
+		return nil, err
+	}
+	j := &Journal{}
+	if j.lock, err = acquire(path); err != nil {
+		return nil, err
+	}
+	if err := j.start(path, asTarget); err != nil {
+		return nil, errors.Join(err, j.lock.release())
+	}
+	return j, nil
+}
+
+func (j *Journal) start(path string, asTarget bool) error {
+	exists, err := identify(path)
+	if err != nil {
+		return err
+	}
+	if !exists {
+		if asTarget { // A restore in place of a journal that was deleted is meant to go back in time.
+			j.lock.note(0)
+		}
+		if err := requireHead(path, 0, notedHead(path)); err != nil {
+			return err
+		}
+		if err := create(path, asTarget); err != nil {
+			return err
+		}
+	}
+	// A killed server may have left a commit that is written but not synced. It is about to be served as true.
+	if err := syncWAL(path); err != nil {
+		return err
+	}
+	if j.Source, err = openSource(path, asTarget); err != nil {
+		return err
+	}
+	j.head = j.opened
+	return nil
+}
+
+// Shared is false: the lock file keeps other writers out.
+func (j *Journal) Shared() bool { return false }
+
+// Append implements journal.Journal, with one fsync.
+func (j *Journal) Append(ctx context.Context, seen land.Mark, decide journal.Decide) error {
+	return j.write(func(w *writer) error {
+		var events []land.Event
+		err := w.transact(func() error {
+			missed, err := w.fetch(ctx, nil, seen.Position, -1)
+			if err == nil {
+				missed, err = journal.Since(seen, missed)
+			}
+			if err != nil {
+				return err
+			}
+			events = decide(missed, time.Now())
+			return w.insert(events)
+		})
+		if err == nil && len(events) > 0 {
+			j.head = events[len(events)-1].Position
+			j.lock.note(j.head)
+		}
+		return err
+	})
+}
+
+// Finish implements journal.Target.
+func (j *Journal) Finish(context.Context) error {
+	return j.update("UPDATE state SET unfinished = 0")
+}
+
+func (j *Journal) update(sql string) error {
+	return j.write(func(w *writer) error { return w.db.Exec(sql) })
+}
+
+func (j *Journal) write(do func(*writer) error) (err error) {
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
+	if j.writer == nil {
+		j.writer, err = j.startWriting()
+	}
+	if err == nil {
+		err = do(j.writer)
+	}
+	return inFile(j.path, err)
+}
+
+// Close leaves the whole journal in the one file, if it was written to and nobody else has it open.
+func (j *Journal) Close() error {
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
+	err := j.Source.Close() // first, as only the last connection to close moves the WAL into the file
+	if j.writer != nil {
+		// This lets the file vouch for its own length once it is moved without its lock file. On a full disk it cannot.
+		_ = j.writer.db.Exec(fmt.Sprintf("UPDATE state SET closed_at = %d WHERE closed_at < %[1]d", j.head))
+		err = errors.Join(err, j.writer.close())
+	}
+	return errors.Join(err, j.lock.release())
+}
