@@ -1,0 +1,111 @@
+package claims
+
+import (
+	"context"
+	"fmt"
+
+	"gridstake/internal/land"
+	"gridstake/internal/store"
+)
+
+// catchUp returns once the store has every change that anybody had been told of when it was called.
+// It also makes sure that an asteroid exists, unless that is empty.
+func (r *Registry) catchUp(ctx context.Context, asteroid string) error {
+	if err := r.readable(); err != nil {
+		return err
+	}
+	if r.journal.Shared() {
+		// Readers share the sequencer's next round trip. The one under way will not do: it may have started too early.
+		b, err := r.queue.next()
+		if err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-b.done:
+		}
+		if b.err != nil {
+			return errFailing
+		}
+	}
+	if asteroid != "" && !r.store.Has(asteroid) {
+		return unknownAsteroid(asteroid)
+	}
+	return nil
+}
+
+// readable says why the store may not be read. Where this process is the only writer,
+// the store is current even while the journal fails, so reads go on.
+func (r *Registry) readable() error {
+	if err := r.turnedAway(); err != nil && (r.journal.Shared() || !r.isLoaded()) {
+		return err
+	}
+	return nil
+}
+
+// Claim returns a live claim.
+func (r *Registry) Claim(ctx context.Context, id land.Position) (land.Claim, error) {
+	if err := r.catchUp(ctx, ""); err != nil {
+		return land.Claim{}, err
+	}
+	claim, live := r.store.Claim(id)
+	if !live {
+		return claim, notLive(id)
+	}
+	return claim, nil
+}
+
+// Check says who holds this very plot. Nobody holds the zero plot.
+func (r *Registry) Check(ctx context.Context, asteroid string, plot land.Plot) (store.Standing, error) {
+	if err := r.catchUp(ctx, asteroid); err != nil {
+		return store.Standing{}, err
+	}
+	return r.store.Check(asteroid, plot), nil
+}
+
+// Last returns the live claim that was granted last on an asteroid.
+func (r *Registry) Last(ctx context.Context, asteroid string) (land.Claim, error) {
+	return r.pick(ctx, asteroid, (*store.Store).Last)
+}
+
+// Longest returns the live claim with the longest side on an asteroid: the earliest, on a tie.
+func (r *Registry) Longest(ctx context.Context, asteroid string) (land.Claim, error) {
+	return r.pick(ctx, asteroid, (*store.Store).Longest)
+}
+
+func (r *Registry) pick(ctx context.Context, asteroid string, best func(*store.Store, string) (land.Claim, bool)) (land.Claim, error) {
+	if err := r.catchUp(ctx, asteroid); err != nil {
+		return land.Claim{}, err
+	}
+	claim, found := best(r.store, asteroid)
+	if !found {
+		return claim, fmt.Errorf("%w: the asteroid %s has no live claim", ErrNotFound, asteroid)
+	}
+	return claim, nil
+}
+
+// List returns up to limit of the live claims after an id that match a filter.
+func (r *Registry) List(ctx context.Context, f land.Filter, after land.Position, limit int) (store.Page, error) {
+	if err := r.catchUp(ctx, f.Asteroid); err != nil {
+		return store.Page{}, err
+	}
+	return r.store.List(f, after, limit), nil
+}
+
+// Survey describes an asteroid.
+func (r *Registry) Survey(ctx context.Context, asteroid string) (store.Survey, error) {
+	if err := r.catchUp(ctx, asteroid); err != nil {
+		return store.Survey{}, err
+	}
+	return r.store.Survey(asteroid), nil
+}
+
+// Surveys describes up to limit asteroids whose names sort after a name, and reports whether more follow.
+func (r *Registry) Surveys(ctx context.Context, after string, limit int) (surveys []store.Survey, more bool, err error) {
+	if err := r.catchUp(ctx, ""); err != nil {
+		return nil, false, err
+	}
+	surveys, more = r.store.Surveys(after, limit)
+	return surveys, more, nil
+}

@@ -1,0 +1,212 @@
+package claims
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"gridstake/internal/journal"
+	"gridstake/internal/land"
+)
+
+const (
+	// tick is how often an idle sequencer looks for other replicas' events, or tries a failed journal again.
+	tick = 100 * time.Millisecond
+	// commitTimeout outlasts the wait for a replica that froze while it held the journal's lock.
+	commitTimeout = 5 * time.Second
+)
+
+// Run loads the journal, and then is the sequencer until ctx ends. It answers all that it has accepted before it
+// returns. It fails only if the journal cannot be loaded: later failures it outlives.
+func (r *Registry) Run(ctx context.Context) error {
+	if err := r.load(ctx); err != nil || !r.isLoaded() {
+		return err
+	}
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-r.queue.wake:
+			// Let the handlers that are ready to run join the batch first. Unlike a timer, this costs an idle server nothing.
+			runtime.Gosched()
+			if b := r.queue.take(); b != nil {
+				r.serve(b)
+			}
+		case <-ticker.C:
+			if r.inDoubt.Load() {
+				r.recover()
+			} else if r.isStale() {
+				r.report(r.sync())
+			}
+		case <-ctx.Done():
+			r.queue.close()
+			for b := r.queue.take(); b != nil; b = r.queue.take() {
+				r.serve(b)
+			}
+			r.setOutage(errStopping)
+			return nil
+		}
+	}
+}
+
+func (r *Registry) isStale() bool {
+	return r.journal.Shared() && time.Since(r.syncedAt) >= tick/2
+}
+
+// serve answers one batch. If its commit fails, all of it fails: a refusal may rest on a grant that is not stored.
+func (r *Registry) serve(b *batch) {
+	defer close(b.done)
+	if r.inDoubt.Load() && r.turnedAway() == nil {
+		r.recover()
+	}
+	if b.err = r.turnedAway(); b.err != nil {
+		return
+	}
+	var err error
+	if b.size == 0 || r.journal.Shared() && time.Since(r.syncedAt) > 2*tick {
+		err = r.sync() // so that a replica that is far behind does not catch up while it holds the lock
+	}
+	if err == nil && b.size > 0 {
+		started := time.Now()
+		if err = r.commit(b); err == nil && r.config.OnCommit != nil {
+			r.config.OnCommit(b.size, time.Since(started))
+		}
+	}
+	if r.report(err); err != nil {
+		b.err = errUncertain
+	}
+}
+
+// commit decides a batch under the journal's lock, and applies it once it is durable.
+// A crash in between leaves events that nobody was told of, and that the next start replays.
+func (r *Registry) commit(b *batch) error {
+	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+	defer cancel()
+	var events []land.Event
+	err := r.journal.Append(ctx, r.head, func(missed []land.Event, now time.Time) []land.Event {
+		r.apply(missed)
+		round := &round{draft: r.store.Draft(b.size), now: notBefore(r.clock, now), maxClaims: r.config.MaxClaims}
+		for _, request := range b.requests {
+			request(round)
+		}
+		events = round.draft.Events()
+		journal.Seal(r.head, events)
+		return events
+	})
+	if err == nil {
+		r.apply(events)
+		r.syncedAt = time.Now()
+	}
+	return err
+}
+
+// notBefore returns the time for the next event: now, unless the clock has been set back.
+func notBefore(last, now time.Time) time.Time {
+	return time.UnixMilli(max(last.UnixMilli(), now.UnixMilli())).UTC()
+}
+
+// apply shows durable events to readers, and then to the feed.
+func (r *Registry) apply(events []land.Event) {
+	if len(events) == 0 {
+		return
+	}
+	r.store.Apply(events)
+	r.recent.add(events)
+	last := &events[len(events)-1]
+	r.head, r.clock = last.Mark, last.At
+}
+
+// sync applies what other replicas have committed, without the journal's lock.
+func (r *Registry) sync() error {
+	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+	defer cancel()
+	head, err := r.journal.Head(ctx, r.head)
+	if err != nil {
+		return err
+	}
+	return r.syncTo(head)
+}
+
+func (r *Registry) syncTo(head land.Mark) error {
+	var events []land.Event
+	// This may take long after an outage, so it has no deadline but the driver's own for each page.
+	for e, err := range journal.ReadUpTo(context.Background(), r.journal, r.head.Position, head) {
+		if err != nil {
+			return err
+		}
+		if len(events) == 0 && !journal.Follows(r.head, &e) {
+			return journal.Diverged(r.head)
+		}
+		if events = append(events, e); len(events) == maxBatch || e.Mark == head {
+			r.apply(events)
+			events = events[:0]
+		}
+	}
+	r.syncedAt = time.Now()
+	return nil
+}
+
+// report puts the registry in doubt if the journal has failed.
+func (r *Registry) report(err error) {
+	if err != nil && !r.inDoubt.Swap(true) {
+		r.config.Log.Error("the journal failed", "error", err)
+	}
+}
+
+// recover tries to end the doubt. Until it does, requests are turned away at once.
+func (r *Registry) recover() {
+	err := r.settle()
+	if err == nil {
+		r.inDoubt.Store(false)
+		r.setOutage(nil)
+		r.config.Log.Info("the journal takes writes again", "position", r.head.Position)
+		return
+	}
+	if !errors.Is(err, journal.ErrDiverged) {
+		r.setOutage(errFailing)
+	} else if !errors.Is(r.turnedAway(), errDiverged) {
+		r.setOutage(errDiverged)
+		r.config.Log.Error("refusing to serve: bring back the journal that had these events, "+
+			"or restart this server to accept their loss", "error", err)
+	}
+}
+
+// settle learns what became of a failed commit. The rows that it may have left are not known to be durable,
+// so settle commits a no-op after them before it applies them. That also proves that the journal takes writes.
+func (r *Registry) settle() error {
+	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+	defer cancel()
+	head, err := r.journal.Head(ctx, r.head)
+	if err != nil {
+		return err
+	}
+	last := land.Event{Mark: r.head, At: r.clock}
+	if head != r.head { // The event before the no-op tells how early the no-op may be.
+		for last, err = range journal.ReadUpTo(ctx, r.journal, head.Position-1, head) {
+			if err != nil {
+				return err
+			}
+		}
+	}
+	err = r.journal.Append(ctx, head, func(missed []land.Event, now time.Time) []land.Event {
+		if len(missed) > 0 {
+			last = missed[len(missed)-1]
+		}
+		noop := []land.Event{{Type: land.Noop, At: notBefore(last.At, now)}}
+		head = journal.Seal(last.Mark, noop)
+		return noop
+	})
+	if err != nil {
+		return err
+	}
+	return r.syncTo(head)
+}
+
+func (r *Registry) setOutage(err error) {
+	if err == nil {
+		r.outage.Store(nil)
+	} else {
+		r.outage.Store(&err)
+	}
+}
