@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"golang.org/x/term"
+
+	"gridstake/internal/journal"
+	"gridstake/internal/land"
+)
+
+type copyCommand struct {
+	From string `required:"" placeholder:"STORE" help:"The file or postgres:// URL to copy. A server may be running on it."`
+	To   string `required:"" placeholder:"STORE" help:"The file or postgres:// URL to fill. It must be new or empty."`
+}
+
+func (c *copyCommand) Run(ctx context.Context) (err error) {
+	from, err := openSource(c.From)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	// A source that cannot be read should leave no target behind.
+	if _, err := from.Head(ctx, land.Mark{}); err != nil {
+		return err
+	}
+	to, err := openTarget(c.To)
+	if err != nil {
+		return err
+	}
+	showProgress := term.IsTerminal(int(os.Stderr.Fd()))
+	events, err := journal.Copy(ctx, from, to, func(done, total land.Position) {
+		if showProgress {
+			fmt.Fprintf(os.Stderr, "\r%d of %d events (%d%%)", done, total, done*100/total)
+		}
+	})
+	if showProgress {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+	}
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted; no server will open the target until the same copy is run again and finishes it")
+	}
+	if err := errors.Join(err, to.Close()); err != nil {
+		return err
+	}
+	fmt.Printf("copied %d events\n", events)
+	return nil
+}

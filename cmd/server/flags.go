@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"gridstake/internal/access"
+)
+
+type serveCommand struct {
+	addrFlag
+	Store        string  `default:"gridstake.db" help:"The journal: an SQLite file, or a postgres:// URL that replicas share."`
+	MaxClaims    int     `default:"20000000" help:"Live claims to hold at most. Past it, a stake gets 507."`
+	MaxPending   int     `default:"20000" help:"Stakes and releases that may wait in the queue. Past it, they get 503."`
+	RateLimit    int     `placeholder:"N" help:"Changes a second for each token's sub, or else each address. Past it, they get 429. Off by default."`
+	TrustedProxy []proxy `placeholder:"CIDR" help:"Addresses or ranges of the proxies whose X-Forwarded-For is believed."`
+	tokenFlags
+	JWKSURL    string   `name:"jwks-url" placeholder:"URL" help:"Where an identity provider publishes the keys that sign its tokens. With it, a change needs a token."`
+	CORSOrigin []string `name:"cors-origin" placeholder:"ORIGIN" help:"Origins whose pages may use the API, such as https://example.com, or * for all."`
+}
+
+type addrFlag struct {
+	Addr string `default:"127.0.0.1:8080" help:"The server's host and port. Use :8080 for every interface."`
+}
+
+type tokenFlags struct {
+	JWTSecret   string `name:"jwt-secret" placeholder:"SECRET" help:"The secret of HS256 tokens, at least 32 bytes. With it, a change needs a token. Prefer the variable, as others can see flags."`
+	JWTIssuer   string `name:"jwt-issuer" placeholder:"ISS" help:"The iss that every token has."`
+	JWTAudience string `name:"jwt-audience" placeholder:"AUD" help:"The aud that every token has."`
+}
+
+func (f tokenFlags) tokens(jwksURL string) access.Config {
+	return access.Config{Secret: f.JWTSecret, JWKSURL: jwksURL, Issuer: f.JWTIssuer, Audience: f.JWTAudience}
+}
+
+// Validate is called by kong.
+func (c *serveCommand) Validate() error {
+	switch {
+	case c.Addr == "" || c.Store == "":
+		return errors.New("--addr and --store must not be empty")
+	case c.MaxClaims < 1 || c.MaxPending < 1:
+		return errors.New("--max-claims and --max-pending must be at least 1")
+	case c.RateLimit < 0:
+		return errors.New("--rate-limit must not be negative")
+	case (c.JWTIssuer != "" || c.JWTAudience != "") && !c.tokens(c.JWKSURL).Enabled():
+		return errors.New("--jwt-issuer and --jwt-audience need --jwt-secret or --jwks-url, or no token would be checked")
+	}
+	return nil
+}
+
+// A proxy is a range of addresses, or one.
+type proxy netip.Prefix
+
+func (p *proxy) UnmarshalText(data []byte) error {
+	text := strings.TrimSpace(string(data))
+	prefix, err := netip.ParsePrefix(text)
+	if address, addressErr := netip.ParseAddr(text); addressErr == nil {
+		prefix, err = address.Unmap().Prefix(address.Unmap().BitLen())
+	}
+	if err != nil {
+		return fmt.Errorf("%q is neither an address nor a range such as 192.0.2.0/24", text)
+	}
+	*p = proxy(prefix)
+	return nil
+}
+
+func (c *serveCommand) proxies() (prefixes []netip.Prefix) {
+	for _, p := range c.TrustedProxy {
+		prefixes = append(prefixes, netip.Prefix(p))
+	}
+	return prefixes
+}

@@ -1,0 +1,67 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+
+	"gridstake/internal/api/problem"
+	"gridstake/internal/api/wire"
+	"gridstake/internal/land"
+)
+
+func (s *Server) putAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Query) error {
+	caller, err := s.guard.admin(r, "put an asteroid")
+	if err != nil {
+		return err
+	}
+	body, err := readBody(w, r, wire.MaxSmallBody, nil)
+	if err != nil {
+		return err
+	}
+	asteroid, err := wire.DecodeAsteroid(chi.URLParam(r, "name"), body)
+	if err != nil {
+		return err
+	}
+	if err := s.limiter.admit(w, r, caller, 1); err != nil {
+		return err
+	}
+	survey, created, err := s.registry.Put(asteroid, caller.Subject)
+	if err != nil {
+		return err
+	}
+	status := http.StatusOK
+	if created {
+		status = http.StatusCreated
+		w.Header().Set("Location", "/asteroids/"+asteroid.Name)
+	}
+	return reply(w, status, func(b wire.Buffer) wire.Buffer { return b.Asteroid(&survey) })
+}
+
+func (s *Server) getAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Query) error {
+	name, err := land.ParseAsteroidName(chi.URLParam(r, "name"))
+	if err != nil {
+		return problem.UnknownAsteroid.Errorf("no such asteroid: a name %v", err)
+	}
+	survey, err := s.registry.Survey(r.Context(), name)
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return b.Asteroid(&survey) })
+}
+
+func (s *Server) listAsteroids(w http.ResponseWriter, r *http.Request, q wire.Query) error {
+	after, err := q.AsteroidCursor()
+	if err != nil {
+		return err
+	}
+	limit, err := q.Limit()
+	if err != nil {
+		return err
+	}
+	surveys, more, err := s.registry.Surveys(r.Context(), after, limit)
+	if err != nil {
+		return err
+	}
+	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return b.Asteroids(surveys, more) })
+}

@@ -1,0 +1,92 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-chi/cors"
+
+	"gridstake/internal/access"
+	"gridstake/internal/api/problem"
+	"gridstake/internal/engine/claims"
+)
+
+// A guard decides who may change the registry.
+type guard struct {
+	verifier *access.Verifier            // nil if no token is needed
+	origins  *http.CrossOriginProtection // nil if every origin is trusted
+	cors     func(http.Handler) http.Handler
+}
+
+func newGuard(verifier *access.Verifier, origins []string) (*guard, error) {
+	g := &guard{verifier: verifier, origins: http.NewCrossOriginProtection()}
+	if len(origins) == 0 {
+		return g, nil
+	}
+	origins = slices.Clone(origins)
+	for i, origin := range origins {
+		origins[i] = strings.ToLower(strings.TrimSuffix(strings.TrimSpace(origin), "/"))
+		if origin == "*" {
+			continue
+		}
+		if err := g.origins.AddTrustedOrigin(origins[i]); err != nil || strings.Contains(origin, "*") {
+			return nil, fmt.Errorf("the CORS origin %q must be * or look like https://example.com", origin)
+		}
+	}
+	if slices.Contains(origins, "*") {
+		g.origins = nil
+	}
+	g.cors = cors.Handler(cors.Options{
+		AllowedOrigins: origins,
+		AllowedMethods: []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodDelete},
+		AllowedHeaders: []string{"Accept", "Authorization", "Content-Type", "Last-Event-ID"},
+		ExposedHeaders: []string{"Location", "Retry-After"},
+		MaxAge:         600,
+	})
+	return g, nil
+}
+
+// caller returns who asks for a change, if they may ask for any.
+func (g *guard) caller(r *http.Request) (access.Caller, error) {
+	if g.origins != nil && g.origins.Check(r) != nil {
+		return access.Caller{}, problem.Forbidden.Errorf("a page on another origin may not make changes, unless --cors-origin names it")
+	}
+	if g.verifier == nil {
+		return access.Caller{Admin: true}, nil
+	}
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return access.Caller{}, problem.Unauthenticated.Errorf("a change needs the header Authorization: Bearer and a token")
+	}
+	return g.verifier.Verify(strings.TrimSpace(token))
+}
+
+// admin is caller for what only an admin may do.
+func (g *guard) admin(r *http.Request, what string) (access.Caller, error) {
+	caller, err := g.caller(r)
+	if err == nil && !caller.Admin {
+		err = onlyAdmin(what)
+	}
+	return caller, err
+}
+
+func onlyAdmin(what string) error {
+	return problem.Forbidden.Errorf("only a token with the scope admin may %s", what)
+}
+
+// signStake makes a stake the caller's, if they may make it.
+func signStake(stake *claims.Stake, caller access.Caller) error {
+	if stake.By = caller.Subject; stake.Owner == "" {
+		stake.Owner = caller.Subject
+	}
+	switch {
+	case caller.Admin:
+	case stake.Owner != caller.Subject:
+		return onlyAdmin("stake for another owner")
+	case stake.Override:
+		return onlyAdmin("override the rules")
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"gridstake/internal/engine/claims"
+)
+
+// Metrics are what /metrics shows. Operators rely on their names, so none is ever renamed.
+type Metrics struct {
+	registry *prometheus.Registry
+	make     promauto.Factory
+
+	requests              *prometheus.CounterVec
+	latency               *prometheus.HistogramVec
+	batchSize, commitTime prometheus.Histogram
+
+	granted, repeated, refused, shed, failed prometheus.Counter
+}
+
+// NewMetrics returns the metrics for one server.
+func NewMetrics() *Metrics {
+	m := &Metrics{registry: prometheus.NewRegistry()}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.make = promauto.With(m.registry)
+	seconds := []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10}
+	labels := []string{"method", "route", "status"}
+
+	m.requests = m.make.NewCounterVec(prometheus.CounterOpts{
+		Name: "gridstake_http_requests_total", Help: "Requests that were answered."}, labels)
+	m.latency = m.make.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "gridstake_http_request_duration_seconds", Help: "Time from a request's header to the end of its reply.", Buckets: seconds}, labels)
+	m.batchSize = m.make.NewHistogram(prometheus.HistogramOpts{
+		Name: "gridstake_batch_size", Help: "Changes that were decided and committed together.", Buckets: prometheus.ExponentialBuckets(1, 2, 13)})
+	m.commitTime = m.make.NewHistogram(prometheus.HistogramOpts{
+		Name: "gridstake_commit_duration_seconds", Help: "Time to lock the journal, decide a batch and make it durable.", Buckets: seconds})
+
+	stakes := m.make.NewCounterVec(prometheus.CounterOpts{Name: "gridstake_claims_total", Help: "Stakes, by outcome."}, []string{"outcome"})
+	m.granted, m.repeated = stakes.WithLabelValues("granted"), stakes.WithLabelValues("repeated")
+	m.refused, m.shed, m.failed = stakes.WithLabelValues("refused"), stakes.WithLabelValues("shed"), stakes.WithLabelValues("failed")
+	return m
+}
+
+// watch adds the gauges, which read a server at each scrape.
+func (m *Metrics) watch(s *Server) {
+	gauge := func(name, help string, value func() int64) {
+		m.make.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
+	}
+	gauge("gridstake_live_claims", "Claims that are granted and not released.", func() int64 { return int64(s.registry.Stats().Live) })
+	gauge("gridstake_queue_depth", "Changes that wait for the sequencer.", func() int64 { return int64(s.registry.Stats().Pending) })
+	gauge("gridstake_journal_position", "The last event that this server has applied.", func() int64 { return int64(s.registry.Stats().Position) })
+	gauge("gridstake_open_feeds", "Clients that follow /claims/events.", func() int64 { return int64(len(s.feeds)) })
+	gauge("gridstake_ready", "1 while /readyz passes, else 0.", func() int64 {
+		if s.ready() != nil {
+			return 0
+		}
+		return 1
+	})
+}
+
+func (m *Metrics) handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+}
+
+// ObserveCommit is a claims.Config.OnCommit.
+func (m *Metrics) ObserveCommit(changes int, took time.Duration) {
+	m.batchSize.Observe(float64(changes))
+	m.commitTime.Observe(took.Seconds())
+}
+
+// countStakes counts the outcomes of n stakes, or the error that they all got instead.
+func (m *Metrics) countStakes(n int, outcomes []claims.Outcome, err error) {
+	switch {
+	case errors.Is(err, claims.ErrUnavailable):
+		m.failed.Add(float64(n))
+	case err != nil:
+		m.shed.Add(float64(n))
+	}
+	for i := range outcomes {
+		switch o := &outcomes[i]; {
+		case o.Refusal != nil:
+			m.refused.Inc()
+		case o.Repeated:
+			m.repeated.Inc()
+		default:
+			m.granted.Inc()
+		}
+	}
+}
+
+// instrument is the outermost middleware, so it counts every reply, whoever sends it.
+func (m *Metrics) instrument(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		recorded, started := &recorder{ResponseWriter: w}, time.Now()
+		defer func() {
+			method, route, status := methodOf(r), routeOf(r), strconv.Itoa(max(recorded.status, http.StatusOK))
+			m.requests.WithLabelValues(method, route, status).Inc()
+			m.latency.WithLabelValues(method, route, status).Observe(time.Since(started).Seconds())
+		}()
+		next.ServeHTTP(recorded, r)
+	})
+}
+
+// methodOf and routeOf keep labels few, whatever clients send.
+func methodOf(r *http.Request) string {
+	switch r.Method {
+	case http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodDelete, http.MethodOptions:
+		return r.Method
+	}
+	return "other"
+}
+
+func routeOf(r *http.Request) string {
+	patterns := chi.RouteContext(r.Context()).RoutePatterns
+	if len(patterns) == 0 {
+		return "unmatched"
+	}
+	return strings.Replace(patterns[0], idPattern, "{id}", 1)
+}
+
+// A recorder notes the status of a reply: 0 until it has begun.
+type recorder struct {
+	http.ResponseWriter
+	status int
+}
+
+func (r *recorder) WriteHeader(status int) {
+	r.status = status
+	r.ResponseWriter.WriteHeader(status)
+}
+
+func (r *recorder) Write(p []byte) (int, error) {
+	if r.status == 0 {
+		r.status = http.StatusOK
+	}
+	return r.ResponseWriter.Write(p)
+}
+
+// Unwrap lets an http.ResponseController reach the connection.
+func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }

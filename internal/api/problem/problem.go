@@ -1,0 +1,130 @@
+// Package problem is the one table from errors to RFC 9457 problem documents.
+package problem
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+
+	"gridstake/internal/access"
+	"gridstake/internal/engine/board"
+	"gridstake/internal/engine/claims"
+	"gridstake/internal/engine/scoring"
+	"gridstake/internal/engine/sgf"
+	"gridstake/internal/engine/tiling"
+	"gridstake/internal/land"
+)
+
+// A Kind is a stable code, and the status that goes with it.
+type Kind struct {
+	Status int
+	Code   string
+}
+
+// The kinds of problem. Clients rely on them, so none is ever renamed.
+var (
+	Malformed         = Kind{http.StatusBadRequest, "malformed"}
+	Unauthenticated   = Kind{http.StatusUnauthorized, "unauthenticated"}
+	Forbidden         = Kind{http.StatusForbidden, "forbidden"}
+	NotFound          = Kind{http.StatusNotFound, "not_found"}
+	UnknownAsteroid   = Kind{http.StatusNotFound, "unknown_asteroid"}
+	MethodNotAllowed  = Kind{http.StatusMethodNotAllowed, "method_not_allowed"}
+	PlotTaken         = Kind{http.StatusConflict, "plot_taken"}
+	NotOpen           = Kind{http.StatusConflict, "not_open"}
+	Closed            = Kind{http.StatusConflict, "closed"}
+	QuotaReached      = Kind{http.StatusConflict, "quota_reached"}
+	TooLarge          = Kind{http.StatusRequestEntityTooLarge, "too_large"}
+	Invalid           = Kind{http.StatusUnprocessableEntity, "invalid"}
+	InvalidCoordinate = Kind{http.StatusUnprocessableEntity, "invalid_coordinate"}
+	Untileable        = Kind{http.StatusUnprocessableEntity, "untileable"}
+	RateLimited       = Kind{http.StatusTooManyRequests, "rate_limited"}
+	Internal          = Kind{http.StatusInternalServerError, "internal"}
+	Overloaded        = Kind{http.StatusServiceUnavailable, "overloaded"}
+	Unavailable       = Kind{http.StatusServiceUnavailable, "unavailable"}
+	RegistryFull      = Kind{http.StatusInsufficientStorage, "registry_full"}
+)
+
+var kinds = []struct {
+	err  error
+	kind Kind
+}{
+	{claims.ErrOverloaded, Overloaded},
+	{claims.ErrNotOpen, NotOpen},
+	{claims.ErrClosed, Closed},
+	{claims.ErrQuotaReached, QuotaReached},
+	{claims.ErrBreaksRule, Invalid},
+	{claims.ErrUnknownAsteroid, UnknownAsteroid},
+	{claims.ErrNotFound, NotFound},
+	{claims.ErrNotOwner, Forbidden},
+	{claims.ErrFull, RegistryFull},
+	{claims.ErrPastEnd, Invalid},
+	{claims.ErrUnavailable, Unavailable},
+	{access.ErrBadToken, Unauthenticated},
+	{sgf.ErrMalformed, Malformed},
+	{sgf.ErrInvalid, Invalid},
+	{sgf.ErrTooLarge, TooLarge},
+	{scoring.ErrTooLarge, TooLarge},
+	{board.ErrOffBoard, InvalidCoordinate},
+	{board.ErrNoStone, Invalid},
+	{tiling.ErrOffBoard, InvalidCoordinate},
+	{tiling.ErrUntileable, Untileable},
+}
+
+// An Error is a problem document.
+type Error struct {
+	Kind
+	Detail   string
+	Fields   []Field
+	Conflict *land.Claim // for PlotTaken
+}
+
+// A Field says what is wrong with one member of a JSON body.
+type Field struct {
+	Pointer string // RFC 6901
+	Detail  string
+}
+
+func (e *Error) Error() string { return e.Detail }
+
+// Errorf returns a problem of this kind.
+func (k Kind) Errorf(format string, args ...any) *Error {
+	return &Error{Kind: k, Detail: fmt.Sprintf(format, args...)}
+}
+
+// At returns a problem of this kind with one member. The format completes a sentence whose subject is that member.
+func (k Kind) At(pointer, format string, args ...any) *Error {
+	return k.With(Field{pointer, fmt.Sprintf(format, args...)})
+}
+
+// With returns a problem of this kind with some members.
+func (k Kind) With(fields ...Field) *Error {
+	subject := fields[0].Pointer
+	if subject == "" {
+		subject = "the body"
+	}
+	e := &Error{Kind: k, Detail: subject + " " + fields[0].Detail, Fields: fields}
+	if len(fields) > 1 {
+		e.Detail += "; see errors for more"
+	}
+	return e
+}
+
+// From returns the document for an error. One that the table does not know is a bug of ours, and is not shown.
+func From(err error) *Error {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e
+	}
+	if taken, ok := errors.AsType[*claims.TakenError](err); ok {
+		return &Error{Kind: PlotTaken, Detail: err.Error(), Conflict: &taken.Conflict}
+	}
+	for _, row := range kinds {
+		if !errors.Is(err, row.err) {
+			continue
+		}
+		if row.kind == InvalidCoordinate {
+			return row.kind.Errorf("Invalid coordinate: %v", err)
+		}
+		return &Error{Kind: row.kind, Detail: err.Error()}
+	}
+	return Internal.Errorf("something went wrong on our side, and has been logged")
+}

@@ -1,0 +1,119 @@
+package wire
+
+import (
+	"strings"
+	"time"
+
+	"gridstake/internal/api/problem"
+	"gridstake/internal/land"
+	"gridstake/internal/store"
+)
+
+type asteroidRequest struct {
+	Bounds            *bounds  `json:"bounds"`
+	OpensAt           *instant `json:"opens_at"`
+	ClosesAt          *instant `json:"closes_at"`
+	MaxSide           *Int     `json:"max_side" validate:"omitnil,min=1,max=2000000000"`
+	MaxClaimsPerOwner *Int     `json:"max_claims_per_owner" validate:"omitnil,min=1,max=2000000000"`
+	AllowOverlaps     bool     `json:"allow_overlaps"`
+
+	// These are ignored, so that what GET returns can be PUT.
+	Name       string `json:"name"`
+	ClaimCount *Int   `json:"claim_count"`
+}
+
+type bounds struct {
+	X      *Int `json:"x" validate:"required,coordinate"`
+	Y      *Int `json:"y" validate:"required,coordinate"`
+	Width  *Int `json:"width" validate:"required,min=1,max=2000000000"`
+	Height *Int `json:"height" validate:"required,min=1,max=2000000000"`
+}
+
+// An instant is an RFC 3339 time, as text. Its value is checked after its type, like any other.
+type instant string
+
+func (i *instant) time(pointer string) (time.Time, error) {
+	if i == nil {
+		return time.Time{}, nil
+	}
+	// RFC 3339 also allows a lower-case t and z, and a space for the T.
+	t, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(strings.TrimSpace(string(*i)), " ", "T", 1)))
+	if t = t.UTC(); err != nil || t.Year() < 1000 || t.Year() > 9999 {
+		return t, problem.Invalid.At(pointer, "must be an RFC 3339 time with a zone, such as 2027-01-01T00:00:00Z, not %.60q", *i)
+	}
+	return t, nil
+}
+
+// DecodeAsteroid reads the name in the path, and the body, of PUT /asteroids/{name}.
+func DecodeAsteroid(name string, body []byte) (a land.Asteroid, err error) {
+	if a.Name, err = land.ParseAsteroidName(name); err != nil {
+		return a, problem.Invalid.Errorf("the name of an asteroid %v, not %.80q", err, name)
+	}
+	var r asteroidRequest
+	if len(body) > 0 { // Every rule is optional, and so is the body.
+		if err := decode(body, &r); err != nil {
+			return a, err
+		}
+	}
+	a.Rules, err = r.rules()
+	return a, err
+}
+
+func (r *asteroidRequest) rules() (rules land.Rules, err error) {
+	if err := validate(r, ""); err != nil {
+		return rules, err
+	}
+	rules.MaxSide, rules.MaxClaimsPerOwner = int64(orZero(r.MaxSide)), int64(orZero(r.MaxClaimsPerOwner))
+	rules.AllowOverlaps = r.AllowOverlaps
+	if b := r.Bounds; b != nil {
+		far := corner{*b.X + *b.Width, *b.Y + *b.Height}
+		if !isCoordinate(far.X) || !isCoordinate(far.Y) {
+			return rules, problem.Invalid.At("/bounds", "must end at or before %d", land.MaxCoord)
+		}
+		rules.Bounds = land.Span(corner{*b.X, *b.Y}.coord(), far.coord())
+	}
+	if rules.OpensAt, err = r.OpensAt.time("/opens_at"); err != nil {
+		return rules, err
+	}
+	if rules.ClosesAt, err = r.ClosesAt.time("/closes_at"); err != nil {
+		return rules, err
+	}
+	if r.ClosesAt != nil && !rules.ClosesAt.After(rules.OpensAt) {
+		return rules, problem.Invalid.At("/closes_at", "must be after opens_at")
+	}
+	return rules, nil
+}
+
+// Asteroid appends an asteroid with its rules.
+func (b Buffer) Asteroid(s *store.Survey) Buffer {
+	b = b.raw(`{"name":`).string(s.Name)
+	r := &s.Rules
+	if p := r.Bounds; !p.Empty() {
+		b = b.raw(`,"bounds":`).rectangle(int64(p.Min.X), int64(p.Min.Y), int64(p.Width()), int64(p.Height()))
+	}
+	if !r.OpensAt.IsZero() {
+		b = b.raw(`,"opens_at":`).string(r.OpensAt.Format(time.RFC3339Nano))
+	}
+	if !r.ClosesAt.IsZero() {
+		b = b.raw(`,"closes_at":`).string(r.ClosesAt.Format(time.RFC3339Nano))
+	}
+	if r.MaxSide > 0 {
+		b = b.raw(`,"max_side":`).int(r.MaxSide)
+	}
+	if r.MaxClaimsPerOwner > 0 {
+		b = b.raw(`,"max_claims_per_owner":`).int(r.MaxClaimsPerOwner)
+	}
+	return b.raw(`,"allow_overlaps":`).bool(r.AllowOverlaps).raw(`,"claim_count":`).int(int64(s.Claims)).raw("}")
+}
+
+// Asteroids appends a page of asteroids.
+func (b Buffer) Asteroids(surveys []store.Survey, more bool) Buffer {
+	b = b.raw(`{"asteroids":[`)
+	for i := range surveys {
+		b = b.comma(i).Asteroid(&surveys[i])
+	}
+	if b = b.raw("]"); more {
+		b = b.raw(`,"next_cursor":`).string(surveys[len(surveys)-1].Name)
+	}
+	return b.raw("}")
+}

@@ -1,0 +1,89 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gridstake/internal/api/problem"
+	"gridstake/internal/engine/board"
+)
+
+// A boardMember is the member "board": one string, or an array of rows that are strings or arrays of numbers.
+type boardMember struct {
+	rows      drawing
+	oneString bool
+}
+
+func (m *boardMember) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	switch dec.PeekKind() {
+	case '"':
+		token, err := dec.ReadToken()
+		if err == nil {
+			m.oneString = true
+			m.rows, err = drawingOf(token.String())
+		}
+		return err
+	case '[':
+		return eachElement(dec, func(y int) error {
+			if y == MaxBoardSide {
+				return errBoardTooLarge
+			}
+			text, err := readRow(dec, y)
+			m.rows = append(m.rows, row{text: text})
+			return err
+		})
+	default:
+		return mismatch(dec, "an array of rows, or one string with line breaks")
+	}
+}
+
+func readRow(dec *jsontext.Decoder, y int) (string, error) {
+	switch dec.PeekKind() {
+	case '"':
+		token, err := dec.ReadToken()
+		return strings.TrimRight(token.String(), "\r\n"), err
+	case '[':
+		var text strings.Builder
+		err := eachElement(dec, func(x int) error {
+			var n Int
+			if err := n.UnmarshalJSONFrom(dec); err != nil {
+				return err
+			}
+			if x == MaxBoardSide {
+				return errBoardTooLarge
+			}
+			if n < -1 || n > 2 {
+				return problem.Invalid.At(fmt.Sprintf("/board/%d/%d", y, x), "must be 0 for empty, 1 for black, or 2 or -1 for white")
+			}
+			return text.WriteByte("W.BW"[n+1])
+		})
+		return text.String(), err
+	default:
+		return "", mismatch(dec, "a string, or an array of numbers")
+	}
+}
+
+func (m *boardMember) board() (*board.Board, error) {
+	rows, legend, filler := m.rows, spacedLegend, row.empty
+	if rows.dotted() {
+		legend, filler = dottedLegend, row.blank
+	}
+	if m.oneString {
+		rows = slices.DeleteFunc(rows, filler)
+	}
+	if len(rows) == 0 {
+		return nil, problem.Invalid.At("/board", "is empty")
+	}
+	return rows.board(legend, 0, func(y int, fault string) error {
+		pointer := fmt.Sprintf("/board/%d", y)
+		if m.oneString {
+			pointer = "/board"
+		}
+		refusal := problem.Invalid.At(pointer, "%s", fault)
+		refusal.Detail = fmt.Sprintf("row %d of the board (y = %d) %s", y+1, y, fault)
+		return refusal
+	})
+}

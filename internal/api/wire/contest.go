@@ -1,0 +1,123 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gridstake/internal/api/problem"
+	"gridstake/internal/engine/board"
+)
+
+// readContest reads Q, then R C, then R rows of C cells, then X Y if Q is 1. The point is nil if Q is 2.
+func readContest(text string) (*board.Board, *point, error) {
+	if !strings.ContainsAny(strings.TrimSpace(text), "\r\n") {
+		return nil, nil, problem.Malformed.Errorf("the contest text is all on one line; " +
+			"curl -d drops the line breaks of a file, so send it with --data-binary")
+	}
+	rest, err := drawingOf(strings.TrimSuffix(text, "\x1a")) // the end-of-file mark of some Windows tools
+	if err != nil {
+		return nil, nil, err
+	}
+	header, rest, err := takeNumbers(rest, "Q", "R", "C")
+	if err != nil {
+		return nil, nil, err
+	}
+	q, height, width := header[0], header[1], header[2]
+	switch {
+	case q != 1 && q != 2:
+		return nil, nil, problem.Invalid.Errorf("Q, the first number, must be 1 for one point or 2 for the whole board, not %d", q)
+	case height < 1 || width < 1:
+		return nil, nil, problem.Invalid.Errorf("the board is empty: R and C must be at least 1, not %d and %d", height, width)
+	case height > MaxBoardSide || width > MaxBoardSide:
+		return nil, nil, errBoardTooLarge
+	}
+	end := slices.IndexFunc(rest, func(r row) bool {
+		first, _, _ := strings.Cut(strings.TrimSpace(r.text), " ")
+		return strings.ContainsAny(first[:min(len(first), 2)], "0123456789") && len(strings.Fields(r.text)) <= 2
+	})
+	if end < 0 || q == 2 {
+		end = len(rest)
+	}
+	b, err := contestBoard(rest[:end], width.int(), height.int())
+	if err != nil || q == 2 {
+		return b, nil, err
+	}
+	xy, rest, err := takeNumbers(rest[end:], "X", "Y")
+	if err != nil {
+		return nil, nil, err
+	}
+	if extra := slices.DeleteFunc(rest, row.blank); len(extra) > 0 {
+		return nil, nil, problem.Malformed.Errorf("line %d: nothing may follow X Y", extra[0].line)
+	}
+	return b, &point{xy[0], xy[1]}, nil
+}
+
+// takeNumbers reads some named numbers from as many whole lines as they take, and returns the lines after them.
+func takeNumbers(lines drawing, names ...string) ([]Int, drawing, error) {
+	var numbers []Int
+	for ; len(numbers) < len(names); lines = lines[1:] {
+		if len(lines) == 0 {
+			return nil, nil, problem.Malformed.Errorf("the contest text ends before %s", strings.Join(names[len(numbers):], " "))
+		}
+		for field := range strings.FieldsSeq(lines[0].text) {
+			if len(numbers) == len(names) {
+				return nil, nil, problem.Malformed.Errorf("line %d should end after %s, but goes on with %.20q",
+					lines[0].line, names[len(names)-1], field)
+			}
+			n, ok := parseInt(field)
+			if !ok {
+				return nil, nil, problem.Malformed.Errorf("line %d: %s must be a whole number, not %.20q", lines[0].line, names[len(numbers)], field)
+			}
+			numbers = append(numbers, n)
+		}
+	}
+	return numbers, lines, nil
+}
+
+func contestBoard(rows drawing, width, height int) (*board.Board, error) {
+	legend := dottedLegend
+	if rows.dotted() || rows.full(width, height) {
+		rows = slices.DeleteFunc(slices.Clone(rows), row.blank)
+	} else {
+		legend, rows = spacedLegend, rows.restoreSpaces(width, height)
+	}
+	if len(rows) > height {
+		return nil, problem.Invalid.Errorf("line %d: the board goes on, but R is %d", rows[height].line, height)
+	}
+	if len(rows) < height {
+		return nil, problem.Invalid.Errorf("row %d of the board is missing: R is %d", len(rows)+1, height)
+	}
+	return rows.board(legend, width, func(y int, fault string) error {
+		return problem.Invalid.Errorf("line %d: row %d of the board (y = %d) %s", rows[y].line, y+1, y, fault)
+	})
+}
+
+// full reports whether there is a stone for every point, so that any spaces can only be separators.
+func (d drawing) full(width, height int) bool {
+	stones := 0
+	for _, r := range d {
+		n, _ := dottedLegend.read(r.text, nil)
+		stones += n
+	}
+	return stones == width*height
+}
+
+// restoreSpaces undoes what editors do to a board whose empty points are spaces:
+// they trim rows or pad them, and people put blank lines around it.
+func (d drawing) restoreSpaces(width, height int) drawing {
+	if !slices.ContainsFunc(d, func(r row) bool { return strings.ContainsAny(r.text, " \u00A0") }) {
+		return slices.DeleteFunc(slices.Clone(d), row.empty)
+	}
+	rows := slices.DeleteFunc(slices.Clone(d), row.empty)
+	if len(rows) < height { // Some of those lines are rows with no stone.
+		rows = slices.Clone(d)
+	}
+	for len(rows) > height && rows[len(rows)-1].blank() {
+		rows = rows[:len(rows)-1]
+	}
+	for i, r := range rows[:min(len(rows), height)] {
+		rows[i].text = fmt.Sprintf("%-*s", width, strings.TrimRight(r.text, " \t\u00A0"))
+	}
+	return rows
+}

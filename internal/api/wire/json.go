@@ -1,0 +1,114 @@
+package wire
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"gridstake/internal/api/problem"
+)
+
+var decodeOptions = json.JoinOptions(
+	json.RejectUnknownMembers(true),
+	json.MatchCaseInsensitiveNames(true),
+	jsonv1.MatchCaseSensitiveDelimiter(true), // or maxside would pass for max_side
+)
+
+// decode reads a JSON object into a request type.
+func decode[T any](body []byte, request *T) error {
+	text := utf8Text(body)
+	switch firstByte(text) {
+	case '{':
+	case 0:
+		return problem.Malformed.Errorf("the body is empty, and should be a JSON object")
+	case '\'':
+		return problem.Malformed.Errorf("the body should be a JSON object, but starts with a single quote, which cmd.exe does not remove")
+	default:
+		return problem.Malformed.Errorf("the body should be a JSON object, but starts with %.20q", bytes.TrimSpace(text))
+	}
+	if err := json.Unmarshal(text, request, decodeOptions); err != nil {
+		return explain(err, text)
+	}
+	return nil
+}
+
+// explain puts an error of the JSON decoder in the terms of the body, not of our types.
+func explain(err error, text []byte) error {
+	if known, ok := errors.AsType[*problem.Error](err); ok {
+		return known
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return problem.Malformed.At(shorten(syntax.JSONPointer), "is repeated")
+		}
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return problem.Malformed.Errorf("the body is not JSON: it ends before its last bracket or quote is closed")
+		}
+		before := text[:min(syntax.ByteOffset, int64(len(text)))]
+		line, column := 1+bytes.Count(before, []byte("\n")), 1+utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
+		return problem.Malformed.Errorf("the body is not JSON: line %d, column %d: %.200v", line, column, syntax.Err)
+	}
+	semantic, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return err
+	}
+	pointer := shorten(semantic.JSONPointer)
+	if errors.Is(err, json.ErrUnknownName) {
+		return problem.Malformed.At(pointer, "is not a known member")
+	}
+	return problem.Malformed.At(pointer, "must be %s", wantFor(semantic.GoType))
+}
+
+func wantFor(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Slice:
+		return "an array"
+	default:
+		return "an object"
+	}
+}
+
+func shorten(pointer jsontext.Pointer) string {
+	return strings.ToValidUTF8(fmt.Sprintf("%.200s", pointer), "")
+}
+
+// mismatch refuses the next value, saying what it should have been.
+func mismatch(dec *jsontext.Decoder, want string) error {
+	if err := dec.SkipValue(); err != nil {
+		return err
+	}
+	return mismatched(dec, want)
+}
+
+// mismatched refuses the value that was just read.
+func mismatched(dec *jsontext.Decoder, want string) error {
+	return problem.Malformed.At(shorten(dec.StackPointer()), "must be %s", want)
+}
+
+// eachElement reads an array, whose opening bracket is next, by calling read for each element.
+func eachElement(dec *jsontext.Decoder, read func(i int) error) error {
+	if _, err := dec.ReadToken(); err != nil {
+		return err
+	}
+	for i := 0; dec.PeekKind() != ']'; i++ {
+		if err := read(i); err != nil {
+			return err
+		}
+	}
+	_, err := dec.ReadToken()
+	return err
+}

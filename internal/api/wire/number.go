@@ -1,0 +1,91 @@
+package wire
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// An Int is a whole number however it is written: 2, 2.0 or 2e0.
+// One too great for an int64 becomes the nearest that is, which every range then refuses.
+type Int int64
+
+// absent is what an Int holds for null. No number decodes to it.
+const absent Int = math.MinInt64
+
+const wantWhole = "a whole number"
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (n *Int) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	value, err := dec.ReadValue()
+	if err != nil {
+		return err
+	}
+	ok := true
+	if value.Kind() == 'n' {
+		*n = absent
+	} else if *n, ok = parseDigits(value); !ok {
+		*n, ok = parseInt(string(value))
+	}
+	if !ok {
+		return mismatched(dec, wantWhole)
+	}
+	return nil
+}
+
+// parseDigits is the quick way, for a number of digits alone that cannot overflow.
+func parseDigits(text []byte) (n Int, ok bool) {
+	sign := Int(1)
+	if len(text) > 0 && text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	if len(text) == 0 || len(text) > 18 {
+		return 0, false
+	}
+	for _, c := range text {
+		if c < '0' || c > '9' {
+			return 0, false
+		}
+		n = n*10 + Int(c-'0')
+	}
+	return sign * n, true
+}
+
+var decimal = regexp.MustCompile(`^([-+]?)(\d+)(?:\.(\d+))?(?:[eE]([-+]?\d+))?$`)
+
+// parseInt reads a decimal exactly. Through a float64, 4503599627370496.1 would pass for a whole number.
+func parseInt(text string) (Int, bool) {
+	if n, ok := parseDigits([]byte(text)); ok {
+		return n, true
+	}
+	parts := decimal.FindStringSubmatch(text)
+	if parts == nil {
+		return 0, false
+	}
+	sign, whole, fraction := parts[1], parts[2], parts[3]
+	exponent, _ := strconv.ParseInt(parts[4], 10, 32) // 0 if there is none, and the nearest if it is out of range
+	digits := strings.TrimRight(whole+fraction, "0")
+	zeros := exponent + int64(len(whole)-len(digits))
+	if digits = strings.TrimLeft(digits, "0"); digits == "" {
+		return 0, true
+	}
+	if zeros < 0 {
+		return 0, false
+	}
+	n, _ := strconv.ParseInt(sign+digits+strings.Repeat("0", int(min(zeros, 20))), 10, 64) // likewise the nearest
+	return max(Int(n), absent+1), true
+}
+
+// int returns n, or the nearest int where that is narrower.
+func (n Int) int() int { return int(max(min(n, math.MaxInt), math.MinInt)) }
+
+// orZero returns what an optional member holds.
+func orZero[T any](member *T) (value T) {
+	if member != nil {
+		value = *member
+	}
+	return value
+}

@@ -1,0 +1,109 @@
+package wire
+
+import (
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gridstake/internal/api/problem"
+	"gridstake/internal/engine/claims"
+	"gridstake/internal/land"
+)
+
+// MaxBatch is the most stakes in a batch.
+const MaxBatch = 1000
+
+type stakeRequest struct {
+	Plot     []corner `json:"plot" validate:"required,len=4,dive"`
+	Owner    *string  `json:"owner"`
+	Asteroid *string  `json:"asteroid"`
+	Override bool     `json:"override"`
+}
+
+// DecodeStake reads the body of POST /claims.
+func DecodeStake(body []byte) (claims.Stake, error) {
+	request := stakeRequest{}
+	if err := decode(body, &request); err != nil {
+		return claims.Stake{}, err
+	}
+	return request.stake("")
+}
+
+// stake checks a request that is at a JSON pointer in its body.
+func (r *stakeRequest) stake(at string) (s claims.Stake, err error) {
+	if err := validate(r, at); err != nil {
+		return s, err
+	}
+	s = claims.Stake{Asteroid: land.DefaultAsteroid, Override: r.Override}
+	corners := [4]land.Coord{r.Plot[0].coord(), r.Plot[1].coord(), r.Plot[2].coord(), r.Plot[3].coord()}
+	var isPlot bool
+	if s.Plot, isPlot = land.PlotOf(corners); !isPlot {
+		return s, problem.Invalid.At(at+"/plot", "must be the four corners of an axis-aligned rectangle with an area, not %v", corners)
+	}
+	if r.Owner != nil {
+		if s.Owner, err = land.ParseOwner(*r.Owner); err != nil {
+			return s, problem.Invalid.At(at+"/owner", "%v", err)
+		}
+	}
+	if r.Asteroid != nil {
+		if s.Asteroid, err = land.ParseAsteroidName(*r.Asteroid); err != nil {
+			return s, problem.Invalid.At(at+"/asteroid", "%v", err)
+		}
+	}
+	return s, nil
+}
+
+type batchRequest struct {
+	Claims stakeList `json:"claims" validate:"required"`
+}
+
+// A stakeList stops reading at MaxBatch, before a body of tiny stakes has filled the memory.
+type stakeList []stakeRequest
+
+func (l *stakeList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	switch dec.PeekKind() {
+	case 'n':
+		return dec.SkipValue()
+	case '[':
+		*l = stakeList{}
+		return eachElement(dec, func(i int) error {
+			if i == MaxBatch {
+				return problem.TooLarge.At("/claims", "must hold at most %d stakes", MaxBatch)
+			}
+			*l = append(*l, stakeRequest{})
+			return json.UnmarshalDecode(dec, &(*l)[i])
+		})
+	default:
+		return mismatch(dec, "an array")
+	}
+}
+
+// A Batch is the body of POST /claims/batch. A stake that is invalid fails alone.
+type Batch struct {
+	Stakes  []claims.Stake // the valid ones, in order
+	invalid []error        // for each stake sent: why it is not among them, or nil
+}
+
+// Len is the number of stakes that were sent.
+func (b *Batch) Len() int { return len(b.invalid) }
+
+// DecodeBatch reads the body of POST /claims/batch.
+func DecodeBatch(body []byte) (*Batch, error) {
+	var request batchRequest
+	if err := decode(body, &request); err != nil {
+		return nil, err
+	}
+	if err := validate(&request, ""); err != nil {
+		return nil, err
+	}
+	n := len(request.Claims)
+	batch := &Batch{make([]claims.Stake, 0, n), make([]error, n)}
+	for i := range request.Claims {
+		stake, err := request.Claims[i].stake("/claims/" + strconv.Itoa(i))
+		if batch.invalid[i] = err; err == nil {
+			batch.Stakes = append(batch.Stakes, stake)
+		}
+	}
+	return batch, nil
+}

@@ -1,0 +1,135 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"gridstake/internal/api/problem"
+	"gridstake/internal/engine/tiling"
+)
+
+type tilingRequest struct {
+	Size   *Int    `json:"size" validate:"omitnil,excluded_with=K Width Height,min=1"`
+	K      *Int    `json:"k" validate:"omitnil,excluded_with=Width Height,min=0"`
+	Width  *Int    `json:"width" validate:"required_with=Height,omitnil,min=1"`
+	Height *Int    `json:"height" validate:"required_with=Width,omitnil,min=1"`
+	Defect *point  `json:"defect"`
+	Window *window `json:"window"`
+}
+
+type window struct {
+	X      *Int `json:"x" validate:"required"`
+	Y      *Int `json:"y" validate:"required"`
+	Width  *Int `json:"width" validate:"required,min=1"`
+	Height *Int `json:"height" validate:"required,min=1"`
+}
+
+// A Tiling is what POST /tiling asks.
+type Tiling struct {
+	*tiling.Tiling
+	Window   tiling.Window // clipped to the board; all of it, unless Windowed
+	Windowed bool
+}
+
+// DecodeTiling reads the body of POST /tiling.
+func DecodeTiling(body []byte) (t Tiling, err error) {
+	var r tilingRequest
+	if err := decode(body, &r); err != nil {
+		return t, err
+	}
+	if err := validate(&r, ""); err != nil {
+		return t, err
+	}
+	width, height, err := r.sides()
+	if err != nil {
+		return t, err
+	}
+	var defect *tiling.Square
+	if r.Defect != nil {
+		defect = &tiling.Square{X: int64(r.Defect.X), Y: int64(r.Defect.Y)}
+	}
+	t.Tiling, err = tiling.New(width, height, defect)
+	if errors.Is(err, tiling.ErrUntileable) && defect == nil && width%3*(height%3)%3 == 1 {
+		return t, fmt.Errorf(`%w; give a defect, such as "defect":{"x":0,"y":0}`, err)
+	} else if err != nil {
+		return t, err
+	}
+	t.Window = t.Whole()
+	if w := r.Window; w != nil {
+		t.Window = t.Clip(tiling.Window{X: int64(*w.X), Y: int64(*w.Y), Width: int64(*w.Width), Height: int64(*w.Height)})
+		t.Windowed = true
+	}
+	return t, nil
+}
+
+func (r *tilingRequest) sides() (width, height int64, err error) {
+	switch {
+	case r.Size != nil:
+		width, height = int64(*r.Size), int64(*r.Size)
+	case r.K != nil:
+		width = 1 << min(*r.K, 62)
+		height = width
+	case r.Width != nil:
+		width, height = int64(*r.Width), int64(*r.Height)
+	default:
+		return 0, 0, problem.Invalid.At("/size", "is missing; give size, k, or width and height")
+	}
+	if max(width, height) > tiling.MaxSide {
+		return 0, 0, problem.TooLarge.Errorf("a board may have at most 2^52 (%d) squares a side", int64(tiling.MaxSide))
+	}
+	return width, height, nil
+}
+
+// WriteJSON streams the tiles.
+func (t Tiling) WriteJSON(w io.Writer) (err error) {
+	whole := t.Whole()
+	b := Buffer(nil).raw(`{"width":`).int(whole.Width).raw(`,"height":`).int(whole.Height)
+	if defect, given := t.Defect(); given {
+		b = b.raw(`,"defect":`).xy(defect.X, defect.Y)
+	}
+	if t.Windowed {
+		b = b.raw(`,"window":`).rectangle(t.Window.X, t.Window.Y, t.Window.Width, t.Window.Height)
+	}
+	var tails [4]string
+	for gap := range tails {
+		tails[gap] = `,"gap":"` + tiling.Gap(gap).String() + `"}`
+	}
+	b = b.raw(`,"tiles":[`)
+	count := 0
+	for tile := range t.Tiles(t.Window) {
+		b = b.comma(count).raw(`{"x":`).int(tile.X).raw(`,"y":`).int(tile.Y).raw(tails[tile.Gap])
+		if b, err = b.spill(w); err != nil {
+			return err
+		}
+		count++
+	}
+	return b.raw(`],"count":`).int(int64(count)).raw("}\n").flush(w)
+}
+
+// WriteText streams the window as a grid of tile numbers, in columns that line up.
+func (t Tiling) WriteText(w io.Writer) (err error) {
+	window := t.Window
+	grid, count := make([]int32, window.Width*window.Height), int32(0)
+	for tile := range t.Tiles(window) {
+		count++
+		for _, s := range tile.Squares() {
+			if window.Contains(s) {
+				grid[(s.Y-window.Y)*window.Width+s.X-window.X] = count
+			}
+		}
+	}
+	var b Buffer
+	digits := len(strconv.Itoa(int(count)))
+	for i, number := range grid {
+		after := " "
+		if int64(i+1)%window.Width == 0 {
+			after = "\n"
+		}
+		if b, err = Buffer(fmt.Appendf(b, "%*d", digits, number)).raw(after).spill(w); err != nil {
+			return err
+		}
+	}
+	return b.flush(w)
+}

@@ -1,0 +1,1027 @@
+openapi: 3.1.0
+info:
+  title: gridstake
+  version: "1"
+  summary: Land claims, Go territory and tromino tilings.
+  license: { name: MIT, identifier: MIT }
+  description: |
+    Three jobs on a grid: **claims** on rectangular plots, first come, first served; the **territory** and result of a
+    game of Go; and the **tiling** of a board with L-trominoes.
+
+    - `x` is the column from the left, and `y` the row from the top. A point may also be sent as `[1,2]`.
+    - A whole number may be written `2`, `2.0` or `2e0`, but not `"2"`. `null` is the same as absent.
+    - A body is recognised by its content, whatever its `Content-Type`. A BOM, UTF-16 with a BOM, CRLF and blank lines
+      around it change nothing. Names and enumerated values match in any letter case.
+    - An unknown or repeated member or query parameter is an error that names it.
+    - `?format=` picks the form of a reply; without it `Accept` does, and then the route's default.
+    - Every error is an RFC 9457 problem document with a stable `code`. Every `GET` route also takes `HEAD`.
+    - A later release may add routes, members, codes and event types, so ignore those that you do not know.
+      It will not remove or rename any.
+
+    With neither `--jwt-secret` nor `--jwks-url`, no token is needed and every caller is an admin. With one, reading,
+    territory and tiling stay open, and a change needs a bearer token.
+servers:
+  - url: /
+security: []
+tags:
+  - { name: Claims, description: "Stake, release and look up plots." }
+  - { name: Asteroids, description: "Fields of land, and the rules of their sale." }
+  - { name: Territory, description: "Who owns the points of a Go board, and who won." }
+  - { name: Tiling, description: L-trominoes over a board that lacks a square. }
+  - { name: Operations, description: Probes and metrics. }
+
+paths:
+  /claims:
+    post:
+      tags: [Claims]
+      operationId: stake
+      summary: Stake a plot
+      description: |
+        A stake is decided in this order:
+
+        1. The same named owner holds this very plot: 200 with the claim as first granted, and nothing changes.
+        2. The asteroid's rules, unless an admin overrides them: `not_open`, `closed`, `invalid`, `quota_reached`.
+        3. Someone holds this very plot or, unless the asteroid allows overlaps, any part of it: `plot_taken`.
+        4. `registry_full`; or 201, sent only once the claim is on disk.
+
+        After a timeout or a 503 the stake may have been granted. Sending it again is safe, and tells the truth,
+        *if it names an owner*: without one it gets 409 against itself. The body may have 16 KiB.
+      security: [{}, { bearer: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Stake" }
+            example:
+              plot: [{ x: 10, "y": 1 }, { x: 20, "y": 1 }, { x: 10, "y": 2 }, { x: 20, "y": 2 }]
+              owner: ada
+      responses:
+        "201":
+          description: Granted, and on disk.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Claim" }
+        "200":
+          description: The owner holds this very plot already.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Claim" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Refused" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+        "507": { $ref: "#/components/responses/RegistryFull" }
+    get:
+      tags: [Claims]
+      operationId: listClaims
+      summary: List live claims
+      description: |
+        Live claims in order of id. Follow `next_cursor` until a page has none: where a filter passes over hundreds of
+        thousands of claims, a page may be short and still have one.
+      parameters:
+        - $ref: "#/components/parameters/AsteroidFilter"
+        - $ref: "#/components/parameters/Owner"
+        - $ref: "#/components/parameters/BBox"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/ClaimPage" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /claims/batch:
+    post:
+      tags: [Claims]
+      operationId: stakeBatch
+      summary: Stake up to 1,000 plots
+      description: |
+        For admins. The stakes are decided in order, each on its own, and answered once all are on disk.
+        A body that is `malformed` or `too_large` (2 MiB), access, a 429 or a 503 fails the batch whole.
+      security: [{}, { bearer: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Batch" }
+            example:
+              claims:
+                - { owner: ada, plot: [{ x: 1, "y": 1 }, { x: 2, "y": 1 }, { x: 1, "y": 2 }, { x: 2, "y": 2 }] }
+                - { owner: bo, plot: [{ x: 0, "y": 0 }, { x: 3, "y": 0 }, { x: 0, "y": 3 }, { x: 3, "y": 3 }] }
+      responses:
+        "200":
+          description: A result for each stake, in order.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BatchResults" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /claims/check:
+    get:
+      tags: [Claims]
+      operationId: checkPlot
+      summary: Is this very plot staked, and is it the last claim?
+      description: Four corners that make no rectangle are just not staked. To ask who holds some land, list with `bbox`.
+      parameters:
+        - name: plot
+          in: query
+          required: true
+          description: The x and y of each of the four corners, in any order.
+          explode: false
+          schema: { type: array, minItems: 8, maxItems: 8, items: { $ref: "#/components/schemas/Coordinate" } }
+          example: [10, 1, 20, 1, 10, 2, 20, 2]
+        - $ref: "#/components/parameters/Asteroid"
+      responses:
+        "200":
+          description: The answer.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Standing" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /claims/last:
+    get:
+      tags: [Claims]
+      operationId: lastClaim
+      summary: The live claim that was granted last
+      parameters:
+        - $ref: "#/components/parameters/Asteroid"
+      responses:
+        "200": { $ref: "#/components/responses/Claim" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /claims/longest:
+    get:
+      tags: [Claims]
+      operationId: longestClaim
+      summary: The live claim with the longest side
+      description: On a tie, the earliest.
+      parameters:
+        - $ref: "#/components/parameters/Asteroid"
+      responses:
+        "200": { $ref: "#/components/responses/Claim" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /claims/history:
+    get:
+      tags: [Claims]
+      operationId: claimHistory
+      summary: Every stake and release, oldest first
+      description: A page looks at no more than 20,000 events, so with a filter it may be short, or empty, and still have a cursor.
+      parameters:
+        - $ref: "#/components/parameters/AsteroidFilter"
+        - $ref: "#/components/parameters/Owner"
+        - $ref: "#/components/parameters/BBox"
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/EventPage" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /claims/events:
+    get:
+      tags: [Claims]
+      operationId: claimEvents
+      summary: Follow stakes and releases as they happen
+      description: |
+        Server-Sent Events: `event:` is the type, `id:` the position, and `data:` an `Event` on one line.
+        The feed starts after `Last-Event-ID`, else after `after`, else from now, with no gap and no repeat.
+        It sends an `id:` at once, and a heartbeat after 10 seconds of silence. A client that stops reading is dropped.
+
+        A browser's `EventSource` gives up on any status but 200. So where the answer would be 503, a request that has
+        `Accept: text/event-stream` gets a stream that holds only `retry:` and a comment, and ends at once.
+      parameters:
+        - $ref: "#/components/parameters/AsteroidFilter"
+        - $ref: "#/components/parameters/Owner"
+        - $ref: "#/components/parameters/BBox"
+        - name: after
+          in: query
+          description: A position, such as that of a page of claims; 0 for all of history. One past the journal's end is a 422.
+          schema: { type: integer, format: int64, minimum: 0 }
+          example: 0
+        - name: Last-Event-ID
+          in: header
+          description: The last `id:` that the client saw.
+          schema: { type: integer, format: int64, minimum: 0 }
+      responses:
+        "200":
+          description: A stream that does not end.
+          content:
+            text/event-stream:
+              schema: { type: string }
+              example: |
+                id: 8
+
+                event: released
+                id: 9
+                data: {"position":9,"type":"released","at":"2026-01-02T03:04:06.000Z","claim":{"id":7,"asteroid":"default","plot":[{"x":1,"y":1},{"x":2,"y":1},{"x":1,"y":2},{"x":2,"y":2}],"longest_side":1,"staked_at":"2026-01-02T03:04:05.678Z"}}
+        "400": { $ref: "#/components/responses/Malformed" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /claims/{id}:
+    parameters:
+      - name: id
+        in: path
+        required: true
+        schema: { type: integer, format: int64, minimum: 1 }
+        example: 1
+    get:
+      tags: [Claims]
+      operationId: getClaim
+      summary: A live claim
+      responses:
+        "200": { $ref: "#/components/responses/Claim" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+    delete:
+      tags: [Claims]
+      operationId: releaseClaim
+      summary: Release a claim
+      description: |
+        For its owner, or an admin. The land is free again, and last and longest fall back to the next live claim.
+        After a timeout or a 503 the claim may have been released. If so, sending the request again gets 404.
+      security: [{}, { bearer: [] }]
+      responses:
+        "204": { description: "Released, and on disk." }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /asteroids:
+    get:
+      tags: [Asteroids]
+      operationId: listAsteroids
+      summary: List asteroids by name
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/AsteroidPage" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /asteroids/{name}:
+    parameters:
+      - name: name
+        in: path
+        required: true
+        schema: { $ref: "#/components/schemas/AsteroidName" }
+        example: ceres
+    put:
+      tags: [Asteroids]
+      operationId: putAsteroid
+      summary: Create an asteroid, or replace its rules
+      description: |
+        For admins. New rules bind later stakes only. `name` and `claim_count` in the body are ignored.
+        `default` always exists, and a registry holds at most 10,000 asteroids.
+      security: [{}, { bearer: [] }]
+      requestBody:
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Rules" }
+            example:
+              bounds: { x: 0, "y": 0, width: 1000, height: 1000 }
+              opens_at: "2027-01-01T00:00:00Z"
+              closes_at: "2027-02-01T00:00:00Z"
+              max_side: 50
+              max_claims_per_owner: 3
+              allow_overlaps: false
+      responses:
+        "201":
+          description: Created.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Asteroid" }
+        "200": { $ref: "#/components/responses/Asteroid" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+        "507": { $ref: "#/components/responses/RegistryFull" }
+    get:
+      tags: [Asteroids]
+      operationId: getAsteroid
+      summary: An asteroid's rules and number of claims
+      responses:
+        "200": { $ref: "#/components/responses/Asteroid" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /territory:
+    post:
+      tags: [Territory]
+      operationId: territory
+      summary: Who owns the empty points of a board
+      description: |
+        Flood fill: an empty region belongs to the one colour that it touches, side by side, and otherwise to nobody.
+        With `point` the reply has that point's region, and without it the whole board. Points are sorted by `x`, then `y`.
+        A board may have 4,096 points a side, and the body 40 MiB. An SVG may show 256 x 256 points.
+
+        The body may also be an SGF file, with its options in the query, or **contest text**: `Q`, then `R C`, then `R` rows
+        of `C` cells, then `X Y` if `Q` is 1. The reply to contest text is `text/plain` by default, with a point written `X Y`:
+
+        - `Q` = 1: the owner, then the region's points. Off the board: the one line `Invalid coordinate`, with status 200.
+        - `Q` = 2: `BLACK:`, its points, `WHITE:`, its points, `NONE:`, its points.
+      parameters:
+        - name: point
+          in: query
+          description: "`point` for a body that is not JSON: x, y."
+          explode: false
+          schema: { type: array, minItems: 2, maxItems: 2, items: { type: integer, format: int64 } }
+        - $ref: "#/components/parameters/Dead"
+        - $ref: "#/components/parameters/Format"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/TerritoryQuestion" }
+            examples:
+              one point:
+                value: { board: ["..B..", ".B.B.", "B.W.B", ".W.W.", "..W.."], point: { x: 0, "y": 1 } }
+              the whole board:
+                value: { board: [".BW.", ".BW."] }
+          text/plain:
+            schema: { type: string }
+            example: "2\n2 4\n.BW.\n.BW.\n"
+          application/x-go-sgf:
+            schema: { type: string }
+            example: "(;GM[1]SZ[5]AB[ba:be]AW[da:de])"
+      responses:
+        "200":
+          description: The territory.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TerritoryAnswer" }
+            text/plain:
+              schema: { type: string }
+            image/svg+xml:
+              schema: { type: string }
+            image/png:
+              schema: { type: string, format: binary }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /territory/score:
+    post:
+      tags: [Territory]
+      operationId: score
+      summary: The result of a finished game
+      description: |
+        `curl --data-binary @game.sgf localhost:8080/territory/score`. A board may have 52 points a side. An SGF record may
+        have 4 MiB, 20,000 moves in its main line and 20,000 levels of nesting. What the request gives overrides the record.
+        For a body that is not JSON, the options go in the query.
+      parameters:
+        - { name: rules, in: query, schema: { $ref: "#/components/schemas/RuleSet" } }
+        - { name: komi, in: query, schema: { $ref: "#/components/schemas/Komi" } }
+        - { name: handicap, in: query, schema: { $ref: "#/components/schemas/Handicap" } }
+        - name: captures
+          in: query
+          description: The stones taken by Black, and by White.
+          explode: false
+          schema: { type: array, minItems: 2, maxItems: 2, items: { type: integer, format: int64, minimum: 0, maximum: 1000000 } }
+        - { name: estimate, in: query, schema: { type: boolean } }
+        - $ref: "#/components/parameters/Dead"
+        - { name: format, in: query, schema: { type: string, enum: [json, svg, png] } }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Game" }
+            example:
+              board: ["...BW..", ".W.BW..", "...BW..", "BBBBW..", "...BW..", ".B.BW..", "...BW.."]
+              rules: japanese
+              komi: 0.5
+              captures: { black: 0, white: 1 }
+          application/x-go-sgf:
+            schema: { type: string }
+            example: "(;GM[1]SZ[7]RU[Chinese]KM[5.5]AB[da:dg]AW[ea:eg])"
+      responses:
+        "200":
+          description: The count.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/Count" }
+            image/svg+xml:
+              schema: { type: string }
+            image/png:
+              schema: { type: string, format: binary }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /tiling:
+    post:
+      tags: [Tiling]
+      operationId: tiling
+      summary: Cover a board with L-trominoes
+      description: |
+        A board has one tiling, the same in every window and every release. On a square of side 2^k the order is divide and
+        conquer: the centre tile, then the top-left, top-right, bottom-left and bottom-right quadrants, each in the same way.
+
+        One reply may cover 4,096 x 4,096 squares; as text 1,024 x 1,024, and as SVG 256 x 256. Ask for a `window` of a
+        larger board. The text is a grid of tile numbers, from 1 in this reply's order, in which the defect is 0.
+      parameters:
+        - $ref: "#/components/parameters/Format"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/TilingQuestion" }
+            examples:
+              a square:
+                value: { size: 4, defect: { x: 0, "y": 0 } }
+              a whole rectangle:
+                value: { width: 9, height: 5 }
+              a window of a vast board:
+                value: { k: 52, defect: { x: 5, "y": 3 }, window: { x: 0, "y": 0, width: 8, height: 8 } }
+      responses:
+        "200":
+          description: The tiles.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/TilingAnswer" }
+            text/plain:
+              schema: { type: string }
+            image/svg+xml:
+              schema: { type: string }
+            image/png:
+              schema: { type: string, format: binary }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /healthz:
+    get:
+      tags: [Operations]
+      operationId: health
+      summary: The process lives
+      responses:
+        "200": { $ref: "#/components/responses/Passing" }
+        "400": { $ref: "#/components/responses/Malformed" }
+
+  /readyz:
+    get:
+      tags: [Operations]
+      operationId: readiness
+      summary: The registry is loaded, and its journal takes writes
+      responses:
+        "200": { $ref: "#/components/responses/Passing" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+
+  /metrics:
+    get:
+      tags: [Operations]
+      operationId: metrics
+      summary: Metrics for Prometheus
+      responses:
+        "200":
+          description: The text exposition format.
+          content:
+            text/plain:
+              schema: { type: string }
+
+  /openapi.yaml:
+    get:
+      tags: [Operations]
+      operationId: specification
+      summary: This document
+      responses:
+        "200":
+          description: OpenAPI 3.1.
+          content:
+            application/yaml: {}
+
+components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      bearerFormat: JWT
+      description: |
+        A token must have `exp` and `sub`, and `sub` is the owner. Only one whose `scope` has `admin` may stake for another
+        owner, override, send a batch, release another's claim, or put an asteroid. `gridstake token` makes one.
+
+  headers:
+    Location:
+      description: The path of what was created.
+      required: true
+      schema: { type: string }
+    RetryAfter:
+      description: Seconds to wait, jittered so that a crowd does not come back at once.
+      required: true
+      schema: { type: integer, format: int64, minimum: 1 }
+
+  parameters:
+    Asteroid:
+      name: asteroid
+      in: query
+      description: By default, `default`.
+      schema: { $ref: "#/components/schemas/AsteroidName" }
+    AsteroidFilter:
+      name: asteroid
+      in: query
+      description: Only claims on this asteroid, which must exist. Without it, all asteroids.
+      schema: { $ref: "#/components/schemas/AsteroidName" }
+    Owner:
+      name: owner
+      in: query
+      description: Only claims of this owner.
+      schema: { $ref: "#/components/schemas/OwnerName" }
+    BBox:
+      name: bbox
+      in: query
+      description: Only claims that overlap the box x1, y1, x2, y2 as a plot would. `5,5,6,6` asks who holds one square.
+      explode: false
+      schema: { type: array, minItems: 4, maxItems: 4, items: { $ref: "#/components/schemas/Coordinate" } }
+    Limit:
+      name: limit
+      in: query
+      description: The size of a page. More than 1,000 counts as 1,000.
+      schema: { type: integer, format: int64, minimum: 1, default: 100 }
+    Cursor:
+      name: cursor
+      in: query
+      description: The `next_cursor` of the page before.
+      schema: { type: string }
+    Dead:
+      name: dead
+      in: query
+      description: "`dead` for a body that is not JSON: x, y, x, y and so on. `dead=` says that none are."
+      explode: false
+      allowEmptyValue: true
+      schema: { type: array, items: { type: integer, format: int64 } }
+    Format:
+      name: format
+      in: query
+      schema: { type: string, enum: [json, text, svg, png] }
+
+  responses:
+    Claim:
+      description: The claim.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Claim" }
+    Asteroid:
+      description: The asteroid.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Asteroid" }
+    Passing:
+      description: The probe passes.
+      content:
+        application/json:
+          schema: { $ref: "#/components/schemas/Probe" }
+    Malformed:
+      description: "`malformed`: not JSON, SGF or board text; a wrong type; an unknown or repeated member or parameter."
+      content: &problem
+        application/problem+json:
+          schema: { $ref: "#/components/schemas/Problem" }
+    Unauthenticated:
+      description: "`unauthenticated`: the token is missing or refused."
+      content: *problem
+    Forbidden:
+      description: "`forbidden`: this needs an admin, or comes from a page on another origin."
+      content: *problem
+    NotFound:
+      description: "`not_found`: there is no such live claim. `unknown_asteroid`: there is no such asteroid."
+      content: *problem
+    Refused:
+      description: "`plot_taken`, with a claim that is in the way as `conflict`; `not_open`; `closed`; `quota_reached`."
+      content: *problem
+    TooLarge:
+      description: "`too_large`: a body, board, record, batch or reply is past its limit, which the detail states."
+      content: *problem
+    Invalid:
+      description: |
+        The types are right, but a value is not. `invalid`: a missing member, a value out of range, a broken rule.
+        `invalid_coordinate`: a point off the board. `untileable`: no tiling exists, and the detail says why.
+      content: *problem
+    RateLimited:
+      description: "`rate_limited`: past `--rate-limit`. Nothing was changed."
+      headers:
+        Retry-After: { $ref: "#/components/headers/RetryAfter" }
+      content: *problem
+    Internal:
+      description: "`internal`: a bug of ours, which is logged and not shown."
+      content: *problem
+    Unavailable:
+      description: |
+        `overloaded`: too much is waiting, and nothing was changed.
+        `unavailable`: the journal is loading or failing, and a change may or may not have been made.
+      headers:
+        Retry-After: { $ref: "#/components/headers/RetryAfter" }
+      content: *problem
+    RegistryFull:
+      description: "`registry_full`: `--max-claims` live claims, or 10,000 asteroids, are held."
+      content: *problem
+
+  schemas:
+    Problem:
+      type: object
+      required: [title, status, code, detail]
+      properties:
+        title: { type: string }
+        status: { type: integer, format: int64 }
+        code:
+          type: string
+          description: Stable, and named in each response. A route that takes another method answers 405 `method_not_allowed`, with `Allow`.
+        detail: { type: string, description: "What is wrong, and where. Its wording may change." }
+        errors: { type: array, items: { $ref: "#/components/schemas/FieldError" } }
+        conflict: { $ref: "#/components/schemas/Claim" }
+    FieldError:
+      type: object
+      required: [pointer, detail]
+      properties:
+        pointer: { type: string, description: A JSON pointer to the member., examples: [/plot/2/x] }
+        detail: { type: string }
+    Probe:
+      type: object
+      required: [status]
+      properties:
+        status: { type: string, examples: [ok] }
+
+    Point:
+      type: object
+      required: [x, "y"]
+      properties:
+        x: { type: integer, format: int64 }
+        "y": { type: integer, format: int64 }
+    Points:
+      type: array
+      items: { $ref: "#/components/schemas/Point" }
+    Rectangle:
+      type: object
+      description: "`x`, `y` is its top-left corner. In a request, `width` and `height` are at least 1."
+      required: [x, "y", width, height]
+      properties:
+        x: { type: integer, format: int64 }
+        "y": { type: integer, format: int64 }
+        width: { type: integer, format: int64, minimum: 0 }
+        height: { type: integer, format: int64, minimum: 0 }
+
+    Coordinate: { type: integer, format: int64, minimum: -1000000000, maximum: 1000000000 }
+    Plot:
+      type: array
+      description: |
+        The corners of an axis-aligned rectangle with an area, each within 1,000,000,000 of 0. A request gives them in any
+        order; a reply gives top-left, top-right, bottom-left, bottom-right. Plots that share only an edge or a corner
+        do not overlap. The unit is 100 m, and nothing depends on it.
+      minItems: 4
+      maxItems: 4
+      items: { $ref: "#/components/schemas/Point" }
+    OwnerName:
+      type: string
+      description: It is trimmed and put in Unicode NFC, keeps its letter case, and holds no control character.
+      minLength: 1
+      maxLength: 128
+    AsteroidName:
+      type: string
+      description: Upper case is folded.
+      pattern: "^[A-Za-z0-9_-]{1,64}$"
+    Stake:
+      type: object
+      description: The asteroid is `default` unless given. With a token, the owner is its `sub` unless an admin names another.
+      required: [plot]
+      properties:
+        plot: { $ref: "#/components/schemas/Plot" }
+        owner: { $ref: "#/components/schemas/OwnerName" }
+        asteroid: { $ref: "#/components/schemas/AsteroidName" }
+        override: { type: boolean, description: "For admins: skip the asteroid's rules, to reserve land before an opening." }
+    Claim:
+      type: object
+      required: [id, asteroid, plot, longest_side, staked_at]
+      properties:
+        id: { type: integer, format: int64, description: "Ids rise in the order of granting, may have gaps, and are never used again." }
+        asteroid: { $ref: "#/components/schemas/AsteroidName" }
+        owner: { $ref: "#/components/schemas/OwnerName" }
+        plot: { $ref: "#/components/schemas/Plot" }
+        longest_side: { type: integer, format: int64 }
+        staked_at: { type: string, format: date-time }
+      examples:
+        - id: 7
+          asteroid: default
+          owner: ada
+          plot: [{ x: 10, "y": 1 }, { x: 20, "y": 1 }, { x: 10, "y": 2 }, { x: 20, "y": 2 }]
+          longest_side: 10
+          staked_at: "2026-01-02T03:04:05.678Z"
+    Standing:
+      type: object
+      required: [staked, last]
+      properties:
+        staked: { type: boolean }
+        last: { type: boolean }
+        claim: { $ref: "#/components/schemas/Claim" }
+    ClaimPage:
+      type: object
+      required: [claims, position]
+      properties:
+        claims: { type: array, items: { $ref: "#/components/schemas/Claim" } }
+        position: { type: integer, format: int64, description: The page is as of this position. A feed may start after it. }
+        next_cursor: { type: string, description: Absent on the last page. }
+    Batch:
+      type: object
+      required: [claims]
+      properties:
+        claims: { type: array, maxItems: 1000, items: { $ref: "#/components/schemas/Stake" } }
+    BatchResults:
+      type: object
+      required: [results]
+      properties:
+        results: { type: array, items: { $ref: "#/components/schemas/BatchResult" } }
+    BatchResult:
+      type: object
+      description: What the stake would have got alone, as `claim` or as `problem`.
+      required: [status]
+      properties:
+        status: { type: integer, format: int64 }
+        claim: { $ref: "#/components/schemas/Claim" }
+        problem: { $ref: "#/components/schemas/Problem" }
+    Event:
+      type: object
+      required: [position, type, at, claim]
+      properties:
+        position: { type: integer, format: int64 }
+        type: { type: string, description: "`staked` or `released`.", examples: [staked] }
+        at: { type: string, format: date-time }
+        by: { type: string, description: "The `sub` of the token that asked, if any." }
+        claim: { $ref: "#/components/schemas/Claim" }
+    EventPage:
+      type: object
+      required: [events]
+      properties:
+        events: { type: array, items: { $ref: "#/components/schemas/Event" } }
+        next_cursor: { type: string, description: Absent on the last page. }
+
+    Rules:
+      type: object
+      description: Every rule is optional. A plot may touch the edge of `bounds`, but not leave it.
+      properties:
+        bounds: { $ref: "#/components/schemas/Rectangle" }
+        opens_at: { type: string, format: date-time }
+        closes_at: { type: string, format: date-time, description: After `opens_at`. }
+        max_side: { type: integer, format: int64, minimum: 1, maximum: 2000000000 }
+        max_claims_per_owner:
+          { type: integer, format: int64, minimum: 1, maximum: 2000000000, description: "Live claims. With it, a stake must have an owner." }
+        allow_overlaps: { type: boolean, description: "Even then, the very same plot has only one holder." }
+    Asteroid:
+      type: object
+      description: Its `Rules`, with its name and the number of its live claims.
+      required: [name, claim_count, allow_overlaps]
+      properties:
+        name: { $ref: "#/components/schemas/AsteroidName" }
+        claim_count: { type: integer, format: int64 }
+        bounds: { $ref: "#/components/schemas/Rectangle" }
+        opens_at: { type: string, format: date-time }
+        closes_at: { type: string, format: date-time }
+        max_side: { type: integer, format: int64 }
+        max_claims_per_owner: { type: integer, format: int64 }
+        allow_overlaps: { type: boolean }
+    AsteroidPage:
+      type: object
+      required: [asteroids]
+      properties:
+        asteroids: { type: array, items: { $ref: "#/components/schemas/Asteroid" } }
+        next_cursor: { type: string, description: Absent on the last page. }
+
+    Board:
+      type: array
+      description: |
+        Rows from the top. Black is `B` or `X`, and white `W` or `O`, in either case; empty is `.` or `+`, and spaces only
+        separate. But in a board with no `.` or `+` at all, each space is an empty point and no row is trimmed.
+        A request may instead give one string with line breaks, or rows that are arrays of numbers: 0 empty, 1 black,
+        2 or -1 white.
+      items: { type: string }
+    Color: { type: string, enum: [BLACK, WHITE, NONE] }
+    TerritoryQuestion:
+      type: object
+      description: Give `board` or `sgf`. Naming a stone in `dead` lifts its whole chain first.
+      properties:
+        board: { $ref: "#/components/schemas/Board" }
+        sgf: { type: string, description: A game record. The position is the end of its first game's main line. }
+        dead: { $ref: "#/components/schemas/Points" }
+        point: { $ref: "#/components/schemas/Point" }
+    TerritoryAnswer:
+      type: object
+      description: For one point it has `territory`; for the whole board, `counts` and `territories`.
+      required: [width, height]
+      properties:
+        width: { type: integer, format: int64 }
+        height: { type: integer, format: int64 }
+        territory: { $ref: "#/components/schemas/Region" }
+        counts: { $ref: "#/components/schemas/TerritoryCounts" }
+        territories: { $ref: "#/components/schemas/Territories" }
+    Region:
+      type: object
+      description: A point on a stone gives `NONE` and no points.
+      required: [owner, points]
+      properties:
+        owner: { $ref: "#/components/schemas/Color" }
+        points: { $ref: "#/components/schemas/Points" }
+    TerritoryCounts:
+      type: object
+      required: [black, white, none]
+      properties:
+        black: { type: integer, format: int64 }
+        white: { type: integer, format: int64 }
+        none: { type: integer, format: int64 }
+    Territories:
+      type: object
+      required: [black, white, none]
+      properties:
+        black: { $ref: "#/components/schemas/Points" }
+        white: { $ref: "#/components/schemas/Points" }
+        none: { $ref: "#/components/schemas/Points" }
+
+    RuleSet:
+      type: string
+      description: By default the record's `RU`, or else `japanese`. Short forms such as `JP`, `CN`, `NZ`, `TT` and `GOE` work too.
+      enum: [japanese, korean, chinese, aga, new-zealand, ing, tromp-taylor]
+    Komi:
+      type: number
+      format: double
+      description: By default the record's `KM`, or 0 if it has none. For a bare board, the rule set's usual komi, or 0.5 with a handicap.
+      minimum: -10000
+      maximum: 10000
+    Handicap: { type: integer, format: int64, minimum: 0, maximum: 2704, description: Less than 2 is no handicap. }
+    Captures:
+      type: object
+      description: The stones taken *by* each player in play.
+      required: [black, white]
+      properties:
+        black: { type: integer, format: int64, minimum: 0, maximum: 1000000 }
+        white: { type: integer, format: int64, minimum: 0, maximum: 1000000 }
+    Game:
+      type: object
+      description: Give `board` or `sgf`. Naming a stone in `dead` names its whole chain, and `[]` says that none are dead.
+      properties:
+        board: { $ref: "#/components/schemas/Board" }
+        sgf: { type: string, description: A game record. The position is the end of its first game's main line. }
+        dead: { $ref: "#/components/schemas/Points" }
+        rules: { $ref: "#/components/schemas/RuleSet" }
+        komi: { $ref: "#/components/schemas/Komi" }
+        handicap: { $ref: "#/components/schemas/Handicap" }
+        captures: { $ref: "#/components/schemas/Captures" }
+        estimate: { type: boolean, default: true, description: Whether dead stones may be estimated where nothing else tells them. }
+    Count:
+      type: object
+      required: [result, winner, margin, rules, komi, handicap, width, height, board, captures, dead, dead_source, ownership, chains, black, white, warnings]
+      properties:
+        result: { type: string, description: "As in SGF: `B+3.5`, `W+7`, or `0` for a draw. A tie under Ing rules is `B+0`.", examples: [B+3.5] }
+        winner: { $ref: "#/components/schemas/Color" }
+        margin: { type: number, format: double }
+        rules: { $ref: "#/components/schemas/RuleSet" }
+        komi: { type: number, format: double }
+        handicap: { type: integer, format: int64 }
+        width: { type: integer, format: int64 }
+        height: { type: integer, format: int64 }
+        board: { type: array, items: { type: string }, description: "The final position with the dead stones still on it, in `B`, `W` and `.`." }
+        captures: { $ref: "#/components/schemas/Captures" }
+        dead: { $ref: "#/components/schemas/Points" }
+        dead_source:
+          type: string
+          description: |
+            `request` where `dead` is given; else `markup` where the record's last position has `TB` or `TW`; else `estimate`;
+            or `none`, with `"estimate":false` or under Tromp-Taylor rules.
+          enum: [request, markup, estimate, none]
+        ownership:
+          type: array
+          description: "`b` or `w` for each point that scores: territory, and under area rules live stones too."
+          items: { type: string }
+        chains: { type: array, items: { $ref: "#/components/schemas/Chain" } }
+        black: { $ref: "#/components/schemas/Tally" }
+        white: { $ref: "#/components/schemas/Tally" }
+        recorded_result: { type: string, description: "The record's `RE`, if it has one." }
+        warnings: { type: array, items: { $ref: "#/components/schemas/Warning" } }
+    Chain:
+      type: object
+      required: [color, points, dead, unsure]
+      properties:
+        color: { $ref: "#/components/schemas/Color" }
+        points: { $ref: "#/components/schemas/Points" }
+        dead: { type: boolean }
+        unsure: { type: boolean, description: "`dead` is an estimate that the players should confirm." }
+    Tally:
+      type: object
+      description: The four parts add up to `total`.
+      required: [territory, stones, prisoners, compensation, total]
+      properties:
+        territory: { type: integer, format: int64 }
+        stones: { type: integer, format: int64 }
+        prisoners: { type: integer, format: int64 }
+        compensation: { type: number, format: double, description: "Komi, and points for the handicap." }
+        total: { type: number, format: double }
+    Warning:
+      type: object
+      required: [code, detail]
+      properties:
+        code:
+          type: string
+          description: |
+            `rules_assumed`, `komi_assumed`, `captures_assumed`, `not_counted` (the game ended by resignation or time),
+            `differs_from_record`, `unsure_chains`, `more_games`, or `unclosed_record` (the file is cut short).
+        detail: { type: string }
+
+    Side: { type: integer, format: int64, minimum: 1, maximum: 4503599627370496 }
+    TilingQuestion:
+      type: object
+      description: |
+        The board is `size` (a square), `k` (a square of side 2^k), or `width` and `height`. Without `defect` the whole
+        rectangle is tiled. With `window` the reply has just the tiles that cover a square of it.
+      properties:
+        size: { $ref: "#/components/schemas/Side" }
+        k: { type: integer, format: int64, minimum: 0, maximum: 52 }
+        width: { $ref: "#/components/schemas/Side" }
+        height: { $ref: "#/components/schemas/Side" }
+        defect: { $ref: "#/components/schemas/Point" }
+        window: { $ref: "#/components/schemas/Rectangle" }
+    TilingAnswer:
+      type: object
+      description: "`width` and `height` are the board's. `window` is clipped to it, and has no area if it misses it."
+      required: [width, height, tiles, count]
+      properties:
+        width: { $ref: "#/components/schemas/Side" }
+        height: { $ref: "#/components/schemas/Side" }
+        defect: { $ref: "#/components/schemas/Point" }
+        window: { $ref: "#/components/schemas/Rectangle" }
+        tiles: { type: array, items: { $ref: "#/components/schemas/Tile" } }
+        count: { type: integer, format: int64, description: The number of tiles in this reply. }
+    Tile:
+      type: object
+      description: The 2 x 2 box whose top-left square is `x`, `y`, less the corner `gap`.
+      required: [x, "y", gap]
+      properties:
+        x: { type: integer, format: int64 }
+        "y": { type: integer, format: int64 }
+        gap: { type: string, enum: [top-left, top-right, bottom-left, bottom-right] }
