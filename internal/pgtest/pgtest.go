@@ -1,0 +1,140 @@
+// Package pgtest runs a scratch PostgreSQL cluster on loopback, for tests and benchmarks.
+package pgtest
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"gridstake/internal/servertest"
+)
+
+// ErrNotInstalled is why tests that need PostgreSQL skip.
+var ErrNotInstalled = errors.New("PostgreSQL is not installed (on Debian: apt-get install postgresql)")
+
+// A Cluster is a PostgreSQL server with its default durability.
+type Cluster struct {
+	Port     int
+	Password string
+
+	bin, dir  string
+	databases atomic.Int32
+}
+
+// Start runs a new cluster until the test ends, or skips the test.
+func Start(tb testing.TB) *Cluster {
+	tb.Helper()
+	c, err := New()
+	if errors.Is(err, ErrNotInstalled) {
+		tb.Skip(err)
+	} else if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(c.Remove)
+	return c
+}
+
+// New makes a cluster and starts it.
+func New() (c *Cluster, err error) {
+	c = &Cluster{Password: rand.Text()}
+	if c.bin, err = findPrograms(); err != nil {
+		return nil, err
+	}
+	if c.Port, err = servertest.FreePort(); err != nil {
+		return nil, err
+	}
+	if c.dir, err = os.MkdirTemp("", "gridstake-postgres-"); err != nil {
+		return nil, err
+	}
+	err = os.WriteFile(filepath.Join(c.dir, "password"), []byte(c.Password), 0o600)
+	if err == nil && os.Geteuid() == 0 {
+		err = exec.Command("chown", "-R", "nobody", c.dir).Run()
+	}
+	if err == nil {
+		_, err = c.run("initdb", "-D", "data", "-U", "gridstake", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync")
+	}
+	if err == nil {
+		err = c.Resume()
+	}
+	if err != nil {
+		c.Remove()
+		return nil, err
+	}
+	return c, nil
+}
+
+func findPrograms() (string, error) {
+	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
+		return filepath.Dir(debian[len(debian)-1]), nil
+	}
+	initdb, err := exec.LookPath("initdb")
+	if err != nil {
+		return "", ErrNotInstalled
+	}
+	return filepath.Dir(initdb), nil
+}
+
+func (c *Cluster) run(program string, args ...string) (string, error) {
+	args = append([]string{filepath.Join(c.bin, program)}, args...)
+	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root.
+		args = append([]string{"setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"}, args...)
+	}
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir = c.dir
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", program, err, output)
+	}
+	return strings.TrimSpace(string(output)), nil
+}
+
+// Resume starts the server, and waits until it takes connections.
+func (c *Cluster) Resume() error {
+	options := fmt.Sprintf("-p %d -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=300", c.Port)
+	_, err := c.run("pg_ctl", "start", "-w", "-D", "data", "-l", "log", "-o", options)
+	return err
+}
+
+// Crash stops the server at once, so that its next start needs recovery.
+func (c *Cluster) Crash() error {
+	_, err := c.run("pg_ctl", "stop", "-m", "immediate", "-D", "data")
+	return err
+}
+
+// Remove stops the server and deletes its files.
+func (c *Cluster) Remove() {
+	_ = c.Crash() // It may be down already.
+	_ = os.RemoveAll(c.dir)
+}
+
+// NewDatabase returns the URL of an empty database.
+func (c *Cluster) NewDatabase() (string, error) {
+	name := fmt.Sprint("registry", c.databases.Add(1))
+	_, err := c.SQL(c.url("postgres"), "CREATE DATABASE "+name)
+	return c.url(name), err
+}
+
+// Database is NewDatabase for a test.
+func (c *Cluster) Database(tb testing.TB) string {
+	tb.Helper()
+	url, err := c.NewDatabase()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return url
+}
+
+func (c *Cluster) url(database string) string {
+	return fmt.Sprintf("postgres://gridstake:%s@127.0.0.1:%d/%s?sslmode=disable", c.Password, c.Port, database)
+}
+
+// SQL runs statements in the database at a URL, and returns what psql prints for them.
+func (c *Cluster) SQL(url, statements string) (string, error) {
+	return c.run("psql", "-XAtq", "-v", "ON_ERROR_STOP=1", "-c", statements, url)
+}

@@ -1,0 +1,99 @@
+package servertest
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"testing"
+)
+
+// A Point is a point as replies have it.
+type Point struct{ X, Y int }
+
+// A Claim is a claim as replies have it.
+type Claim struct {
+	ID          int
+	Asteroid    string
+	Owner       string
+	Plot        [4]Point
+	LongestSide int    `json:"longest_side"`
+	StakedAt    string `json:"staked_at"`
+}
+
+// An Event is an event as the history and the feed have it.
+type Event struct {
+	Position     int
+	Type, At, By string
+	Claim        Claim
+}
+
+// A Problem is a problem document.
+type Problem struct {
+	Code, Detail string
+	Errors       []struct{ Pointer, Detail string }
+	Conflict     Claim
+}
+
+// A Stake is a request for the plot of Width by Height whose top-left corner is X, Y.
+type Stake struct {
+	X, Y, Width, Height int
+	Owner, Asteroid     string
+	Override            bool
+}
+
+// String is the body of the request.
+func (s Stake) String() string {
+	rest, _ := json.Marshal(struct {
+		Owner    string `json:"owner,omitempty"`
+		Asteroid string `json:"asteroid,omitempty"`
+		Override bool   `json:"override"`
+	}{s.Owner, s.Asteroid, s.Override})
+	return fmt.Sprintf(`{"plot":[{"x":%[1]d,"y":%[2]d},{"x":%[3]d,"y":%[2]d},{"x":%[1]d,"y":%[4]d},{"x":%[3]d,"y":%[4]d}],%[5]s`,
+		s.X, s.Y, s.X+s.Width, s.Y+s.Height, rest[1:])
+}
+
+// Check is the path that asks whether the plot is staked on the default asteroid.
+func (s Stake) Check() string {
+	return fmt.Sprintf("/claims/check?plot=%[1]d,%[2]d,%[3]d,%[2]d,%[1]d,%[4]d,%[3]d,%[4]d", s.X, s.Y, s.X+s.Width, s.Y+s.Height)
+}
+
+// Batch is the body of a batch of stakes.
+func Batch(stakes ...Stake) string {
+	bodies := make([]json.RawMessage, len(stakes))
+	for i, s := range stakes {
+		bodies[i] = json.RawMessage(s.String())
+	}
+	body, _ := json.Marshal(map[string][]json.RawMessage{"claims": bodies})
+	return string(body)
+}
+
+// Stake makes a stake that must be granted.
+func (c Client) Stake(tb testing.TB, s Stake) Claim {
+	tb.Helper()
+	return Decode[Claim](tb, c.Post(tb, "/claims", s.String(), 201))
+}
+
+// A Page is a page of claims or of history.
+type Page struct {
+	Claims     []Claim
+	Events     []Event
+	Position   int
+	NextCursor string `json:"next_cursor"`
+}
+
+// All follows the cursors from a path that has a query, and returns all its pages as one.
+func (c Client) All(tb testing.TB, path string) (all Page) {
+	tb.Helper()
+	for cursor := ""; ; {
+		reply, err := c.Try("GET", path+cursor, "")
+		if err != nil || reply.Status != 200 {
+			tb.Fatalf("GET %s: %v %s", path+cursor, err, reply.Body)
+		}
+		page := Decode[Page](tb, reply)
+		all = Page{append(all.Claims, page.Claims...), append(all.Events, page.Events...), page.Position, ""}
+		if page.NextCursor == "" {
+			return all
+		}
+		cursor = "&cursor=" + url.QueryEscape(page.NextCursor)
+	}
+}
