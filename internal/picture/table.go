@@ -118,7 +118,10 @@ func (t *table) drawLines(c canvas) {
 	c.fill(image.Rect(rim.Min.X, grid.Min.Y, grid.Min.X, grid.Max.Y), ink)
 	c.fill(image.Rect(grid.Max.X, grid.Min.Y, rim.Max.X, grid.Max.Y), ink)
 
-	star := c.cut(shape{outline: circle{radius: max(1.5, float64(t.pitch)/11)}, color: lineColor})
+	if t.cramped() {
+		return // a star point would pass for one of Black's territory marks
+	}
+	star := c.cut(shape{outline: circle{radius: float64(t.pitch) / 11}, color: lineColor})
 	for _, p := range starPoints(t.columns, t.rows) {
 		star(t.pixel(p))
 	}
