@@ -10,7 +10,8 @@ import (
 
 // A replay plays a main line as it stands, with no check of ko or of whose turn it is.
 type replay struct {
-	board    *board.Board
+	board    *board.Board // gives the size
+	stones   stones
 	captures board.Captures
 	moves    int
 
@@ -21,8 +22,14 @@ type replay struct {
 
 // marks is the points of one node's TB, or its TW.
 type marks struct {
-	node int             // 0 if there are none
-	rows [maxSide]uint64 // a bit for each column
+	node   int // 0 if there are none
+	points layer
+}
+
+func newReplay(empty *board.Board) *replay {
+	r := &replay{board: empty}
+	r.stones.set(rectangle{right: empty.Width(), bottom: empty.Height()}, board.Empty)
+	return r
 }
 
 func (r *replay) apply(p property) error {
@@ -57,7 +64,7 @@ func (r *replay) move(p property, c board.Color) error {
 	if !ok {
 		return p.fault(ErrInvalid, fmt.Sprintf("move %d is %s, but a point is two letters", r.moves, Quote(p.value)))
 	}
-	if err := r.board.Play(point, c, &r.captures); err != nil {
+	if err := r.stones.play(r.board, point, c, &r.captures); err != nil {
 		return p.fault(ErrInvalid, fmt.Sprintf("move %d, %s[%s], cannot be played: %v", r.moves, p.name, written, err))
 	}
 	r.dropMarksBefore(p.node)
@@ -74,14 +81,7 @@ func (r *replay) setUp(p property, c board.Color) error {
 	if err != nil || area == (rectangle{}) {
 		return err
 	}
-	// Rows are copied whole, since a record can hold half a million rectangles as large as the board.
-	first := r.board.Row(area.top)[area.left:area.right]
-	for x := range first {
-		first[x] = c
-	}
-	for y := area.top + 1; y < area.bottom; y++ {
-		copy(r.board.Row(y)[area.left:], first)
-	}
+	r.stones.set(area, c)
 	r.dropMarksBefore(p.node)
 	return nil
 }
@@ -93,7 +93,7 @@ func (r *replay) mark(p property, m *marks) {
 	area, err := r.rectangle(p)
 	r.badMark = cmp.Or(r.badMark, err)
 	for y := area.top; y < area.bottom; y++ {
-		m.rows[y] |= 1<<area.right - 1<<area.left
+		m.points[y] |= area.columns()
 	}
 }
 
@@ -111,20 +111,20 @@ func (r *replay) dropMarksBefore(node int) {
 
 func (r *replay) marked() bool { return r.blackMarks.node != 0 || r.whiteMarks.node != 0 }
 
-func (r *replay) dead() []board.Point {
-	var dead []board.Point
+// finish puts the last position into record.
+func (r *replay) finish(record *Record) error {
+	record.Captures, record.Marked = r.captures, r.marked()
 	for p := range r.board.Points() {
-		if c := r.board.At(p); c == board.Black && r.whiteMarks.has(p) || c == board.White && r.blackMarks.has(p) {
-			dead = append(dead, p)
+		c := r.stones.at(p)
+		record.Board.Set(p, c)
+		if c == board.Black && r.whiteMarks.has(p) || c == board.White && r.blackMarks.has(p) {
+			record.Dead = append(record.Dead, p)
 		}
 	}
-	return dead
+	return r.badMark
 }
 
-func (m *marks) has(p board.Point) bool { return m.node != 0 && m.rows[p.Y]>>p.X&1 != 0 }
-
-// A rectangle includes its left column and top row, and not its right and bottom ones.
-type rectangle struct{ left, top, right, bottom int }
+func (m *marks) has(p board.Point) bool { return m.node != 0 && m.points.has(p) }
 
 // rectangle reads one value of a list of points: nothing, a point, or two opposite corners.
 func (r *replay) rectangle(p property) (rectangle, error) {

@@ -210,7 +210,7 @@ func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 
 // isSpace also covers what files pick up in transit: padding, DOS's end mark, and invisible characters.
 func isSpace(r rune) bool {
-	return r <= ' ' || r >= utf8.RuneSelf && (unicode.IsSpace(r) || unicode.Is(unicode.Cf, r))
+	return unicode.IsSpace(r) || r == 0 || r == '\x1a' || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r)
 }
 
 func trimSpace(text string) string { return strings.TrimLeftFunc(text, isSpace) }

@@ -2,7 +2,7 @@
 //
 // It reads the Smart Game Format as servers and editors write it, which is looser than the standard.
 // The bytes become text (charset.go), and the text is walked twice (scan.go): once for what the record
-// says about the game (info.go), which may come after the first stones, and once to play it (replay.go).
+// says about the game (info.go), which may come after the first stones, and once to play it (replay.go, stones.go).
 // No tree is built, so a record's depth costs nothing.
 package sgf
 
@@ -73,13 +73,12 @@ func read(text string) (*Record, error) {
 	}
 	record.MoreGames, record.Unclosed = findGame(shape.rest) >= 0, shape.unclosed
 
-	game := replay{board: record.Board}
+	game := newReplay(record.Board)
 	if _, err := scan(text, game.apply); err != nil {
 		return nil, err
 	}
-	if game.badMark != nil {
-		return nil, game.badMark
+	if err := game.finish(record); err != nil {
+		return nil, err
 	}
-	record.Captures, record.Marked, record.Dead = game.captures, game.marked(), game.dead()
 	return record, nil
 }

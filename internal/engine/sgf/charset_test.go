@@ -1,0 +1,110 @@
+package sgf_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/korean"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/traditionalchinese"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+	"pgregory.net/rapid"
+
+	"gridstake/internal/engine/sgf"
+)
+
+func TestMain(m *testing.M) {
+	// The properties are seeded, so that a run can be repeated. -rapid.seed tries others.
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+type charset struct {
+	name string
+	encoding.Encoding
+	letters string // among them, where the set has any, those that end in the byte of '\' or ']'
+}
+
+var charsets = []charset{
+	{"UTF-8", unicode.UTF8, "é表😀"},
+	{"UTF-8", unicode.UTF8BOM, "é表😀"},
+	{"UTF-16", unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "é表崀😀"},
+	{"UTF-16", unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "é表崀😀"},
+	{"UTF-16LE", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "é表崀"},
+	{"UTF-16BE", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "é表崀"},
+	{"UTF-32", utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), "é表😀"},
+	{"ISO-8859-1", charmap.ISO8859_1, "éñüß"},
+	{"windows-1251", charmap.Windows1251, "игра"},
+	{"Shift_JIS", japanese.ShiftJIS, "表評ソ黒番ｱ"},
+	{"EUC-JP", japanese.EUCJP, "表評黒番"},
+	{"ISO-2022-JP", japanese.ISO2022JP, "ぼぽ表黒"},
+	{"cp936", simplifiedchinese.GBK, "昞昡黑先"},
+	{"Big5", traditionalchinese.Big5, "功包許黑"},
+	{"EUC-KR", korean.EUCKR, "바둑"},
+}
+
+func encode(tb rapid.TB, text string, charset encoding.Encoding) []byte {
+	data, err := charset.NewEncoder().Bytes([]byte(text))
+	if err != nil {
+		tb.Fatalf("%q: %v", text, err)
+	}
+	return data
+}
+
+func TestEncodingAndLineEndsChangeNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		for _, c := range charsets {
+			declared := rapid.SampledFrom([]string{"CA[" + c.name + "]", "", "CA[UTF-8]", "CA[ISO-8859-1]", "CA[?]"}).Draw(t, "CA")
+			words := rapid.StringOfN(rapid.RuneFrom([]rune(c.letters)), 1, 4, -1)
+			text := fmt.Sprintf("(;PB[%s]%sSZ[5]\nPW[%s]KM[6.5]\n", words.Draw(t, "PB"), declared, words.Draw(t, "PW"))
+			for _, move := range []string{"B[ba]", "W[aa]", "B[ab]", "W[dd]"} {
+				text += fmt.Sprintf(";%sC[%s]\n", move, words.Draw(t, "C"))
+			}
+			want, err := sgf.ReadText(text + ")")
+			if err != nil {
+				t.Fatal(err)
+			}
+			lineEnd := rapid.SampledFrom([]string{"\n", "\r\n", "\r", ""}).Draw(t, "line end")
+			got, err := sgf.Read(encode(t, strings.ReplaceAll(text, "\n", lineEnd)+")", c))
+			if err != nil || !reflect.DeepEqual(got, want) {
+				t.Fatalf("in %s, %q gives %+v, %v", c.name, text, got, err)
+			}
+		}
+	})
+}
+
+func TestTextIsDecoded(t *testing.T) {
+	for _, c := range []struct {
+		declared, rules string
+		actual          encoding.Encoding
+	}{
+		{"gb2312", "中国规则", simplifiedchinese.GBK},
+		{"gb2312", "中国规则", unicode.UTF8},
+		{"", "中国规则", simplifiedchinese.GBK},
+		{"", "日本ルール", japanese.ShiftJIS},
+		{"KOI8-R", "японские", charmap.KOI8R},
+	} {
+		got, err := sgf.Read(encode(t, "(;CA["+c.declared+"]RU["+c.rules+"])", c.actual))
+		if err != nil || got.Rules != c.rules {
+			t.Errorf("%v declared as %q: got %+v, %v", c.actual, c.declared, got, err)
+		}
+	}
+}
+
+func TestEscapedSecondByteLosesNoMove(t *testing.T) {
+	got := read(t, "(;CA[Shift_JIS]SZ[3:1]C[\x95\\\\];B[aa])")
+	if rows := got.Board.Rows(); !slices.Equal(rows, []string{"B.."}) {
+		t.Errorf("board %q", rows)
+	}
+}

@@ -1,0 +1,256 @@
+package sgf_test
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"gridstake/internal/engine/board"
+	"gridstake/internal/engine/sgf"
+)
+
+func read(t *testing.T, text string) *sgf.Record {
+	t.Helper()
+	record, err := sgf.Read([]byte(text))
+	if err != nil {
+		t.Fatalf("%q: %v", text, err)
+	}
+	return record
+}
+
+func TestLooseFormsReadAsThePlainOne(t *testing.T) {
+	want := read(t, "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[bb])")
+	if rows := want.Board.Rows(); !slices.Equal(rows, []string{"BB.", ".B.", "..W"}) {
+		t.Fatalf("the plain form gives %q", rows)
+	}
+	for name, text := range map[string]string{
+		"size after the stones":       "(;AB[aa][ba]KM[6.5]RU[Chinese]SZ[3];W[cc];B[bb])",
+		"game info in a later node":   "(;AB[aa][ba];SZ[3];W[cc]KM[6.5];B[bb]RU[Chinese])",
+		"blank, then repeated, info":  "(;GM[]SZ[ 3x3 ]KM[]KM[6.5]KM[0]RU[]HA[]RU[ Chinese ]AB[aa]AB[ba]AW[];W[cc];B[bb])",
+		"info in a side variation":    "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;RE[W+R]B[cc]))",
+		"no first semicolon":          "(SZ[3]KM[6.5]RU[Chinese]AB[aa][ba](;W[cc];B[bb])(;W[bb]))",
+		"empty first node":            "(;(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];;W[cc];B[bb];))",
+		"names in lower case":         "(;sz[3]km[6.5]ru[Chinese]ab[aa][ba];w[cc];b[bb])",
+		"private names":               "(;SZ[3]KM[6.5]RU[Chinese]X_1[a]KGSDE[aa]AB[aa][ba];W[cc];B[bb])",
+		"corners in the other order":  "(;SZ[3]KM[6.5]RU[Chinese]AB[ba:aa];W[cc];B[bb])",
+		"wrapped lines":               "(;SZ[3]KM[6.5]RU[Chi\\\r\nnese]AB[aa][b\na];W[ cc ];B[bb])",
+		"passes in words and spaces":  "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[pass];W[ ];B[bb])",
+		"brackets left unescaped":     "(;SZ[3]KM[6.5]RU[Chinese]PB[[x]y]AB[aa][ba];W[cc]C[a [3k]: hi [sic]];B[bb])",
+		"a bracket left open":         "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[:-[];B[bb])",
+		"smileys in the mail":         "Well played (;-) (see[1])\n(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[bb])\nBye (;",
+		"pasted from a web page":      "\u00a0(;SZ[3]\u200bKM[6.5]\u3000RU[Chinese]AB[aa][ba];W[cc];B[bb])\x1a\x00",
+		"cut short in a later branch": "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;B[ab]",
+	} {
+		t.Run(name, func(t *testing.T) {
+			if got := read(t, text); !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v with %q", got, got.Board.Rows())
+			}
+		})
+	}
+}
+
+func TestKomi(t *testing.T) {
+	for properties, want := range map[string]float64{
+		"KM[6,5]": 6.5, "KM[ +7. ]": 7, "KM[.5]": 0.5, "KM[-30.00]": -30, "KM[−5.5]": -5.5, "KM[2.75]": 2.75,
+		"KM[6.5 points]": 6.5, "KM[６．５]": 6.5, "KM[6目半]": 6.5, "KM[6집반]": 6.5, "KM[5½]": 5.5,
+		"KM[275]": 5.5, "KM[550]": 5.5, "KM[325]": 6.5, "KM[350]": 7, "KM[700]": 7, "KM[750]": 7.5,
+		"KM[50]": 50, "KM[50]AP[foxwq]": 0.5, "KM[0]AP[foxwq]": 0, "KM[6.5]AP[foxwq]": 6.5,
+	} {
+		if got := read(t, "(;"+properties+")"); got.Komi == nil || *got.Komi != want || got.BadKomi != nil {
+			t.Errorf("%s: got %+v, want komi %v", properties, got, want)
+		}
+	}
+	for _, properties := range []string{"", "KM[]", "KM[ ]"} {
+		if got := read(t, "(;"+properties+")"); got.Komi != nil || got.BadKomi != nil {
+			t.Errorf("%q: got %+v, want no komi", properties, got)
+		}
+	}
+}
+
+func TestHandicap(t *testing.T) {
+	for value, want := range map[string]int{"": 0, "-1": 0, "0": 0, "1": 0, "2": 2, "9.0": 9, "3 stones": 3, "４子": 4} {
+		if got := read(t, "(;HA["+value+"])"); got.Handicap != want || got.BadHandicap != nil {
+			t.Errorf("HA[%s]: got %+v, want %d", value, got, want)
+		}
+	}
+}
+
+func TestUnreadableTermsLeaveThePositionReadable(t *testing.T) {
+	for _, value := range []string{"six", "NaN", "1e9", "6.5.5", strings.Repeat("9", 400)} {
+		got := read(t, "(;SZ[1:2]KM["+value+"]HA["+value+"];B[aa])")
+		if got.Komi != nil || !errors.Is(got.BadKomi, sgf.ErrInvalid) || !errors.Is(got.BadHandicap, sgf.ErrInvalid) {
+			t.Errorf("%s: got %+v", value, got)
+		}
+		if rows := got.Board.Rows(); !slices.Equal(rows, []string{"B", "."}) {
+			t.Errorf("%s: board %q", value, rows)
+		}
+	}
+}
+
+func TestMarkup(t *testing.T) {
+	black, white := board.Point{X: 0, Y: 0}, board.Point{X: 2, Y: 2}
+	for _, c := range []struct {
+		name, nodes string
+		marked      bool
+		dead        []board.Point
+	}{
+		{"none", "", false, nil},
+		{"both colours", "TB[cc]TW[aa:ab]", true, []board.Point{black, white}},
+		{"on one's own stones", "TB[aa]TW[cc]", true, nil},
+		{"empty", ";TB[]", true, nil},
+		{"before passes and comments", ";TB[cc];B[];C[thanks]", true, []board.Point{white}},
+		{"in two nodes", ";TB[cc];TW[aa]", true, []board.Point{black, white}},
+		{"revised", ";TB[cc]TW[aa];B[];W[]TB[ba]TW[aa]", true, []board.Point{black}},
+		{"ahead of the move in its node", ";TB[cc]B[bb]", true, []board.Point{white}},
+		{"before play resumed", ";TB[cc][zz];B[bb]", false, nil},
+		{"before a stone was set up", ";TB[cc];AW[bb]", false, nil},
+		{"in a side variation", "(;B[])(;TB[cc])", false, nil},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if got := read(t, "(;SZ[3];B[aa];W[cc]"+c.nodes+")"); got.Marked != c.marked || !slices.Equal(got.Dead, c.dead) {
+				t.Errorf("marked %v, dead %v; want %v, %v", got.Marked, got.Dead, c.marked, c.dead)
+			}
+		})
+	}
+}
+
+func TestWhatFollowsTheGame(t *testing.T) {
+	for text, want := range map[string]struct{ moreGames, unclosed bool }{
+		"(;B[aa])\n":            {},
+		"(;B[aa](;W[bb])(;))":   {},
+		"(;B[aa]) and (;B[bb])": {moreGames: true},
+		"(;B[aa];W[bb]\n":       {unclosed: true},
+	} {
+		if got := read(t, text); got.MoreGames != want.moreGames || got.Unclosed != want.unclosed {
+			t.Errorf("%q: got %+v, want %+v", text, got, want)
+		}
+	}
+}
+
+func TestErrorsSayWhereAndWhy(t *testing.T) {
+	for _, c := range []struct {
+		text string
+		kind error
+		says string
+	}{
+		{"hello", sgf.ErrMalformed, `holds no game`},
+		{"(;B[aa]\r\n;W[b", sgf.ErrMalformed, `line 2, column 3: the value of "W" has no closing "]"`},
+		{"(;C[é]\r\r;B;W[aa])", sgf.ErrMalformed, `line 3, column 3: expected "[" after the property name "B"`},
+		{"\uFEFF(;C[é]?)", sgf.ErrMalformed, `line 1, column 7: expected a property`},
+		{"(;B[aa](W[bb]))", sgf.ErrMalformed, `expected ";" to start the variation, but found "W[bb]))"`},
+		{"(;B[aa](;W[bb]);W[cc])", sgf.ErrMalformed, `expected "(" or ")" after a variation`},
+		{"(;PC[x]\x1b[0m KM[6.5])", sgf.ErrMalformed, `but found "\x1b[0m`},
+		{"(;B[aa];W", sgf.ErrMalformed, `but found the end of the text`},
+		{"(;GM[3])", sgf.ErrInvalid, `GM is "3", which is another game`},
+		{"(;SZ[53])", sgf.ErrInvalid, `SZ is "53", but must be a side from 1 to 52`},
+		{"(;SZ[9:0])", sgf.ErrInvalid, `SZ is "9:0"`},
+		{"(;SZ[99999999999999999999])", sgf.ErrInvalid, `SZ is "9999`},
+		{"(;B[aa];W[];B[aa])", sgf.ErrInvalid, `column 14: move 3, B[aa], cannot be played: (0, 0) already holds a stone`},
+		{"(;SZ[9];B[ja])", sgf.ErrInvalid, `move 1, B[ja], cannot be played: (9, 0) is off the board, which is 9 x 9`},
+		{"(;SZ[25:9];B[tt])", sgf.ErrInvalid, `(19, 19) is off the board`},
+		{"(;B[Q16])", sgf.ErrInvalid, `move 1 is "Q16", but a point is two letters`},
+		{"(;AB[aa:])", sgf.ErrInvalid, `AB holds "aa:"`},
+		{"(;SZ[9]TW[aa:aj])", sgf.ErrInvalid, `in TW[aa:aj], (0, 9) is off the board`},
+		{"(;B[\x1b" + strings.Repeat("x", 999) + "])", sgf.ErrInvalid, `is "\x1bxxxxxxxxxxxxxxxxxxxxxxx...", but`},
+	} {
+		if _, err := sgf.Read([]byte(c.text)); !errors.Is(err, c.kind) || !strings.Contains(err.Error(), c.says) {
+			t.Errorf("%.40q: got %v\nwant %v: %s", c.text, err, c.kind, c.says)
+		}
+	}
+}
+
+func TestLimitsAreExact(t *testing.T) {
+	for _, c := range []struct {
+		name   string
+		limit  int
+		says   string
+		record func(n int) string
+	}{
+		{"bytes", sgf.MaxBytes, "4 MiB", func(n int) string { return "(;C[" + strings.Repeat("x", n-6) + "])" }},
+		{"moves", sgf.MaxMoves, "20000", func(n int) string { return "(" + strings.Repeat(";B[]", n) + ")" }},
+		{"nesting", sgf.MaxNesting, "20000", func(n int) string { return strings.Repeat("(;", n) + strings.Repeat(")", n) }},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if _, err := sgf.Read([]byte(c.record(c.limit))); err != nil {
+				t.Errorf("at the limit: %v", err)
+			}
+			_, bytesErr := sgf.Read([]byte(c.record(c.limit + 1)))
+			_, textErr := sgf.ReadText(c.record(c.limit + 1))
+			for _, err := range []error{bytesErr, textErr} {
+				if !errors.Is(err, sgf.ErrTooLarge) || !strings.Contains(err.Error(), c.says) {
+					t.Errorf("past the limit: %v", err)
+				}
+			}
+		})
+	}
+}
+
+func TestDetect(t *testing.T) {
+	for text, want := range map[string]bool{
+		"(;)": true, " (\n; broken": true, "From: ada\n\n(;B[aa])": true, "\xff\xfe(\x00;\x00)\x00": true,
+		"": false, "2\n1 3\nB.W\n": false, "hello (;-)": false, "(1, 2)": false,
+	} {
+		if got := sgf.Detect([]byte(text)); got != want {
+			t.Errorf("Detect(%q) = %v", text, got)
+		}
+	}
+}
+
+// BenchmarkCostliestRecords reads records that are built to take as long as the limits allow.
+func BenchmarkCostliestRecords(b *testing.B) {
+	fill := func(head, unit string) string { return head + strings.Repeat(unit, (sgf.MaxBytes-len(head))/len(unit)) }
+	for name, text := range map[string]string{
+		"rectangles":         fill("(;SZ[52]AB", "[aa:ZZ]"),
+		"marks":              fill("(;SZ[52]", ";TB[aa:ZZ]"),
+		"unknown charset":    fill("(;", "C[\x95\x95]"),
+		"long names":         fill("(;", "Comment[]"),
+		"false starts":       fill("\xff", "(;a"),
+		"suicides in a maze": "(;SZ[52]" + maze() + "AE[aa][Zz]" + strings.Repeat(";W[Zz]", sgf.MaxMoves),
+		"suicides":           "(;SZ[52]AB[aa:ZZ]AE[ZZ][cc]" + strings.Repeat(";W[cc]", sgf.MaxMoves),
+	} {
+		b.Run(name, func(b *testing.B) {
+			data := []byte(text)
+			for b.Loop() {
+				if _, err := sgf.Read(data); err != nil && !errors.Is(err, sgf.ErrMalformed) {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
+
+// maze fills a 52 x 52 board with one black chain that winds up and down between white walls.
+func maze() string {
+	text := "AB[aa:ZZ]AW"
+	for x := 1; x < 51; x += 2 {
+		text += fmt.Sprintf([]string{"[%ca:%[1]cY]", "[%cb:%[1]cZ]"}[x/2%2], coordinates[x])
+	}
+	return text
+}
+
+const coordinates = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+func TestReplayAgreesWithThePlainBoard(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		width, height := rapid.SampledFrom([]int{1, 3, 6, 52}).Draw(t, "width"), rapid.SampledFrom([]int{1, 4, 52}).Draw(t, "height")
+		want, captures := board.New(width, height), board.Captures{}
+		text := fmt.Appendf(nil, "(;SZ[%d:%d]", width, height)
+		for range 100 {
+			// Play stays in the far corner, so that there are captures on a large board too.
+			p := board.Point{X: rapid.IntRange(max(width-5, 0), width-1).Draw(t, "x"), Y: rapid.IntRange(max(height-5, 0), height-1).Draw(t, "y")}
+			c := rapid.SampledFrom([]board.Color{board.Black, board.White}).Draw(t, "colour")
+			if want.Play(p, c, &captures) == nil {
+				text = fmt.Appendf(text, ";%.1s[%c%c]", c, coordinates[p.X], coordinates[p.Y])
+			}
+		}
+		got, err := sgf.Read(append(text, ')'))
+		if err != nil || !slices.Equal(got.Board.Rows(), want.Rows()) || got.Captures != captures {
+			t.Fatalf("%s gives %+v, %v", text, got, err)
+		}
+	})
+}
