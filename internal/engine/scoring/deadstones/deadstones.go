@@ -1,4 +1,12 @@
 // Package deadstones estimates which stones of a finished game of Go are dead.
+//
+// An estimate takes three steps. A survey plays the whole board out many times, which decides most chains. Each
+// chain left in doubt is cut out with its surroundings as a fight, and read more closely by playouts and a tree
+// search. The outcomes of a fight are then weighed by their loose ends, because players who have both passed have
+// closed their borders.
+//
+// Every decision is made in integers, from a fixed seed, and within a budget of work rather than of time.
+// So a board gets the same verdict on any machine.
 package deadstones
 
 import (
@@ -12,51 +20,56 @@ import (
 // then Y. A chain in doubt may be dead or not.
 type Verdict struct{ Dead, Unsure []board.Point }
 
-const (
-	playouts   = 512
-	moveBudget = 1_000_000
-)
-
-// Estimate judges every chain of b, which it does not change. The same board always gets the same verdict.
-// It fails only if ctx ends first.
+// Estimate judges every chain of b, which it does not change. It fails only if ctx ends first.
 func Estimate(ctx context.Context, b *board.Board) (Verdict, error) {
-	chains := b.Chains()
+	verdict, _ := judge(ctx, b)
+	if err := ctx.Err(); err != nil {
+		return Verdict{}, err
+	}
+	return verdict, nil
+}
+
+// judge also returns the work that it did. If ctx ends it stops early, with a verdict that is worth nothing.
+func judge(ctx context.Context, b *board.Board) (verdict Verdict, work int) {
+	if !hasBothColors(b) {
+		return Verdict{}, 0
+	}
+	// No game can reach a chain without a liberty, so it is lifted, and the players are asked.
 	legal := b.Clone()
-	for _, chain := range chains {
-		if !hasLiberty(b, chain) {
-			legal.Fill(chain.Stones[0], board.Empty, nil)
+	var chains []board.Chain
+	for _, chain := range b.Chains() {
+		if hasLiberty(b, chain) {
+			chains = append(chains, chain)
+			continue
 		}
+		legal.Fill(chain.Stones[0], board.Empty, nil)
+		verdict.Dead = append(verdict.Dead, chain.Stones...)
+		verdict.Unsure = append(verdict.Unsure, chain.Stones...)
 	}
-	start := newPosition(legal)
-	var game playout
-	held := make([]int, len(chains))
-	runs := 0
-	for ; runs < playouts && game.moves < moveBudget; runs++ {
-		if err := ctx.Err(); err != nil {
-			return Verdict{}, err
-		}
-		game.run(start, board.Black+board.Color(runs%2))
-		for i, chain := range chains {
-			for _, p := range chain.Stones {
-				if game.owner(start.index(p)) != chain.Color.Opponent() {
-					held[i]++
-				}
-			}
-		}
-	}
-	var verdict Verdict
+
+	e := newEstimator(legal, chains)
+	e.survey(ctx)
+	e.readFights(ctx)
 	for i, chain := range chains {
-		percent := 100 * held[i] / (runs * len(chain.Stones))
-		if percent < 50 {
+		risk := e.subjects[i].risk
+		if risk.dead() {
 			verdict.Dead = append(verdict.Dead, chain.Stones...)
 		}
-		if 30 < percent && percent < 70 {
+		if !risk.beyond(doubt) {
 			verdict.Unsure = append(verdict.Unsure, chain.Stones...)
 		}
 	}
 	slices.SortFunc(verdict.Dead, board.Compare)
 	slices.SortFunc(verdict.Unsure, board.Compare)
-	return verdict, nil
+	return verdict, e.game.work
+}
+
+func hasBothColors(b *board.Board) bool {
+	var seen board.Color
+	for p := range b.Points() {
+		seen |= b.At(p)
+	}
+	return seen == both
 }
 
 func hasLiberty(b *board.Board, chain board.Chain) bool {

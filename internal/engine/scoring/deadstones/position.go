@@ -1,6 +1,12 @@
 package deadstones
 
-import "gridstake/internal/engine/board"
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"gridstake/internal/engine/board"
+)
 
 // A point indexes a position's cells. The board has a frame, so every point on it has eight neighbours.
 type point int32
@@ -8,12 +14,15 @@ type point int32
 // pass is a corner of the frame, where nobody can play.
 const pass point = 0
 
-// frame is the colour of the cells around the board.
-const frame = board.Black | board.White
+const (
+	both = board.Black | board.White
+	// frame is the colour of the cells around the board. It shelters either side, and so it is both.
+	frame = both
+)
 
 type cell struct {
 	color board.Color
-	head  point // of a stone: the stone that stands for its chain
+	head  point // the stone that stands for this one's chain; pass where there is no stone
 	next  point // of a stone: the next in its chain, which is a ring
 	slot  int32 // of an empty point: its index in position.empty
 	chain chain // kept up to date at the head only
@@ -35,18 +44,29 @@ func (c *chain) lose(liberty point) {
 	c.libertyXor ^= liberty
 }
 
-// A position is a board built for playing millions of moves a second: it always knows each chain's liberties.
+// A position is a board built for playing many moves quickly: it always knows each chain's liberties.
 type position struct {
-	cells  []cell
-	stride point
-	empty  []point // in no order
-	ko     point   // where the next player may not retake, or pass
+	grid
+	cells []cell
+	empty []point // in no order
+	area  int     // how many points can be played on, now or after a capture
+	ko    point   // where the next player may not retake, or pass
+}
+
+// A grid holds the steps from a point to others.
+type grid struct {
+	down           point
+	sides, corners [4]point // clockwise; corner i lies between sides i and i+1
 }
 
 // newPosition copies b, in which every chain must have a liberty.
 func newPosition(b *board.Board) *position {
-	stride := b.Width() + 1 // one column of frame serves both sides
-	pos := &position{cells: make([]cell, (b.Height()+2)*stride+1), stride: point(stride)}
+	down := point(b.Width() + 1) // one column of frame serves both sides
+	pos := &position{
+		grid:  grid{down, [4]point{-down, 1, down, -1}, [4]point{1 - down, 1 + down, down - 1, -down - 1}},
+		cells: make([]cell, point(b.Height()+2)*down+1),
+		area:  b.Width() * b.Height(),
+	}
 	for p := range pos.cells {
 		pos.cells[p].color = frame
 	}
@@ -62,33 +82,45 @@ func newPosition(b *board.Board) *position {
 }
 
 func (pos *position) copyFrom(other *position) {
-	pos.cells = append(pos.cells[:0], other.cells...)
-	pos.empty = append(pos.empty[:0], other.empty...)
-	pos.stride, pos.ko = other.stride, other.ko
+	cells, empty := append(pos.cells[:0], other.cells...), append(pos.empty[:0], other.empty...)
+	*pos = *other
+	pos.cells, pos.empty = cells, empty
 }
 
-func (pos *position) index(p board.Point) point { return point(p.Y+1)*pos.stride + point(p.X+1) }
+// wallIn copies other where wallAt gives Empty, and elsewhere builds a wall of the colour that it gives. Each
+// colour's wall is one chain, joined or not, with so many stones and liberties that nothing ever walks or takes it.
+func (pos *position) wallIn(other *position, wallAt func(point) board.Color) {
+	const countless = 1 << 20
+	pos.copyFrom(other)
+	pos.empty = pos.empty[:0]
+	var heads [both]point
+	for p := range point(len(pos.cells)) {
+		switch c := wallAt(p); {
+		case pos.at(p) == frame:
+		case c == board.Empty:
+			pos.vacate(p)
+		default:
+			heads[c] = cmp.Or(heads[c], p)
+			pos.cells[p] = cell{color: c, head: heads[c], next: p, chain: chain{stones: countless, liberties: countless}}
+		}
+	}
+	pos.area = len(pos.empty)
+	for _, p := range slices.Clone(pos.empty) {
+		if c := other.at(p); c != board.Empty {
+			pos.place(p, c)
+		}
+	}
+}
+
+func (pos *position) index(p board.Point) point { return point(p.Y+1)*pos.down + point(p.X+1) }
 
 func (pos *position) at(p point) board.Color { return pos.cells[p].color }
-
-func (pos *position) holdsStone(p point) bool {
-	c := pos.at(p)
-	return c == board.Black || c == board.White
-}
 
 // chainAt returns the chain of the stone on p.
 func (pos *position) chainAt(p point) *chain { return &pos.cells[pos.cells[p].head].chain }
 
-func (pos *position) sides(p point) [4]point {
-	return [4]point{p - pos.stride, p - 1, p + 1, p + pos.stride}
-}
-
-func (pos *position) corners(p point) [4]point {
-	return [4]point{p - pos.stride - 1, p - pos.stride + 1, p + pos.stride - 1, p + pos.stride + 1}
-}
-
 // stones yields the chain of the stone on p.
-func (pos *position) stones(p point) func(yield func(point) bool) {
+func (pos *position) stones(p point) iter.Seq[point] {
 	return func(yield func(point) bool) {
 		for s := p; yield(s); {
 			if s = pos.cells[s].next; s == p {
@@ -102,8 +134,8 @@ func (pos *position) stones(p point) func(yield func(point) bool) {
 func (pos *position) chainsBeside(p point, buffer *[4]point) []point {
 	*buffer = [4]point{}
 	n := 0
-	for _, q := range pos.sides(p) {
-		if h := pos.cells[q].head; h != pass && h != buffer[0] && h != buffer[1] && h != buffer[2] {
+	for _, step := range &pos.sides {
+		if h := pos.cells[p+step].head; h != pass && h != buffer[0] && h != buffer[1] && h != buffer[2] {
 			buffer[n] = h
 			n++
 		}
@@ -114,7 +146,7 @@ func (pos *position) chainsBeside(p point, buffer *[4]point) []point {
 // touches reports whether the chain with this head has a stone beside p.
 func (pos *position) touches(p, head point) bool {
 	return pos.cells[p-1].head == head || pos.cells[p+1].head == head ||
-		pos.cells[p-pos.stride].head == head || pos.cells[p+pos.stride].head == head
+		pos.cells[p-pos.down].head == head || pos.cells[p+pos.down].head == head
 }
 
 // legal reports whether c may play on the empty point p: it is neither a ko nor a suicide.
@@ -122,7 +154,8 @@ func (pos *position) legal(p point, c board.Color) bool {
 	if p == pos.ko {
 		return false
 	}
-	for _, q := range pos.sides(p) {
+	for _, step := range &pos.sides {
+		q := p + step
 		color := pos.at(q)
 		if color == board.Empty || color != frame && (color == c) == (pos.chainAt(q).liberties > 1) {
 			return true
@@ -139,7 +172,8 @@ func (pos *position) play(p point, c board.Color) {
 	}
 	pos.place(p, c)
 	var taken int32
-	for _, q := range pos.sides(p) {
+	for _, step := range &pos.sides {
+		q := p + step
 		if pos.at(q) == c.Opponent() && pos.chainAt(q).liberties == 0 {
 			taken += pos.chainAt(q).stones
 			pos.lift(q)
@@ -161,7 +195,8 @@ func (pos *position) place(p point, c board.Color) {
 
 	stone := &pos.cells[p]
 	*stone = cell{color: c, head: p, next: p, chain: chain{stones: 1}}
-	for _, q := range pos.sides(p) {
+	for _, step := range &pos.sides {
+		q := p + step
 		if pos.at(q) == board.Empty {
 			stone.chain.gain(q)
 		}
@@ -182,7 +217,8 @@ func (pos *position) join(large, small point) {
 	joined := &pos.cells[large].chain
 	joined.stones += pos.cells[small].chain.stones
 	for s := range pos.stones(small) {
-		for _, q := range pos.sides(s) {
+		for _, step := range &pos.sides {
+			q := s + step
 			if pos.at(q) == board.Empty && !pos.touches(q, large) {
 				joined.gain(q)
 			}
@@ -216,12 +252,12 @@ func (pos *position) owner(p point) board.Color {
 		return c
 	}
 	var around board.Color
-	for _, q := range pos.sides(p) {
-		if pos.holdsStone(q) {
-			around |= pos.at(q)
+	for _, step := range &pos.sides {
+		if c := pos.at(p + step); c != frame {
+			around |= c
 		}
 	}
-	if around == board.Black|board.White {
+	if around == both {
 		return board.Empty
 	}
 	return around

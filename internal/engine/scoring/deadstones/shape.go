@@ -9,16 +9,28 @@ import (
 // largestNakade is the most points that an eye space can have and still be killed by one move inside it.
 const largestNakade = 6
 
+// sensible reports whether a move is legal, spares c's eyes, and gives up no chain except to kill an eye.
+// The last is what keeps a seki standing. A single stone may always be thrown in.
+func (pos *position) sensible(p point, c board.Color) bool {
+	if pos.isEye(p, c) || !pos.legal(p, c) {
+		return false
+	}
+	last := pos.selfAtari(p, c)
+	if last == pass {
+		return true
+	}
+	stones, small := pos.smallChain(p, c, make([]point, 0, largestNakade))
+	return small && (len(stones) == 1 || pos.smothers(stones, last, c) && pos.isNakade(stones))
+}
+
 // isEye reports whether the empty point p is surrounded by c, who holds enough of its corners to keep it.
 func (pos *position) isEye(p point, c board.Color) bool {
-	for _, q := range pos.sides(p) {
-		if pos.at(q)&c == 0 {
-			return false
-		}
+	if pos.at(p-1)&pos.at(p+1)&pos.at(p-pos.down)&pos.at(p+pos.down)&c == 0 {
+		return false
 	}
 	flaws, edge := 0, 0
-	for _, q := range pos.corners(p) {
-		switch pos.at(q) {
+	for _, step := range &pos.corners {
+		switch pos.at(p + step) {
 		case c.Opponent():
 			flaws++
 		case frame:
@@ -29,101 +41,86 @@ func (pos *position) isEye(p point, c board.Color) bool {
 	return flaws+edge < 2
 }
 
-// selfAtari returns the size of the chain that c would leave in atari by playing on p, or 0 if it would
-// have two liberties or capture something.
-func (pos *position) selfAtari(p point, c board.Color) int32 {
-	liberty := pass
-	for _, q := range pos.sides(p) {
-		found := q
-		switch pos.at(q) {
+// selfAtari returns the only liberty that c would have after a legal move on p.
+// It returns pass if there would be more, or if the move captures.
+func (pos *position) selfAtari(p point, c board.Color) point {
+	last := pass
+	for _, step := range &pos.sides {
+		liberty := p + step
+		switch color := pos.at(liberty); color {
+		case board.Empty:
 		case frame:
 			continue
-		case c.Opponent():
-			if pos.chainAt(q).liberties == 1 {
-				return 0
+		default:
+			beside := pos.chainAt(liberty)
+			if color == c && beside.liberties > 2 || color != c && beside.liberties == 1 {
+				return pass
 			}
-			continue
-		case c:
-			friend := pos.chainAt(q)
-			if friend.liberties > 2 {
-				return 0
-			}
-			if friend.liberties == 1 {
+			if color != c || beside.liberties == 1 {
 				continue
 			}
-			found = friend.libertyXor ^ p
-		default:
+			liberty = beside.libertyXor ^ p
 		}
-		if liberty != pass && liberty != found {
-			return 0
+		if last != pass && last != liberty {
+			return pass
 		}
-		liberty = found
+		last = liberty
 	}
-	size := int32(1)
-	var buffer [4]point
-	for _, head := range pos.chainsBeside(p, &buffer) {
-		if pos.at(head) == c {
-			size += pos.cells[head].chain.stones
-		}
-	}
-	return size
+	return last
 }
 
-// makesNakade reports whether the small chain that c would make on p leaves only one eye when it is captured.
-func (pos *position) makesNakade(p point, c board.Color) bool {
-	shape := append(make([]point, 0, largestNakade), p)
+// smallChain appends the chain that c would make on p, p first, unless it is too large for a nakade.
+func (pos *position) smallChain(p point, c board.Color, stones []point) (_ []point, small bool) {
+	stones = append(stones, p)
 	var buffer [4]point
 	for _, head := range pos.chainsBeside(p, &buffer) {
-		if pos.at(head) == c {
-			for s := range pos.stones(head) {
-				shape = append(shape, s)
+		if pos.at(head) != c {
+			continue
+		}
+		if len(stones)+int(pos.chainAt(head).stones) > largestNakade {
+			return nil, false
+		}
+		for s := range pos.stones(head) {
+			stones = append(stones, s)
+		}
+	}
+	return stones, true
+}
+
+// smothers reports whether, once c has played the first of the stones, the chains around them have no liberty but
+// last. Until then a sacrifice is early at best, and if it stays so the opponent has an eye or a way out elsewhere.
+func (pos *position) smothers(stones []point, last point, c board.Color) bool {
+	p := stones[0]
+	for _, s := range stones {
+		for _, step := range &pos.sides {
+			if pos.at(s+step) != c.Opponent() {
+				continue
+			}
+			around := pos.chainAt(s + step)
+			onlyLast := around.liberties == 1 && around.libertyXor == last
+			justBoth := around.liberties == 2 && around.libertyXor == p^last && pos.touches(p, pos.cells[s+step].head)
+			if !onlyLast && !justBoth {
+				return false
 			}
 		}
 	}
-	return pos.centre(shape) != pass
+	return true
 }
 
-// vitalPoint returns the point that decides whether the empty space around p is one eye or two, or else pass.
-func (pos *position) vitalPoint(p point, owner board.Color) point {
-	space := append(make([]point, 0, largestNakade), p)
-	for i := 0; i < len(space); i++ {
-		for _, q := range pos.sides(space[i]) {
-			switch c := pos.at(q); {
-			case c == owner.Opponent():
-				return pass
-			case c != board.Empty || slices.Contains(space, q):
-			case len(space) == largestNakade:
-				return pass
-			default:
-				space = append(space, q)
-			}
-		}
-	}
-	if len(space) < 3 {
-		return pass
-	}
-	return pos.centre(space)
-}
-
-// centre returns the middle of a killing shape, or pass if the joined points are not one. In each killing shape
-// the middle is beside every other point, but for one that completes a square.
-func (pos *position) centre(shape []point) point {
-	for _, p := range shape {
+// isNakade reports whether the joined points would be only one eye, with the opponent to move. Every such shape has
+// a middle that is beside all of its other points, but for one that may complete a square.
+func (pos *position) isNakade(shape []point) bool {
+	return slices.ContainsFunc(shape, func(middle point) bool {
+		has := func(step point) bool { return slices.Contains(shape, middle+step) }
 		beside, squares := 0, 0
-		for _, q := range pos.sides(p) {
-			if slices.Contains(shape, q) {
+		for i, step := range &pos.sides {
+			if has(step) {
 				beside++
+				if has(pos.corners[i]) && has(pos.sides[(i+1)%4]) {
+					squares++
+				}
 			}
 		}
-		for i, q := range pos.corners(p) {
-			across := p + point(i%2*2-1)
-			if slices.Contains(shape, q) && slices.Contains(shape, across) && slices.Contains(shape, q-across+p) {
-				squares++
-			}
-		}
-		if squares <= 1 && 1+beside+squares == len(shape) {
-			return p
-		}
-	}
-	return pass
+		return squares <= 1 && 1+beside+squares == len(shape)
+	})
 }
