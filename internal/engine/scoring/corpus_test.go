@@ -144,3 +144,22 @@ func BenchmarkRealEndings(b *testing.B) {
 		score(b, games[i%len(games)])
 	}
 }
+
+func TestQuirkyRecordsGetTheirRules(t *testing.T) {
+	type quirk struct {
+		File, Rules string
+		Error       bool
+	}
+	for _, want := range corpus.Lines[quirk](t, "go/sgf-quirks/expected.jsonl") {
+		if want.Error {
+			continue
+		}
+		record, err := sgf.Read(corpus.Read(t, "go/sgf-quirks/"+want.File))
+		if err != nil {
+			t.Fatalf("%s: %v", want.File, err)
+		}
+		if got, ok := scoring.ParseRules(record.Rules); !ok || got.String() != want.Rules {
+			t.Errorf("%s: RU[%s] is not taken for %s", want.File, record.Rules, want.Rules)
+		}
+	}
+}

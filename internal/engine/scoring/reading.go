@@ -47,7 +47,8 @@ type cells uint16
 // each yields the sets of one cell.
 func (c cells) each() iter.Seq[cells] {
 	return func(yield func(cells) bool) {
-		for ; c != 0 && yield(c&-c); c &= c - 1 {
+		for c != 0 && yield(c&-c) {
+			c &= c - 1
 		}
 	}
 }
