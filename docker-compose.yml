@@ -1,4 +1,5 @@
 # `docker compose up` serves gridstake on 127.0.0.1:8080, with its journal in a volume.
+# `docker compose --profile monitoring up` adds Prometheus on 127.0.0.1:9090 and Grafana on 127.0.0.1:3000.
 name: gridstake
 
 services:
@@ -7,6 +8,7 @@ services:
     image: gridstake:local
     restart: unless-stopped
     read_only: true
+    cap_drop: [ALL]
     ports:
       # Set GRIDSTAKE_JWT_SECRET before you publish this beyond loopback.
       - "127.0.0.1:8080:8080"
@@ -24,5 +26,35 @@ services:
     volumes:
       - journal:/data
 
+  prometheus:
+    profiles: [monitoring]
+    image: prom/prometheus:v3.5.0
+    restart: unless-stopped
+    ports:
+      - "127.0.0.1:9090:9090"
+    volumes:
+      - ./deploy/monitoring/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./deploy/monitoring/alerts.yml:/etc/prometheus/alerts.yml:ro
+      - ./deploy/monitoring/targets/single.yml:/etc/prometheus/targets.yml:ro
+      - metrics:/prometheus
+
+  grafana:
+    profiles: [monitoring]
+    image: grafana/grafana:12.1.0
+    restart: unless-stopped
+    ports:
+      - "127.0.0.1:3000:3000"
+    environment:
+      # Anyone who can connect may look, and nobody can log in, so the default password opens nothing.
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/provisioning/dashboards/land-rush.json
+    volumes:
+      - ./deploy/monitoring/grafana/dashboards:/etc/grafana/provisioning/dashboards:ro
+      - ./deploy/monitoring/grafana/datasources:/etc/grafana/provisioning/datasources:ro
+
 volumes:
   journal:
+  metrics:

@@ -1,0 +1,82 @@
+# Refused stakes raise no alert: in a rush, most are for land that is taken.
+groups:
+  - name: gridstake
+    rules:
+      - alert: GridstakeUnavailable
+        expr: absent(gridstake_ready{job="gridstake"} == 1)
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: No server is ready, so nobody can stake.
+
+      - alert: GridstakeServerDown
+        expr: up{job="gridstake"} == 0
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} does not answer."
+
+      - alert: GridstakeServerNotReady
+        expr: gridstake_ready{job="gridstake"} == 0
+        for: 5m # Loading a long journal takes a while.
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} is not ready. Its /readyz says why."
+
+      - alert: GridstakeReplicaBehind
+        # Replicas are scraped at different moments, so each is compared with where the others were a minute ago.
+        expr: |
+          gridstake_journal_position{job="gridstake"} < scalar(max(gridstake_journal_position{job="gridstake"} offset 1m))
+          and gridstake_ready{job="gridstake"} == 1
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} is over a minute behind another replica."
+
+      - alert: GridstakeStakesFailing
+        expr: rate(gridstake_claims_total{job="gridstake", outcome="failed"}[1m]) > 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} cannot commit stakes. Its log has the cause."
+
+      - alert: GridstakeRegistryFull
+        expr: sum(rate(gridstake_http_requests_total{job="gridstake", status="507"}[5m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: The registry is at its limit of claims or asteroids.
+
+      - alert: GridstakeServerErrors
+        expr: |
+          sum(rate(gridstake_http_requests_total{job="gridstake", status=~"5..", route!="/readyz"}[1m]))
+          / sum(rate(gridstake_http_requests_total{job="gridstake", route!~"/healthz|/readyz|/metrics"}[1m])) > 0.05
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of requests get a 5xx status."
+
+      - alert: GridstakeSheddingLoad
+        expr: |
+          sum(rate(gridstake_claims_total{job="gridstake", outcome="shed"}[1m]))
+          / sum(rate(gridstake_claims_total{job="gridstake"}[1m])) > 0.05
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of stakes are turned away by a full queue or the rate limit."
+
+      - alert: GridstakeSlowStakes
+        expr: |
+          histogram_quantile(0.99, sum by (le) (
+            rate(gridstake_http_request_duration_seconds_bucket{job="gridstake", method="POST", route="/claims"}[1m])
+          )) > 0.5
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Over 1% of stakes take more than 500 ms.
+
+      - alert: GridstakeSlowCommits
+        expr: histogram_quantile(0.99, rate(gridstake_commit_duration_seconds_bucket{job="gridstake"}[1m])) > 0.25
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Over 1% of commits on {{ $labels.instance }} take more than 250 ms."

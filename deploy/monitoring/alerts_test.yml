@@ -1,0 +1,131 @@
+# promtool test rules alerts_test.yml
+rule_files: [alerts.yml]
+evaluation_interval: 15s
+
+tests:
+  - name: a hard rush on healthy replicas raises nothing
+    interval: 15s
+    input_series:
+      - { series: 'up{job="gridstake", instance="a"}', values: 1x40 }
+      - { series: 'gridstake_ready{job="gridstake", instance="a"}', values: 1x40 }
+      - { series: 'gridstake_ready{job="gridstake", instance="b"}', values: 1x40 }
+      - { series: 'gridstake_journal_position{job="gridstake", instance="a"}', values: 0+1000x40 }
+      - { series: 'gridstake_journal_position{job="gridstake", instance="b"}', values: 900+1000x40 }
+      - { series: 'gridstake_claims_total{job="gridstake", outcome="refused"}', values: 0+9600x40 }
+      - { series: 'gridstake_claims_total{job="gridstake", outcome="shed"}', values: 0+400x40 }
+      - { series: 'gridstake_claims_total{job="gridstake", outcome="failed"}', values: 0x40 }
+      - { series: 'gridstake_http_requests_total{job="gridstake", route="/claims", status="409"}', values: 0+9600x40 }
+      - { series: 'gridstake_http_requests_total{job="gridstake", route="/claims", status="503"}', values: 0+400x40 }
+      - { series: 'gridstake_commit_duration_seconds_bucket{job="gridstake", le="0.25"}', values: 0+995x40 }
+      - { series: 'gridstake_commit_duration_seconds_bucket{job="gridstake", le="0.5"}', values: 0+1000x40 }
+      - { series: 'gridstake_commit_duration_seconds_bucket{job="gridstake", le="+Inf"}', values: 0+1000x40 }
+      # A feed is one request that lasts for hours.
+      - { series: 'gridstake_http_request_duration_seconds_bucket{job="gridstake", method="GET", route="/claims/events", le="10"}', values: 0x40 }
+      - { series: 'gridstake_http_request_duration_seconds_bucket{job="gridstake", method="GET", route="/claims/events", le="+Inf"}', values: 0+50x40 }
+    promql_expr_test:
+      - { expr: "count_over_time(ALERTS[10m])", eval_time: 10m, exp_samples: [] }
+
+  - name: one replica down is a warning, and all of them an outage
+    interval: 15s
+    input_series:
+      - { series: 'up{job="gridstake", instance="a"}', values: 0x40 }
+      - { series: 'gridstake_ready{job="gridstake", instance="b"}', values: 1x11 0x28 }
+    alert_rule_test:
+      - alertname: GridstakeServerDown
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: gridstake, instance: a }
+            exp_annotations: { summary: a does not answer. }
+      - { alertname: GridstakeUnavailable, eval_time: 2m, exp_alerts: [] }
+      - alertname: GridstakeUnavailable
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: "No server is ready, so nobody can stake." }
+      - { alertname: GridstakeServerNotReady, eval_time: 5m, exp_alerts: [] }
+      - alertname: GridstakeServerNotReady
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: gridstake, instance: b }
+            exp_annotations: { summary: b is not ready. Its /readyz says why. }
+
+  - name: a stuck replica is behind, but one that is loading is not
+    interval: 15s
+    input_series:
+      - { series: 'gridstake_journal_position{job="gridstake", instance="a"}', values: 500+100x20 }
+      - { series: 'gridstake_journal_position{job="gridstake", instance="stuck"}', values: 500x20 }
+      - { series: 'gridstake_journal_position{job="gridstake", instance="loading"}', values: 0+10x20 }
+      - { series: 'gridstake_ready{job="gridstake", instance="a"}', values: 1x20 }
+      - { series: 'gridstake_ready{job="gridstake", instance="stuck"}', values: 1x20 }
+      - { series: 'gridstake_ready{job="gridstake", instance="loading"}', values: 0x20 }
+    alert_rule_test:
+      - alertname: GridstakeReplicaBehind
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: gridstake, instance: stuck }
+            exp_annotations: { summary: stuck is over a minute behind another replica. }
+
+  - name: stakes that keep failing are critical, but a short failover is not
+    interval: 15s
+    input_series:
+      - { series: 'gridstake_claims_total{job="gridstake", instance="a", outcome="failed"}', values: 0+5x20 }
+      - { series: 'gridstake_claims_total{job="gridstake", instance="b", outcome="failed"}', values: 0x9 900x10 }
+    alert_rule_test:
+      - alertname: GridstakeStakesFailing
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: gridstake, instance: a, outcome: failed }
+            exp_annotations: { summary: a cannot commit stakes. Its log has the cause. }
+
+  - name: a full registry
+    interval: 15s
+    input_series:
+      - { series: 'gridstake_http_requests_total{job="gridstake", route="/claims", status="507"}', values: _x4 1+1x4 }
+    alert_rule_test:
+      - alertname: GridstakeRegistryFull
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: The registry is at its limit of claims or asteroids. }
+
+  - name: overload is measured over all replicas, and without the probes
+    interval: 15s
+    input_series:
+      - { series: 'gridstake_claims_total{job="gridstake", instance="a", outcome="shed"}', values: 0+150x40 }
+      - { series: 'gridstake_claims_total{job="gridstake", instance="b", outcome="granted"}', values: 0+450x40 }
+      - { series: 'gridstake_http_requests_total{job="gridstake", instance="a", route="/claims", status="503"}', values: 0+150x40 }
+      - { series: 'gridstake_http_requests_total{job="gridstake", instance="b", route="/claims", status="201"}', values: 0+450x40 }
+      - { series: 'gridstake_http_requests_total{job="gridstake", instance="c", route="/readyz", status="503"}', values: 0+30x40 }
+    alert_rule_test:
+      - { alertname: GridstakeSheddingLoad, eval_time: 4m, exp_alerts: [] }
+      - alertname: GridstakeSheddingLoad
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: 25% of stakes are turned away by a full queue or the rate limit. }
+      - alertname: GridstakeServerErrors
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: 25% of requests get a 5xx status. }
+
+  - name: a slow disk
+    interval: 15s
+    input_series:
+      - { series: 'gridstake_commit_duration_seconds_bucket{job="gridstake", instance="a", le="0.25"}', values: 0+98x40 }
+      - { series: 'gridstake_commit_duration_seconds_bucket{job="gridstake", instance="a", le="0.5"}', values: 0+100x40 }
+      - { series: 'gridstake_commit_duration_seconds_bucket{job="gridstake", instance="a", le="+Inf"}', values: 0+100x40 }
+      - { series: 'gridstake_http_request_duration_seconds_bucket{job="gridstake", method="POST", route="/claims", le="0.5"}', values: 0+98x40 }
+      - { series: 'gridstake_http_request_duration_seconds_bucket{job="gridstake", method="POST", route="/claims", le="1"}', values: 0+100x40 }
+      - { series: 'gridstake_http_request_duration_seconds_bucket{job="gridstake", method="POST", route="/claims", le="+Inf"}', values: 0+100x40 }
+    alert_rule_test:
+      - alertname: GridstakeSlowCommits
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: gridstake, instance: a }
+            exp_annotations: { summary: Over 1% of commits on a take more than 250 ms. }
+      - alertname: GridstakeSlowStakes
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: Over 1% of stakes take more than 500 ms. }

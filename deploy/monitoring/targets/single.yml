@@ -1,0 +1,1 @@
+- targets: ["gridstake:8080"]
