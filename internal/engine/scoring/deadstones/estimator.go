@@ -88,5 +88,22 @@ func (e *estimator) died(s *subject) bool {
 	return 2*lost > len(s.stones)
 }
 
+// flood returns the points of the board that can be reached from seed, and adds them to e.seen.
+// It never enters a point that is already there.
+func (e *estimator) flood(seed point, spreads func(from, to point) bool) []point {
+	if !e.seen.add(seed) {
+		return nil
+	}
+	points := []point{seed}
+	for i := 0; i < len(points); i++ {
+		for _, step := range &e.start.sides {
+			if q := points[i] + step; e.start.at(q) != frame && spreads(points[i], q) && e.seen.add(q) {
+				points = append(points, q)
+			}
+		}
+	}
+	return points
+}
+
 // firstPlayer lets the two sides take turns to start, since a final position does not say whose move it is.
 func firstPlayer(playout int) board.Color { return board.Black + board.Color(playout%2) }

@@ -37,25 +37,22 @@ func (e *estimator) readFights(ctx context.Context) {
 // findFights grows a fight from each chain in doubt. It ends at safe stones, and one point into settled territory.
 func (e *estimator) findFights() []*fight {
 	inTerritory := func(p point) bool { return e.subjectAt[p] == nil && e.prospects[p].settled }
+	spreads := func(p, q point) bool {
+		if s := e.subjectAt[q]; s != nil {
+			return !s.safe
+		}
+		return !inTerritory(p) || !inTerritory(q)
+	}
 	var fights []*fight
 	e.seen.clear()
 	for _, seed := range e.subjects {
-		if seed.safe || seed.risk.beyond(doubt) || !e.seen.add(seed.stones[0]) {
+		if seed.safe || seed.risk.beyond(doubt) || e.seen.has(seed.stones[0]) {
 			continue
 		}
-		f := &fight{points: []point{seed.stones[0]}, looseEnds: map[outcome]int{}}
-		for i := 0; i < len(f.points); i++ {
-			p := f.points[i]
+		f := &fight{points: e.flood(seed.stones[0], spreads), looseEnds: map[outcome]int{}}
+		for _, p := range f.points {
 			if s := e.subjectAt[p]; s != nil && s.stones[0] == p {
 				f.subjects = append(f.subjects, s)
-			}
-			for _, step := range &e.start.sides {
-				q := p + step
-				s := e.subjectAt[q]
-				ends := e.start.at(q) == frame || s != nil && s.safe || inTerritory(p) && inTerritory(q)
-				if !ends && e.seen.add(q) {
-					f.points = append(f.points, q)
-				}
 			}
 		}
 		fights = append(fights, f)
@@ -63,14 +60,15 @@ func (e *estimator) findFights() []*fight {
 	return fights
 }
 
-// spareIfOpen reports whether most of the board is still open in this fight. Such a game is far from its end and
-// cannot be read, so its chains get the benefit of the doubt.
+// spareIfOpen reports whether the fight holds an undecided space that is most of the board. Such a game is far from
+// its end and cannot be read, so its chains get the benefit of the doubt.
 func (e *estimator) spareIfOpen(f *fight) bool {
-	open := len(f.points)
-	for _, s := range f.subjects {
-		open -= len(s.stones)
-	}
-	if 2*open <= e.start.area {
+	undecided := func(p point) bool { return e.start.at(p) == board.Empty && !e.prospects[p].settled }
+	e.seen.clear()
+	isOpen := slices.ContainsFunc(f.points, func(p point) bool {
+		return undecided(p) && 2*len(e.flood(p, func(_, q point) bool { return undecided(q) })) > e.start.area
+	})
+	if !isOpen {
 		return false
 	}
 	for _, s := range f.subjects {

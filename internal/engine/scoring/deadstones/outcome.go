@@ -65,19 +65,15 @@ func (e *estimator) looseEnds(f *fight, o outcome) int {
 	e.seen.clear()
 	loose := 0
 	for _, seed := range f.points {
-		if live[seed] != board.Empty || !e.seen.add(seed) {
+		if live[seed] != board.Empty {
 			continue
 		}
+		region := e.flood(seed, func(_, q point) bool { return live[q] == board.Empty })
 		border, dame := board.Empty, 0
-		region := []point{seed}
-		for i := 0; i < len(region); i++ {
-			p, touched := region[i], board.Empty
+		for _, p := range region {
+			touched := board.Empty
 			for _, step := range &e.start.sides {
-				q := p + step
-				touched |= live[q]
-				if live[q] == board.Empty && e.start.at(q) != frame && e.seen.add(q) {
-					region = append(region, q)
-				}
+				touched |= live[p+step]
 			}
 			border |= touched
 			if touched == both && e.subjectAt[p] == nil {

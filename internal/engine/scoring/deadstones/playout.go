@@ -101,21 +101,22 @@ func (g *playout) considerEyeSpaces(last point, c board.Color) {
 
 // considerVitalPoints looks at the space around p that owner encloses, with any of the attacker's stones in it.
 // If that is small, its vital points are the empty ones with the most neighbours inside, and at least two.
+// A corner of the board loses a tie.
 func (g *playout) considerVitalPoints(p point, owner, c board.Color) {
 	var space [largestEyeSpace]point
-	var neighbours [largestEyeSpace]int
+	var merit [largestEyeSpace]int
 	seen := &g.scratch[0]
 	seen.clear()
 	seen.add(p)
 	space[0] = p
-	size, most := 1, 2
+	size, most := 1, 3
 	for i := 0; i < size; i++ {
 		for _, step := range &g.sides {
 			q := space[i] + step
 			if g.at(q)&owner != 0 {
 				continue
 			}
-			neighbours[i]++
+			merit[i] += 2
 			if !seen.add(q) {
 				continue
 			}
@@ -125,12 +126,15 @@ func (g *playout) considerVitalPoints(p point, owner, c board.Color) {
 			space[size] = q
 			size++
 		}
+		if g.isCorner(space[i]) {
+			merit[i]--
+		}
 		if g.at(space[i]) == board.Empty {
-			most = max(most, neighbours[i])
+			most = max(most, merit[i])
 		}
 	}
 	for i, q := range space[:size] {
-		if neighbours[i] == most && g.at(q) == board.Empty {
+		if merit[i] == most && g.at(q) == board.Empty {
 			g.consider(q, c)
 		}
 	}

@@ -82,9 +82,9 @@ func newPosition(b *board.Board) *position {
 }
 
 func (pos *position) copyFrom(other *position) {
-	cells, empty := append(pos.cells[:0], other.cells...), append(pos.empty[:0], other.empty...)
-	*pos = *other
-	pos.cells, pos.empty = cells, empty
+	pos.cells = append(pos.cells[:0], other.cells...)
+	pos.empty = append(pos.empty[:0], other.empty...)
+	pos.grid, pos.area, pos.ko = other.grid, other.area, other.ko
 }
 
 // wallIn copies other where wallAt gives Empty, and elsewhere builds a wall of the colour that it gives. Each

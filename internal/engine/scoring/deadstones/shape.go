@@ -20,7 +20,10 @@ func (pos *position) sensible(p point, c board.Color) bool {
 		return true
 	}
 	stones, small := pos.smallChain(p, c, make([]point, 0, largestNakade))
-	return small && (len(stones) == 1 || pos.smothers(stones, last, c) && pos.isNakade(stones))
+	if len(stones) == 1 {
+		return true
+	}
+	return small && pos.smothers(stones, last, c) && (pos.isNakade(stones) || pos.isBentFourInCorner(stones))
 }
 
 // isEye reports whether the empty point p is surrounded by c, who holds enough of its corners to keep it.
@@ -123,4 +126,18 @@ func (pos *position) isNakade(shape []point) bool {
 		}
 		return squares <= 1 && 1+beside+squares == len(shape)
 	})
+}
+
+// isBentFourInCorner reports whether four joined points bend round a corner of the board. There, unlike elsewhere,
+// the shape is killed by a ko that the attacker can put off until no threat is left.
+func (pos *position) isBentFourInCorner(shape []point) bool {
+	return len(shape) == 4 && slices.ContainsFunc(shape, func(p point) bool {
+		return pos.isCorner(p) && !slices.ContainsFunc(pos.sides[:], func(step point) bool {
+			return pos.at(p+step) != frame && !slices.Contains(shape, p+step)
+		})
+	})
+}
+
+func (pos *position) isCorner(p point) bool {
+	return (pos.at(p-1) == frame || pos.at(p+1) == frame) && (pos.at(p-pos.down) == frame || pos.at(p+pos.down) == frame)
 }

@@ -1,0 +1,85 @@
+package deadstones
+
+import (
+	"context"
+	"testing"
+
+	"gridstake/internal/engine/board"
+)
+
+// tiled repeats a drawing over the largest board that can be scored.
+func tiled(rows ...string) *board.Board {
+	tile, b := board.Draw(rows...), board.New(52, 52)
+	for p := range b.Points() {
+		b.Set(p, tile.At(board.Point{X: p.X % tile.Width(), Y: p.Y % tile.Height()}))
+	}
+	return b
+}
+
+var hardBoards = []struct {
+	name  string
+	board *board.Board
+}{
+	{"many unsettled groups", tiled("BBBBBWWW", "B...BW.W", "BBBBBWWW", "WWWWWW.W", "WWWWWWWW")},
+	{"kos everywhere", tiled(".BW.", "BW.W", ".BW.")},
+	{"wide open", tiled("B.......", "........", "........", "....W...", "........", "........")},
+	{"no liberties", tiled("BW", "WB")},
+}
+
+func TestWorkIsBoundedOnTheLargestBoards(t *testing.T) {
+	boards := hardBoards
+	if testing.Short() {
+		boards = boards[:1]
+	}
+	for _, hard := range boards {
+		// The budget is checked between playouts, so the one under way may overrun it.
+		if _, work := judge(t.Context(), hard.board); work > budget+budget/10 {
+			t.Errorf("%s: work is %d, with a budget of %d", hard.name, work, budget)
+		}
+	}
+}
+
+// A fuse is a context that ends once it has been asked a number of times.
+type fuse struct {
+	context.Context
+	left int
+}
+
+func (f *fuse) Err() error {
+	if f.left--; f.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestEveryStepStopsWhenTheContextEnds(t *testing.T) {
+	b := board.Draw(
+		"...BW..",
+		"BBBBW..",
+		"WWWWW..",
+		".......",
+	)
+	for step, playouts := range map[string]int{
+		"survey": 1,
+		"sample": surveyPlayouts + 1,
+		"search": surveyPlayouts + plainPlayouts + 1,
+	} {
+		ctx := &fuse{t.Context(), playouts}
+		_, work := judge(ctx, b)
+		_, later := judge(&fuse{t.Context(), playouts + 1}, b)
+		if ctx.left >= 0 || work >= later {
+			t.Errorf("%s: work is %d, and %d if the context lasts for one more playout", step, work, later)
+		}
+	}
+}
+
+func BenchmarkLargestBoards(b *testing.B) {
+	for _, hard := range hardBoards {
+		b.Run(hard.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				judge(b.Context(), hard.board)
+			}
+		})
+	}
+}
