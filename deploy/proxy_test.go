@@ -130,7 +130,9 @@ func TestProxyWithReplicas(t *testing.T) {
 			t.Fatal(err)
 		}
 		proxy := startProxy(t, a.URL, a.URL, a.URL)
-		wantProblem(t, proxy.Do(t, "GET", "/claims/last", "", 503), "unavailable")
+		for range replicaNames {
+			wantProblem(t, proxy.Do(t, "GET", "/claims/last", "", 503), "unavailable")
+		}
 		proxy.Post(t, "/tiling", `{"size":2,"defect":{"x":0,"y":0}}`, 200)
 	})
 
@@ -203,6 +205,7 @@ func TestProxyNamesTheClientAndKeepsItsConnection(t *testing.T) {
 func TestProxyStreamsBothWays(t *testing.T) {
 	t.Parallel()
 	proxy := proxyToStandIn(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", fmt.Sprint(r.ContentLength))
 		control := http.NewResponseController(w)
 		_ = control.EnableFullDuplex()
 		_, _ = io.CopyN(w, r.Body, int64(len("start\n")))
