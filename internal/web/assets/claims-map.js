@@ -1,0 +1,109 @@
+// Draws an asteroid and its claims.
+
+/** @import { Camera } from "./camera.js" */
+/** @import { Holding } from "./claims-chart.js" */
+import { PALETTE, grid, outline, stroke, theme } from "./paint.js";
+import { clamp, clip, overlaps } from "./rect.js";
+
+const NAMELESS = "#a3abb8";
+/** Those of the palette that stand out from the land and can bear dark text. */
+const OWNER_COLORS = [0, 1, 2, 3, 6, 7].map((i) => PALETTE[i]);
+const FONT = "12px system-ui, sans-serif";
+
+/**
+ * @typedef {object} Mark
+ * @property {Rect} plot
+ * @property {string} color
+ * @property {string} [label]
+ * @property {boolean} [below] Puts the label under the plot, clear of another's.
+ */
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Camera} camera
+ * @param {Asteroid} asteroid
+ * @param {Iterable<Holding>} holdings
+ * @param {Mark[]} marks
+ */
+export function drawMap(pen, camera, asteroid, holdings, marks) {
+  const view = camera.visible();
+  drawLand(pen, camera, asteroid.bounds ?? camera.world);
+  pen.globalAlpha = asteroid.allow_overlaps ? 0.7 : 1;
+  drawHoldings(pen, camera, [...holdings].filter((held) => overlaps(view, held)));
+  pen.globalAlpha = 1;
+  for (const mark of marks) {
+    if (overlaps(view, mark.plot)) drawMark(pen, camera, mark);
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Camera} camera
+ * @param {Rect} land
+ */
+function drawLand(pen, camera, land) {
+  if (!overlaps(camera.visible(), land)) return;
+  pen.beginPath();
+  pen.rect(...camera.project(land));
+  pen.fillStyle = theme().land;
+  pen.fill();
+  stroke(pen, theme().quiet, 1.5);
+  const finest = 10 ** Math.max(0, Math.ceil(Math.log10(8 / camera.scale)));
+  pen.globalAlpha = 0.5;
+  for (const spacing of [finest, 10 * finest]) grid(pen, camera, clip(camera.visible(), land), spacing);
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Camera} camera
+ * @param {Holding[]} holdings
+ */
+function drawHoldings(pen, camera, holdings) {
+  /** @type {Map<string, Holding[]>} Changing the colour costs more than filling a plot. */
+  const byColor = new Map([NAMELESS, ...OWNER_COLORS].map((color) => [color, []]));
+  for (const held of holdings) byColor.get(colorOf(held.owner))?.push(held);
+  for (const [color, alike] of byColor) {
+    pen.fillStyle = color;
+    for (const held of alike) {
+      const [x, y, width, height] = camera.project(held);
+      const gap = Math.min(width, height) > 4 ? 1 : 0;
+      const [left, top] = [Math.round(x) + gap, Math.round(y) + gap];
+      pen.fillRect(left, top, Math.max(1, Math.round(x + width) - left), Math.max(1, Math.round(y + height) - top));
+    }
+  }
+
+  Object.assign(pen, { font: FONT, textAlign: "center", textBaseline: "middle", fillStyle: "#111317" });
+  for (const held of holdings) {
+    if (!held.owner || held.width * camera.scale < 24 || held.height * camera.scale < 15) continue;
+    const [x, y, width, height] = camera.project(held);
+    if (pen.measureText(held.owner).width < width - 4) pen.fillText(held.owner, x + width / 2, y + height / 2 + 1);
+  }
+}
+
+/** @param {string | undefined} owner */
+function colorOf(owner) {
+  if (!owner) return NAMELESS;
+  let hash = 0x811c9dc5; // FNV-1a
+  for (let i = 0; i < owner.length; i++) hash = Math.imul(hash ^ owner.charCodeAt(i), 0x01000193) >>> 0;
+  return OWNER_COLORS[hash % OWNER_COLORS.length];
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Camera} camera
+ * @param {Mark} mark
+ */
+function drawMark(pen, camera, { plot, color, label, below }) {
+  const box = camera.project(plot);
+  outline(pen, box, color);
+  if (!label) return;
+  Object.assign(pen, { font: `bold ${FONT}`, textAlign: "left", textBaseline: "middle", fillStyle: color });
+  const [width, height] = [pen.measureText(label).width + 12, 19];
+  const x = clamp(box[0] - 1, 0, camera.width - width);
+  const y = clamp(below ? box[1] + box[3] + 4 : box[1] - height - 4, 0, camera.height - height);
+  pen.beginPath();
+  pen.roundRect(x, y, width, height, 4);
+  pen.fill();
+  pen.fillStyle = theme().paper;
+  pen.fillText(label, x + 6, y + height / 2 + 1);
+}

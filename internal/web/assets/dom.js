@@ -1,0 +1,77 @@
+// Finds, makes and listens to elements. Text only ever enters the page as text.
+
+/**
+ * @template {Element} T
+ * @param {string} id
+ * @param {new () => T} type
+ */
+export function byId(id, type) {
+  const found = document.getElementById(id);
+  if (!(found instanceof type)) throw new Error(`#${id} is not a ${type.name}`);
+  return found;
+}
+
+/** @param {string} id */
+export const field = (id) => byId(id, HTMLInputElement);
+
+/** @param {string} id */
+export const button = (id) => byId(id, HTMLButtonElement);
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {...(Node | string)} children
+ */
+export function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * Leaves the same text alone, which keeps it selected and stops a screen reader from repeating it.
+ * @param {string} id
+ * @param {string} text
+ */
+export function write(id, text) {
+  const target = byId(id, HTMLElement);
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/**
+ * The value of the checked radio button in a group.
+ * @param {string} id
+ */
+export const chosen = (id) => [...byId(id, HTMLElement).querySelectorAll("input")].find((radio) => radio.checked)?.value;
+
+/**
+ * @param {string} id
+ * @param {() => void} action
+ */
+export function onSubmit(id, action) {
+  byId(id, HTMLFormElement).addEventListener("submit", (event) => {
+    event.preventDefault();
+    action();
+  });
+}
+
+/**
+ * Calls action with the value of whichever button of a group is pressed.
+ * @param {string} id
+ * @param {(value: string) => void} action
+ */
+export function onPress(id, action) {
+  for (const each of byId(id, HTMLElement).querySelectorAll("button")) {
+    each.addEventListener("click", () => action(each.value));
+  }
+}
+
+/**
+ * @param {Blob} content
+ * @param {string} name
+ */
+export function download(content, name) {
+  const link = Object.assign(element("a"), { href: URL.createObjectURL(content), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

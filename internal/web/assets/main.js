@@ -1,0 +1,27 @@
+// Shows the tab that the address names: #tiling, #territory, #claims or #claims/ASTEROID.
+
+import * as claims from "./claims.js";
+import { byId } from "./dom.js";
+import * as territory from "./territory.js";
+import * as tiling from "./tiling.js";
+
+/** @type {Record<string, {enter(argument?: string): void, leave?(): void}>} */
+const tabs = { tiling, territory, claims };
+
+function route() {
+  const [asked, argument] = location.hash.slice(1).split("/");
+  const shown = Object.hasOwn(tabs, asked) ? asked : "tiling";
+  for (const [name, tab] of Object.entries(tabs)) {
+    byId(name, HTMLElement).hidden = name !== shown;
+    byId(`${name}-tab`, HTMLElement).ariaCurrent = name === shown ? "page" : null;
+    tab.leave?.();
+  }
+  document.title = `${byId(shown, HTMLElement).ariaLabel} · gridstake`;
+  tabs[shown].enter(argument);
+}
+
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.querySelector(".cancel")?.addEventListener("click", () => dialog.close());
+}
+addEventListener("hashchange", route);
+route();
