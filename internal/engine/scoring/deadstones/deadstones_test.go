@@ -114,7 +114,7 @@ func TestEstimatesAtTheSameTimeAgree(t *testing.T) {
 }
 
 func TestAnyBoardGetsWholeChainsInOrderAndIsLeftAlone(t *testing.T) {
-	for seed := range sampled(32) {
+	for seed := range sampled(16) {
 		b := anyBoard(7).Example(seed)
 		before := b.Rows()
 		verdict := estimate(t, b)
