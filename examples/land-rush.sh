@@ -78,8 +78,8 @@ while [ "$sent" -lt "$stakes" ]; do
 	seed=$((($$ * 100003 + sent * 7919) % 2147483646 + 1)) # anew for each wave, whose rolls are lost with its subshell
 	for status in $(prospectors "$size" | curl --parallel --no-progress-meter --config -); do
 		case $status in
-		200 | 201) granted=$((granted + 1)) ;;
-		409) refused=$((refused + 1)) ;;
+		201) granted=$((granted + 1)) ;;
+		200 | 409) refused=$((refused + 1)) ;;
 		*) failed=$((failed + 1)) ;;
 		esac
 	done

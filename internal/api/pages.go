@@ -21,7 +21,7 @@ const (
 )
 
 func (s *Server) addPages() {
-	ours, swagger := newSite(web.Files()), newSite(swaggerui.FS)
+	ours, swagger := newBundle(web.Files()), newBundle(swaggerui.FS)
 
 	s.static("/", s.adapt(ours.file("page.html", pagePolicy)))
 	s.static("/assets/{file}", s.adapt(ours.directory("assets/", pagePolicy)))
@@ -29,26 +29,26 @@ func (s *Server) addPages() {
 	s.static("/docs/{file}", s.adapt(swagger.directory("", docsPolicy)))
 }
 
-// A site is embedded files, any of which may be stored compressed, as NAME.gz.
-type site struct {
+// A bundle is embedded files, any of which may be stored compressed, as NAME.gz.
+type bundle struct {
 	files  fs.FS
 	server http.Handler
 }
 
-func newSite(files fs.ReadDirFS) site { return site{files, statigz.FileServer(files)} }
+func newBundle(files fs.ReadDirFS) bundle { return bundle{files, statigz.FileServer(files)} }
 
-func (s site) file(name, policy string) func(http.ResponseWriter, *http.Request) error {
-	return func(w http.ResponseWriter, r *http.Request) error { return s.serve(w, r, name, policy) }
+func (b bundle) file(name, policy string) func(http.ResponseWriter, *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error { return b.serve(w, r, name, policy) }
 }
 
-func (s site) directory(prefix, policy string) func(http.ResponseWriter, *http.Request) error {
+func (b bundle) directory(prefix, policy string) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		return s.serve(w, r, prefix+chi.URLParam(r, "file"), policy)
+		return b.serve(w, r, prefix+chi.URLParam(r, "file"), policy)
 	}
 }
 
-func (s site) serve(w http.ResponseWriter, r *http.Request, name, policy string) error {
-	if !s.has(name) && !s.has(name+".gz") {
+func (b bundle) serve(w http.ResponseWriter, r *http.Request, name, policy string) error {
+	if !b.has(name) && !b.has(name+".gz") {
 		return notFound(w, r)
 	}
 	w.Header().Set("Content-Security-Policy", policy)
@@ -56,11 +56,11 @@ func (s site) serve(w http.ResponseWriter, r *http.Request, name, policy string)
 	w.Header().Set("Cache-Control", "no-cache") // A browser checks the ETag each time, and so sees an upgrade at once.
 	r = r.Clone(r.Context())
 	r.URL.Path = "/" + name
-	s.server.ServeHTTP(w, r)
+	b.server.ServeHTTP(w, r)
 	return nil
 }
 
-func (s site) has(name string) bool {
-	info, err := fs.Stat(s.files, name)
+func (b bundle) has(name string) bool {
+	info, err := fs.Stat(b.files, name)
 	return err == nil && !info.IsDir()
 }

@@ -68,7 +68,7 @@ function drawHoldings(pen, camera, holdings) {
       const [x, y, width, height] = camera.project(held);
       const gap = Math.min(width, height) > 4 ? 1 : 0;
       const [left, top] = [Math.round(x) + gap, Math.round(y) + gap];
-      pen.fillRect(left, top, Math.max(1, Math.round(x + width) - left), Math.max(1, Math.round(y + height) - top));
+      pen.fillRect(left, top, Math.max(2, Math.round(x + width) - left), Math.max(2, Math.round(y + height) - top));
     }
   }
 
@@ -85,7 +85,7 @@ function colorOf(owner) {
   if (!owner) return NAMELESS;
   let hash = 0x811c9dc5; // FNV-1a
   for (let i = 0; i < owner.length; i++) hash = Math.imul(hash ^ owner.charCodeAt(i), 0x01000193) >>> 0;
-  return OWNER_COLORS[hash % OWNER_COLORS.length];
+  return OWNER_COLORS[(hash >>> 10) % OWNER_COLORS.length]; // Its lowest bits are poorly mixed.
 }
 
 /**

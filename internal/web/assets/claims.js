@@ -126,9 +126,9 @@ function around(plot, share) {
 function marks() {
   const { last, longest, bad, ink } = theme();
   return [
+    refused && { plot: refused, color: ink },
     watch?.longest && { plot: watch.longest, color: longest, label: "Longest" },
     watch?.last && { plot: watch.last, color: last, label: "Last", below: true },
-    refused && { plot: refused, color: ink },
     selected && (refused ? { plot: selected, color: bad, label: "In the way" } : { plot: selected, color: ink }),
   ].filter((mark) => mark !== undefined);
 }

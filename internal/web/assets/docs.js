@@ -33,6 +33,8 @@ SwaggerUIBundle({
   dom_id: "#docs",
   deepLinking: true,
   validatorUrl: null,
+  defaultModelsExpandDepth: 0,
+  syntaxHighlight: false, // It freezes the page on a long reply, such as a large tiling.
   requestInterceptor(request) {
     if (new URL(request.url, location.href).pathname.endsWith("/claims/events")) request.userFetch = sampleFeed;
     return request;

@@ -12,11 +12,11 @@ function route() {
   const [asked, argument] = location.hash.slice(1).split("/");
   const shown = Object.hasOwn(tabs, asked) ? asked : "tiling";
   for (const [name, tab] of Object.entries(tabs)) {
-    byId(name, HTMLElement).hidden = name !== shown;
+    byId(`${name}-view`, HTMLElement).hidden = name !== shown;
     byId(`${name}-tab`, HTMLElement).ariaCurrent = name === shown ? "page" : null;
     tab.leave?.();
   }
-  document.title = `${byId(shown, HTMLElement).ariaLabel} · gridstake`;
+  document.title = `${byId(`${shown}-view`, HTMLElement).ariaLabel} · gridstake`;
   tabs[shown].enter(argument);
 }
 

@@ -164,7 +164,7 @@ picker.onchange = () => {
   picker.value = "";
 };
 
-const section = byId("territory", HTMLElement);
+const section = byId("territory-view", HTMLElement);
 document.addEventListener("dragover", (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;
   event.preventDefault();

@@ -58,7 +58,7 @@ function drawTiles(pen, camera, tiles, block, recursive) {
   };
 
   pen.fillStyle = GROUT;
-  for (const tile of tiles) fill(tile, 0, grout);
+  for (const tile of grout > 0 ? tiles : []) fill(tile, 0, grout);
 
   // Changing the colour costs more than filling a tile.
   const byColor = PALETTE.map(() => /** @type {Tile[]} */ ([]));

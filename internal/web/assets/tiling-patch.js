@@ -11,7 +11,7 @@ import { clip, covers, grow } from "./rect.js";
 const MIN_PITCH = 5;
 const MIN_BLOCK_PITCH = 12;
 /** A board of no more squares is fetched whole. */
-const SMALL_BOARD = 128 * 128;
+const SMALL_BOARD = 256 * 256;
 
 /**
  * @typedef {object} Patch

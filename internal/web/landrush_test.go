@@ -1,0 +1,30 @@
+package web_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"gridstake/internal/servertest"
+)
+
+func TestTheLandRushFillsTheMapThatItNames(t *testing.T) {
+	t.Parallel()
+	servertest.Need(t, "curl")
+	server := servertest.Start(t)
+	rush := servertest.Command(servertest.Need(t, "sh"), filepath.Join(servertest.Root(), "examples", "land-rush.sh"), "120")
+	rush.Env = append(rush.Env, "GRIDSTAKE_URL="+server.URL)
+	output, err := rush.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+
+	granted := len(server.All(t, "/claims?asteroid=land-rush").Claims)
+	if granted == 0 || !strings.Contains(string(output), fmt.Sprintf("120 stakes: %d granted", granted)) {
+		t.Fatalf("the server has %d claims, and the script says:\n%s", granted, output)
+	}
+	p := browse(t, regexp.MustCompile(`http://\S+`).FindString(string(output)))
+	p.awaitExactly("#claims-count", fmt.Sprint(granted))
+}
