@@ -17,7 +17,6 @@ linters:
     - nolintlint
     - revive
     - sloglint
-    - thelper
     - unconvert
     - unparam
     - usestdlibvars

@@ -81,6 +81,7 @@ func (b *Board) Lift(stones []Point) error {
 
 // Play puts a stone on p, takes off the chains left without a liberty, and adds them to captures.
 // It knows neither ko nor turns, and a suicide counts as a capture by the opponent.
+// It is the plain statement of the rules, against which the quicker players in sgf and deadstones are tested.
 func (b *Board) Play(p Point, c Color, captures *Captures) error {
 	if err := b.Check(p); err != nil {
 		return err

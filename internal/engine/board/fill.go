@@ -4,8 +4,8 @@ package board
 type Run struct{ Y, Left, Right int }
 
 // Fill recolours p and all that is joined to it in the same colour: a chain, or an empty region.
-// It shows visit, which may be nil, each run that it recoloured, and returns the union of the other
-// colours that border them, in which the colour to never appears.
+// It shows visit, which may be nil, each run that it recoloured, and returns the union of the
+// colours that border them, less the bits of to.
 //
 // It works run by run and breadth first, so its time is linear and it holds only the front of the fill.
 func (b *Board) Fill(p Point, to Color, visit func(Run)) (border Color) {
@@ -24,29 +24,39 @@ func (b *Board) Fill(p Point, to Color, visit func(Run)) (border Color) {
 			if visit != nil {
 				visit(run)
 			}
-			row := b.Row(run.Y)
-			for _, x := range [...]int{run.Left - 1, run.Right} {
-				if uint(x) < uint(b.width) && row[x] != to {
-					border |= row[x]
-				}
+			var around Color
+			next, around = b.lookAround(run, from, next)
+			border |= around
+		}
+	}
+	return border &^ to
+}
+
+// lookAround returns the union of the colours beside a run, but for the colour from.
+// Where it finds that, it appends a seed for each stretch.
+func (b *Board) lookAround(run Run, from Color, seeds []int32) (_ []int32, around Color) {
+	row := b.Row(run.Y)
+	if run.Left > 0 {
+		around |= row[run.Left-1]
+	}
+	if run.Right < len(row) {
+		around |= row[run.Right]
+	}
+	for _, y := range [...]int{run.Y - 1, run.Y + 1} {
+		if uint(y) >= uint(b.height) {
+			continue
+		}
+		start, inStretch := y*b.width+run.Left, false
+		for i, c := range b.Row(y)[run.Left:run.Right] {
+			if c == from && !inStretch {
+				seeds = append(seeds, int32(start+i))
 			}
-			for _, y := range [...]int{run.Y - 1, run.Y + 1} {
-				if uint(y) >= uint(b.height) {
-					continue
-				}
-				start, inRun := y*b.width+run.Left, false
-				for i, c := range b.Row(y)[run.Left:run.Right] {
-					if c == from && !inRun {
-						next = append(next, int32(start+i))
-					}
-					if inRun = c == from; !inRun && c != to {
-						border |= c
-					}
-				}
+			if inStretch = c == from; !inStretch {
+				around |= c
 			}
 		}
 	}
-	return border
+	return seeds, around
 }
 
 // fillRun recolours the longest run of one colour through a cell.

@@ -16,14 +16,13 @@ const (
 )
 
 // load replays the journal, and waits for as long as its database cannot be reached.
-// If ctx ends first it returns nil, with the registry not loaded.
 func (r *Registry) load(ctx context.Context) error {
 	for try := 0; ; try++ {
 		started := time.Now()
 		err := r.replay(ctx)
 		switch {
 		case ctx.Err() != nil:
-			return nil
+			return ctx.Err()
 		case err == nil:
 			r.config.Log.Info("journal loaded", "events", r.head.Position, "claims", r.store.Len(), "took", time.Since(started))
 			r.recent.start(r.head.Position)

@@ -20,7 +20,9 @@ const (
 // Run loads the journal, and then is the sequencer until ctx ends. It answers all that it has accepted before it
 // returns. It fails only if the journal cannot be loaded: later failures it outlives.
 func (r *Registry) Run(ctx context.Context) error {
-	if err := r.load(ctx); err != nil || !r.isLoaded() {
+	if err := r.load(ctx); errors.Is(err, context.Canceled) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	ticker := time.NewTicker(tick)
@@ -35,7 +37,7 @@ func (r *Registry) Run(ctx context.Context) error {
 			}
 		case <-ticker.C:
 			if r.inDoubt.Load() {
-				r.recover()
+				r.resume()
 			} else if r.isStale() {
 				r.report(r.sync())
 			}
@@ -58,7 +60,7 @@ func (r *Registry) isStale() bool {
 func (r *Registry) serve(b *batch) {
 	defer close(b.done)
 	if r.inDoubt.Load() && r.turnedAway() == nil {
-		r.recover()
+		r.resume()
 	}
 	if b.err = r.turnedAway(); b.err != nil {
 		return
@@ -154,8 +156,8 @@ func (r *Registry) report(err error) {
 	}
 }
 
-// recover tries to end the doubt. Until it does, requests are turned away at once.
-func (r *Registry) recover() {
+// resume tries to end the doubt. Until it does, requests are turned away at once.
+func (r *Registry) resume() {
 	err := r.settle()
 	if err == nil {
 		r.inDoubt.Store(false)
@@ -208,5 +210,6 @@ func (r *Registry) setOutage(err error) {
 		r.outage.Store(nil)
 	} else {
 		r.outage.Store(&err)
+		r.recent.add(nil) // which wakes the feeds, so that they learn of it
 	}
 }

@@ -81,6 +81,9 @@ func (s *Source) inspect(noted land.Position) error {
 func (s *Source) startWriting() (*writer, error) {
 	s.readMu.Lock()
 	defer s.readMu.Unlock()
+	if s.reader == nil {
+		return nil, fs.ErrClosed
+	}
 	w, err := newWriter(s.path)
 	if err != nil {
 		return nil, err
@@ -130,6 +133,9 @@ func (s *Source) Head(_ context.Context, seen land.Mark) (land.Mark, error) {
 func (s *Source) Close() error {
 	s.readMu.Lock()
 	defer s.readMu.Unlock()
+	if s.reader == nil {
+		return fs.ErrClosed
+	}
 	reader := s.reader
 	s.reader = nil
 	return reader.close()

@@ -149,7 +149,7 @@ func (j *Journal) Close() error {
 	if j.writer != nil {
 		// This lets the file vouch for its own length once it is moved without its lock file. On a full disk it cannot.
 		_ = j.writer.db.Exec(fmt.Sprintf("UPDATE state SET closed_at = %d WHERE closed_at < %[1]d", j.head))
-		err = errors.Join(err, j.writer.close())
+		err, j.writer = errors.Join(err, j.writer.close()), nil
 	}
 	return errors.Join(err, j.lock.release())
 }

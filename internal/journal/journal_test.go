@@ -1,0 +1,272 @@
+package journal_test
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"reflect"
+	"sync"
+	"testing"
+	"time"
+
+	"gridstake/internal/journal"
+	"gridstake/internal/journal/postgres"
+	"gridstake/internal/journal/sqlite"
+	"gridstake/internal/land"
+	"gridstake/internal/pgtest"
+)
+
+// A driver makes places for journals, and opens them. One suite runs against each.
+type driver struct {
+	place  func(t *testing.T) string
+	open   func(place string) (journal.Journal, error)
+	source func(place string) (journal.Source, error)
+	target func(place string) (journal.Target, error)
+}
+
+var sqliteDriver = driver{
+	func(t *testing.T) string { t.Helper(); return filepath.Join(t.TempDir(), "a journal?#%.db") },
+	func(place string) (journal.Journal, error) { return sqlite.Open(place) },
+	func(place string) (journal.Source, error) { return sqlite.OpenSource(place) },
+	func(place string) (journal.Target, error) { return sqlite.OpenTarget(place) },
+}
+
+func postgresDriver(cluster *pgtest.Cluster) driver {
+	return driver{
+		func(t *testing.T) string { t.Helper(); return cluster.Database(t) },
+		func(place string) (journal.Journal, error) { return postgres.Open(place) },
+		func(place string) (journal.Source, error) { return postgres.OpenSource(place) },
+		func(place string) (journal.Target, error) { return postgres.OpenTarget(place) },
+	}
+}
+
+func TestSQLite(t *testing.T)   { sqliteDriver.suite(t) }
+func TestPostgres(t *testing.T) { postgresDriver(pgtest.Start(t)).suite(t) }
+
+func (d driver) suite(t *testing.T) {
+	t.Helper()
+	for name, test := range map[string]func(*testing.T){
+		"every kind of event comes back as it went in": d.roundTrip,
+		"a writer is shown what it missed":             d.missed,
+		"concurrent writers make one chain":            d.concurrent,
+		"a mark that is gone is noticed":               d.diverged,
+		"a copy is whole":                              d.copyIsWhole,
+		"a copy refuses a target that is not empty":    d.copyRefusesTarget,
+		"an interrupted copy is refused, and resumes":  d.copyInterrupted,
+	} {
+		t.Run(name, test)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Fatalf("got %v, want %v", err, want)
+	}
+}
+
+// history returns n sealed events of every kind. The fixtures hold history(12), so it must not change.
+func history(n int) []land.Event {
+	at := time.Date(2026, 1, 2, 3, 4, 5, 678e6, time.UTC)
+	whole := land.Span(land.Coord{X: -land.MaxCoord, Y: -land.MaxCoord}, land.Coord{X: land.MaxCoord, Y: land.MaxCoord})
+	events := make([]land.Event, n)
+	for i := range events {
+		at = at.Add(time.Millisecond)
+		claim := land.Claim{ID: land.Position(i + 1), Asteroid: "ceres", Plot: land.Span(land.Coord{}, land.Coord{X: int32(i), Y: 1}), StakedAt: at}
+		switch i % 6 {
+		case 0:
+			events[i] = land.Event{Type: land.AsteroidPut, By: "admin", Asteroid: &land.Asteroid{Name: "ceres", Rules: land.Rules{
+				Bounds: whole, OpensAt: at.Add(1), ClosesAt: at.AddDate(100, 0, 0), MaxSide: 50, MaxClaimsPerOwner: 3, AllowOverlaps: true,
+			}}}
+		case 1:
+			claim.Owner, claim.Plot = `Zoë'); DROP TABLE events; -- "007" \`, whole
+			events[i] = land.Event{Type: land.Staked, By: "007", Claim: claim}
+		case 2:
+			events[i] = land.Event{Type: land.Staked, Claim: claim}
+		case 3:
+			events[i] = land.Event{Type: land.Released, By: "ada", Claim: events[i-2].Claim}
+		case 4:
+			events[i] = land.Event{Type: land.Noop}
+		case 5:
+			events[i] = land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: land.DefaultAsteroid}}
+		}
+		events[i].At = at
+	}
+	journal.Seal(land.Mark{}, events)
+	return events
+}
+
+func appendAll(t *testing.T, j journal.Journal, seen land.Mark, events []land.Event) {
+	t.Helper()
+	must(t, j.Append(t.Context(), seen, func([]land.Event, time.Time) []land.Event { return events }))
+}
+
+// readAll reads a journal as a server does at its start.
+func readAll(from journal.Source, after land.Position) (events []land.Event, err error) {
+	head, err := from.Head(context.Background(), land.Mark{})
+	if err != nil {
+		return nil, err
+	}
+	for e, err := range journal.ReadUpTo(context.Background(), from, after, head) {
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, e)
+	}
+	return events, nil
+}
+
+func wantEvents(t *testing.T, from journal.Source, after land.Position, want []land.Event) {
+	t.Helper()
+	got, err := readAll(from, after)
+	must(t, err)
+	if len(got) != len(want) {
+		t.Fatalf("got %d events, want %d", len(got), len(want))
+	}
+	for i := range want {
+		if !reflect.DeepEqual(got[i], want[i]) {
+			t.Fatalf("got %+v, want %+v", got[i], want[i])
+		}
+	}
+}
+
+// holding returns a journal that is open until the test ends, and its place.
+func (d driver) holding(t *testing.T, events []land.Event) (journal.Journal, string) {
+	t.Helper()
+	place := d.place(t)
+	j, err := d.open(place)
+	must(t, err)
+	t.Cleanup(func() { j.Close() })
+	appendAll(t, j, land.Mark{}, events)
+	return j, place
+}
+
+// load opens a place as a server does, and closes it again.
+func (d driver) load(place string) ([]land.Event, error) {
+	j, err := d.open(place)
+	if err != nil {
+		return nil, err
+	}
+	defer j.Close()
+	return readAll(j, 0)
+}
+
+func (d driver) roundTrip(t *testing.T) {
+	events := history(1000)
+	j, place := d.holding(t, events)
+	for _, after := range []land.Position{0, 1, 873, 999, 1000} {
+		wantEvents(t, j, after, events[after:])
+	}
+	must(t, j.Close())
+	j, err := d.open(place)
+	must(t, err)
+	defer j.Close()
+	wantEvents(t, j, 0, events)
+}
+
+func (d driver) missed(t *testing.T) {
+	events := history(10)
+	j, _ := d.holding(t, events)
+	must(t, j.Append(t.Context(), events[6].Mark, func(missed []land.Event, now time.Time) []land.Event {
+		if !reflect.DeepEqual(missed, events[7:]) || time.Since(now).Abs() > time.Hour {
+			t.Errorf("shown %+v at %v", missed, now)
+		}
+		return nil
+	}))
+}
+
+func (d driver) concurrent(t *testing.T) {
+	j, _ := d.holding(t, nil)
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			var seen land.Mark
+			for range 10 {
+				if err := j.Append(t.Context(), seen, func(missed []land.Event, now time.Time) []land.Event {
+					if len(missed) > 0 {
+						seen = missed[len(missed)-1].Mark
+					}
+					events := []land.Event{{Type: land.Noop, At: now.Truncate(time.Millisecond)}}
+					seen = journal.Seal(seen, events)
+					return events
+				}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	wg.Wait()
+	if events, err := readAll(j, 0); len(events) != 40 {
+		t.Errorf("got %d events, %v", len(events), err)
+	}
+}
+
+func (d driver) diverged(t *testing.T) {
+	events := history(12)
+	j, _ := d.holding(t, events[:10])
+	if head, err := j.Head(t.Context(), events[3].Mark); err != nil || head != events[9].Mark {
+		t.Fatalf("got %v, %v", head, err)
+	}
+	for _, gone := range []land.Mark{events[11].Mark, {Position: 4, Checksum: 1}} {
+		_, err := j.Head(t.Context(), gone)
+		wantError(t, err, journal.ErrDiverged)
+		wantError(t, j.Append(t.Context(), gone, func([]land.Event, time.Time) []land.Event { return events[10:] }), journal.ErrDiverged)
+	}
+	wantEvents(t, j, 0, events[:10])
+}
+
+func (d driver) copyTo(ctx context.Context, from journal.Source, place string, progress func()) error {
+	to, err := d.target(place)
+	if err != nil {
+		return err
+	}
+	_, err = journal.Copy(ctx, from, to, func(_, _ land.Position) { progress() })
+	return errors.Join(err, to.Close())
+}
+
+func (d driver) copyIsWhole(t *testing.T) {
+	events := history(30)
+	j, running := d.holding(t, events[:20])
+	from, err := d.source(running)
+	must(t, err)
+	defer from.Close()
+	place := d.place(t)
+	must(t, d.copyTo(t.Context(), from, place, func() { appendAll(t, j, events[19].Mark, events[20:]) }))
+	if got, err := d.load(place); !reflect.DeepEqual(got, events[:20]) {
+		t.Errorf("the copy has %d events, %v", len(got), err)
+	}
+}
+
+func (d driver) copyRefusesTarget(t *testing.T) {
+	from, _ := d.holding(t, history(5))
+	to, place := d.holding(t, history(1))
+	must(t, to.Close())
+	wantError(t, d.copyTo(t.Context(), from, place, func() {}), journal.ErrNotEmpty)
+	if got, err := d.load(place); len(got) != 1 {
+		t.Errorf("the target now has %d events, %v", len(got), err)
+	}
+}
+
+func (d driver) copyInterrupted(t *testing.T) {
+	events := history(8200)
+	from, _ := d.holding(t, events)
+	other, _ := d.holding(t, history(5))
+	place := d.place(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	wantError(t, d.copyTo(ctx, from, place, interrupt), context.Canceled)
+	_, err := d.load(place)
+	wantError(t, err, journal.ErrUnfinished)
+	wantError(t, d.copyTo(t.Context(), other, place, func() {}), journal.ErrNotEmpty)
+
+	must(t, d.copyTo(t.Context(), from, place, func() {}))
+	if got, err := d.load(place); !reflect.DeepEqual(got, events) {
+		t.Errorf("the copy has %d events, %v", len(got), err)
+	}
+}

@@ -1,0 +1,180 @@
+package journal_test
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/ncruces/go-sqlite3"
+
+	"gridstake/internal/journal"
+	"gridstake/internal/journal/sqlite"
+	"gridstake/internal/servertest"
+)
+
+// files are a journal's files, by what follows its name. The -shm file is only an index of the WAL.
+type files map[string][]byte
+
+func filesAt(path string) files {
+	f := files{}
+	for _, suffix := range []string{"", "-wal", ".lock"} {
+		if data, err := os.ReadFile(path + suffix); err == nil {
+			f[suffix] = data
+		}
+	}
+	return f
+}
+
+func (f files) write(t *testing.T) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "j.db")
+	for suffix, data := range f {
+		must(t, os.WriteFile(path+suffix, data, 0o600))
+	}
+	return path
+}
+
+// snapshots returns the files of a journal of history(60): as kill -9 leaves them, and after it was closed.
+func snapshots(t *testing.T) (killed, closed files) {
+	t.Helper()
+	events := history(60)
+	j, path := sqliteDriver.holding(t, events[:20])
+	appendAll(t, j, events[19].Mark, events[20:])
+	killed = filesAt(path)
+	must(t, j.Close())
+	return killed, filesAt(path)
+}
+
+// refusal loads files, and requires that they are either whole, or refused and left as they were.
+func (f files) refusal(t *testing.T) error {
+	t.Helper()
+	path := f.write(t)
+	got, err := sqliteDriver.load(path)
+	if err == nil && !reflect.DeepEqual(got, history(60)) {
+		t.Fatalf("a journal was accepted with %d events that are not the ones written", len(got))
+	}
+	for suffix, data := range f {
+		if !bytes.Equal(filesAt(path)[suffix], data) {
+			t.Fatalf("the file %q was changed", "j.db"+suffix)
+		}
+	}
+	return err
+}
+
+func TestAFlippedBitNeverChangesOrDropsAnEvent(t *testing.T) {
+	killed, closed := snapshots(t)
+	delete(closed, ".lock") // as when only the file itself is moved
+	for suffix, sound := range map[string]files{"": closed, "-wal": killed} {
+		refused, size := 0, len(sound[suffix])
+		for at := range size {
+			// Every byte of each page's header, where one flip can drop many rows, and a sample of the rest.
+			if inHeader := suffix == "" && at%4096 < 12; !inHeader && at%97 != 0 {
+				continue
+			}
+			damaged := maps.Clone(sound)
+			damaged[suffix] = bytes.Clone(sound[suffix])
+			damaged[suffix][at] ^= 1 << (at % 8)
+			if damaged.refusal(t) != nil {
+				refused++
+			}
+		}
+		if refused < 30 {
+			t.Errorf("only %d flips in j.db%s were refused", refused, suffix)
+		}
+	}
+}
+
+func TestAJournalThatLostItsEndIsRefusedWithAWayOut(t *testing.T) {
+	killed, closed := snapshots(t)
+	must(t, killed.refusal(t))
+	for name, f := range map[string]files{
+		"a lost WAL":          {"": killed[""], ".lock": killed[".lock"]},
+		"a WAL cut short":     {"": killed[""], ".lock": killed[".lock"], "-wal": killed["-wal"][:len(killed["-wal"])-1]},
+		"a lost file":         {".lock": closed[".lock"]},
+		"a WAL with no file":  {"-wal": killed["-wal"]},
+		"a file that is void": {"": {}, ".lock": closed[".lock"]},
+	} {
+		if err := f.refusal(t); !errors.Is(err, journal.ErrDamaged) || !strings.Contains(err.Error(), ".lock") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	wantError(t, files{"": closed[""][:len(closed[""])-4096]}.refusal(t), journal.ErrDamaged)
+	if _, err := sqliteDriver.load(files{"": killed[""]}.write(t)); err != nil {
+		t.Errorf("without the lock file, the loss should be accepted: %v", err)
+	}
+}
+
+// edited returns the file that some SQL makes of another.
+func edited(t *testing.T, file []byte, sql string) files {
+	t.Helper()
+	path := files{"": file}.write(t)
+	db, err := sqlite3.Open(path)
+	must(t, err)
+	must(t, errors.Join(db.Exec(sql), db.Close()))
+	return filesAt(path)
+}
+
+func TestAFileThatIsNotOursToReadIsRefused(t *testing.T) {
+	_, closed := snapshots(t)
+	wantError(t, files{"": []byte("my notes\n")}.refusal(t), journal.ErrForeign)
+	wantError(t, edited(t, nil, "CREATE TABLE events (x)").refusal(t), journal.ErrForeign)
+	wantError(t, edited(t, closed[""], "PRAGMA user_version = 2; DROP TABLE state").refusal(t), journal.ErrNewer)
+	for _, sql := range []string{
+		"UPDATE events SET owner = 'bo' WHERE position = 2",
+		"UPDATE events SET rules = '{' WHERE position = 1",
+		"DELETE FROM events WHERE position = 1",
+		"DELETE FROM events WHERE position = 30",
+		"DELETE FROM events WHERE position = 60",
+		"DELETE FROM state",
+		"DROP TABLE events",
+	} {
+		wantError(t, edited(t, closed[""], sql).refusal(t), journal.ErrDamaged)
+	}
+}
+
+func TestOneServerOwnsAFileByAnyName(t *testing.T) {
+	_, path := sqliteDriver.holding(t, history(1))
+	link := filepath.Join(t.TempDir(), "link.db")
+	must(t, os.Symlink(path, link))
+	for _, name := range []string{path, link} {
+		_, err := sqlite.Open(name)
+		wantError(t, err, journal.ErrInUse)
+	}
+}
+
+func TestALookWithTheShellHarmsNothing(t *testing.T) {
+	shell, events := servertest.Need(t, "sqlite3"), history(60)
+	look := func(path, want string) {
+		t.Helper()
+		output, err := exec.Command(shell, path, "PRAGMA integrity_check; SELECT count(*) FROM events").CombinedOutput()
+		if string(output) != "ok\n"+want+"\n" {
+			t.Fatalf("the shell says %q, %v", output, err)
+		}
+	}
+	j, path := sqliteDriver.holding(t, events[:20])
+	look(path, "20")
+	appendAll(t, j, events[19].Mark, events[20:])
+	killed := filesAt(path).write(t)
+	must(t, j.Close())
+	for _, path := range []string{path, killed} {
+		look(path, "60")
+		must(t, filesAt(path).refusal(t))
+	}
+}
+
+func TestAnSQLiteJournalOfEachFormatOpensWhole(t *testing.T) {
+	file, err := os.ReadFile("testdata/format-1.db")
+	must(t, err)
+	j, err := sqlite.Open(files{"": file}.write(t))
+	must(t, err)
+	defer j.Close()
+	events := history(13)
+	appendAll(t, j, events[11].Mark, events[12:])
+	wantEvents(t, j, 0, events)
+}
