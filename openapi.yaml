@@ -29,6 +29,7 @@ tags:
   - { name: Territory, description: "Who owns the points of a Go board, and who won." }
   - { name: Tiling, description: L-trominoes over a board that lacks a square. }
   - { name: Operations, description: Probes and metrics. }
+  - { name: Pages, description: For a browser. The names of their files are not part of the API. }
 
 paths:
   /claims:
@@ -151,7 +152,7 @@ paths:
           explode: false
           schema: { type: array, minItems: 8, maxItems: 8, items: { $ref: "#/components/schemas/Coordinate" } }
           example: [10, 1, 20, 1, 10, 2, 20, 2]
-        - $ref: "#/components/parameters/Asteroid"
+        - $ref: "#/components/parameters/AsteroidOrDefault"
       responses:
         "200":
           description: The answer.
@@ -170,9 +171,9 @@ paths:
       operationId: lastClaim
       summary: The live claim that was granted last
       parameters:
-        - $ref: "#/components/parameters/Asteroid"
+        - $ref: "#/components/parameters/AsteroidOrDefault"
       responses:
-        "200": { $ref: "#/components/responses/Claim" }
+        "200": { $ref: "#/components/responses/OneClaim" }
         "400": { $ref: "#/components/responses/Malformed" }
         "404": { $ref: "#/components/responses/NotFound" }
         "422": { $ref: "#/components/responses/Invalid" }
@@ -186,9 +187,9 @@ paths:
       summary: The live claim with the longest side
       description: On a tie, the earliest.
       parameters:
-        - $ref: "#/components/parameters/Asteroid"
+        - $ref: "#/components/parameters/AsteroidOrDefault"
       responses:
-        "200": { $ref: "#/components/responses/Claim" }
+        "200": { $ref: "#/components/responses/OneClaim" }
         "400": { $ref: "#/components/responses/Malformed" }
         "404": { $ref: "#/components/responses/NotFound" }
         "422": { $ref: "#/components/responses/Invalid" }
@@ -274,7 +275,7 @@ paths:
       operationId: getClaim
       summary: A live claim
       responses:
-        "200": { $ref: "#/components/responses/Claim" }
+        "200": { $ref: "#/components/responses/OneClaim" }
         "400": { $ref: "#/components/responses/Malformed" }
         "404": { $ref: "#/components/responses/NotFound" }
         "500": { $ref: "#/components/responses/Internal" }
@@ -337,8 +338,8 @@ paths:
             schema: { $ref: "#/components/schemas/Rules" }
             example:
               bounds: { x: 0, "y": 0, width: 1000, height: 1000 }
-              opens_at: "2027-01-01T00:00:00Z"
-              closes_at: "2027-02-01T00:00:00Z"
+              opens_at: "2026-01-01T00:00:00Z"
+              closes_at: "2100-01-01T00:00:00Z"
               max_side: 50
               max_claims_per_owner: 3
               allow_overlaps: false
@@ -350,7 +351,7 @@ paths:
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Asteroid" }
-        "200": { $ref: "#/components/responses/Asteroid" }
+        "200": { $ref: "#/components/responses/OneAsteroid" }
         "400": { $ref: "#/components/responses/Malformed" }
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
@@ -365,7 +366,7 @@ paths:
       operationId: getAsteroid
       summary: An asteroid's rules and number of claims
       responses:
-        "200": { $ref: "#/components/responses/Asteroid" }
+        "200": { $ref: "#/components/responses/OneAsteroid" }
         "400": { $ref: "#/components/responses/Malformed" }
         "404": { $ref: "#/components/responses/NotFound" }
         "500": { $ref: "#/components/responses/Internal" }
@@ -563,6 +564,44 @@ paths:
           content:
             application/yaml: {}
 
+  /:
+    get:
+      tags: [Pages]
+      operationId: page
+      summary: The web page
+      responses:
+        "200": { $ref: "#/components/responses/Page" }
+
+  /assets/{file}:
+    get:
+      tags: [Pages]
+      operationId: pageFile
+      summary: A script or style sheet of the web page
+      parameters:
+        - { name: file, in: path, required: true, schema: { type: string }, example: main.js }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        "404": { $ref: "#/components/responses/NotFound" }
+
+  /docs:
+    get:
+      tags: [Pages]
+      operationId: docs
+      summary: This document in Swagger UI
+      responses:
+        "200": { $ref: "#/components/responses/Page" }
+
+  /docs/{file}:
+    get:
+      tags: [Pages]
+      operationId: docsFile
+      summary: A script or style sheet of Swagger UI
+      parameters:
+        - { name: file, in: path, required: true, schema: { type: string }, example: swagger-ui.css }
+      responses:
+        "200": { $ref: "#/components/responses/File" }
+        "404": { $ref: "#/components/responses/NotFound" }
+
 components:
   securitySchemes:
     bearer:
@@ -584,7 +623,7 @@ components:
       schema: { type: integer, format: int64, minimum: 1 }
 
   parameters:
-    Asteroid:
+    AsteroidOrDefault:
       name: asteroid
       in: query
       description: By default, `default`.
@@ -628,12 +667,12 @@ components:
       schema: { type: string, enum: [json, text, svg, png] }
 
   responses:
-    Claim:
+    OneClaim:
       description: The claim.
       content:
         application/json:
           schema: { $ref: "#/components/schemas/Claim" }
-    Asteroid:
+    OneAsteroid:
       description: The asteroid.
       content:
         application/json:
@@ -643,6 +682,14 @@ components:
       content:
         application/json:
           schema: { $ref: "#/components/schemas/Probe" }
+    Page:
+      description: A page.
+      content:
+        text/html: {}
+    File:
+      description: The file.
+      content:
+        "*/*": {}
     Malformed:
       description: "`malformed`: not JSON, SGF or board text; a wrong type; an unknown or repeated member or parameter."
       content: &problem

@@ -15,8 +15,8 @@ var commit string
 type versionCommand struct{}
 
 func (versionCommand) Run() error {
-	fmt.Printf("gridstake %s (%s, %s/%s, journal format %d)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, journal.Format)
-	return nil
+	_, err := fmt.Printf("gridstake %s (%s, %s/%s, journal format %d)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, journal.Format)
+	return err
 }
 
 // version is the commit that the binary was built from.

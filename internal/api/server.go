@@ -100,6 +100,7 @@ func (s *Server) addRoutes() {
 	s.route(get, "/readyz", s.readiness)
 	s.static("/metrics", s.metrics.handler())
 	s.static("/openapi.yaml", http.HandlerFunc(serveSpec))
+	s.addPages()
 
 	s.router.NotFound(s.adapt(notFound))
 	s.router.MethodNotAllowed(s.adapt(s.methodNotAllowed))

@@ -109,6 +109,7 @@ func (p *Process) Kill() {
 
 // Stop sends SIGTERM, waits, and fails unless the server then ended well.
 func (p *Process) Stop() error {
+	transport.CloseIdleConnections() // A server waits 5 seconds for one that was dialled and never used.
 	if err := p.Signal(syscall.SIGTERM); err != nil {
 		p.Kill()
 		return err

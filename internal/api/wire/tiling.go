@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -50,10 +49,10 @@ func DecodeTiling(body []byte) (t Tiling, err error) {
 	if r.Defect != nil {
 		defect = &tiling.Square{X: int64(r.Defect.X), Y: int64(r.Defect.Y)}
 	}
-	t.Tiling, err = tiling.New(width, height, defect)
-	if errors.Is(err, tiling.ErrUntileable) && defect == nil && width%3*(height%3)%3 == 1 {
-		return t, fmt.Errorf(`%w; give a defect, such as "defect":{"x":0,"y":0}`, err)
-	} else if err != nil {
+	if t.Tiling, err = tiling.New(width, height, defect); err != nil {
+		if _, withDefect := tiling.New(width, height, &tiling.Square{}); defect == nil && withDefect == nil {
+			err = fmt.Errorf(`%w; give a defect, such as "defect":{"x":0,"y":0}`, err)
+		}
 		return t, err
 	}
 	t.Window = t.Whole()

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"testing"
+	"time"
+
+	"gridstake/internal/access"
+	"gridstake/internal/servertest"
+)
+
+var tokens = access.Config{Secret: "0123456789abcdef0123456789abcdef"}
+
+func withTokens(t *testing.T, config Config) (s service, as func(subject string) servertest.Client) {
+	t.Helper()
+	config.Verifier, _ = access.NewVerifier(t.Context(), tokens, nil)
+	s = start(t, config)
+	return s, func(subject string) servertest.Client {
+		token, _ := tokens.Sign(access.Caller{Subject: subject, Admin: subject == "root"}, time.Now().Add(time.Hour))
+		return s.As(token)
+	}
+}
+
+func TestOnlyAnAdminActsForOthers(t *testing.T) {
+	s, as := withTokens(t, Config{})
+	equal(t, as("ada").Stake(t, plotA).Owner, "ada")
+	equal(t, as("root").Stake(t, stake{X: 5, Width: 1, Height: 1, Owner: "bo", Override: true}).Owner, "bo")
+	equal(t, s.Post(t, "/claims", plotB.String(), 401).Header.Get("WWW-Authenticate"), `Bearer realm="gridstake"`)
+	for _, nobody := range []servertest.Client{s.Client, s.As("nonsense"), s.With("Authorization", "Basic YTpi")} {
+		for _, request := range []string{"POST /claims", "POST /claims/batch", "DELETE /claims/1", "PUT /asteroids/ceres"} {
+			wantRefusals(t, nobody, refusal{request, "{}", 401, "unauthenticated", "token"})
+		}
+	}
+	wantRefusals(t, as("bo"),
+		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, Owner: "ada"}.String(), 403, "forbidden", "another owner"},
+		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, Override: true}.String(), 403, "forbidden", "override"},
+		refusal{"POST /claims/batch", servertest.Batch(plotB), 403, "forbidden", "batch"},
+		refusal{"PUT /asteroids/ceres", "{}", 403, "forbidden", "asteroid"},
+		refusal{"DELETE /claims/1", "", 403, "forbidden", "owner"},
+	)
+	as("bo").Do(t, http.MethodDelete, "/claims/2", "", 204)
+	as("root").Do(t, http.MethodDelete, "/claims/1", "", 204)
+
+	var history []string
+	for _, e := range servertest.Decode[servertest.Page](t, s.Get(t, "/claims/history")).Events {
+		history = append(history, e.By+" "+e.Type+" "+e.Claim.Owner)
+	}
+	equal(t, fmt.Sprintf("%q", history), `["ada staked ada" "root staked bo" "bo released bo" "root released ada"]`)
+	s.Post(t, "/tiling", `{"width":2,"height":3}`, 200)
+}
+
+func TestAPageOnAnotherOriginChangesNothingUnlessTrusted(t *testing.T) {
+	s := start(t, Config{CORSOrigins: []string{"https://Friend.example/"}})
+	from := func(origin string) servertest.Client {
+		return s.With("Origin", origin).With("Sec-Fetch-Site", "cross-site")
+	}
+	for _, stranger := range []servertest.Client{from("https://stranger.example"), s.With("Origin", "https://stranger.example")} {
+		for _, request := range []string{"POST /claims", "POST /claims/batch", "DELETE /claims/1", "PUT /asteroids/ceres"} {
+			wantRefusals(t, stranger, refusal{request, "{}", 403, "forbidden", "--cors-origin"})
+		}
+		equal(t, stranger.Post(t, "/territory", `{"board":["."]}`, 200).Header.Get("Access-Control-Allow-Origin"), "")
+	}
+	s.With("Origin", s.URL).Stake(t, plotA)
+	friend := from("https://friend.example")
+	equal(t, friend.Post(t, "/claims", plotB.String(), 201).Header.Get("Access-Control-Allow-Origin"), "https://friend.example")
+	preflight, _ := friend.With("Access-Control-Request-Method", "DELETE").With("Access-Control-Request-Headers", "authorization").
+		Try(http.MethodOptions, "/claims/1", "")
+	equal(t, preflight.Header.Get("Access-Control-Allow-Methods"), "DELETE")
+
+	start(t, Config{CORSOrigins: []string{"*"}}).With("Origin", "https://stranger.example").Stake(t, plotA)
+	for _, bad := range []string{"friend.example", "https://friend.example/page", "https://*.example"} {
+		if _, err := newGuard(nil, []string{bad}); err == nil {
+			t.Errorf("%s was taken for an origin", bad)
+		}
+	}
+}
+
+func TestTheRateLimitCountsEachClientAlone(t *testing.T) {
+	s, as := withTokens(t, Config{RateLimit: 2})
+	ada := as("ada")
+	servertest.Eventually(t, "ada is limited", func() bool {
+		reply, _ := ada.Try(http.MethodPost, "/claims", plotA.String())
+		return reply.Status == 429 && reply.Header.Get("Retry-After") >= "1"
+	})
+	equal(t, s.Metric(t, `gridstake_claims_total{outcome="shed"}`), 1)
+	as("bo").Stake(t, plotB)
+	as("root").Post(t, "/claims/batch", servertest.Batch(plotA, plotA, plotA), 200)
+
+	// With no tokens everyone is an admin, but nobody is exempt.
+	wantRefusals(t, start(t, Config{RateLimit: 2}).Client,
+		refusal{"POST /claims/batch", servertest.Batch(plotA, plotA, plotA), 429, "rate_limited", "2 changes a second|split"})
+}
+
+func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
+	l := newLimiter(1, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")})
+	for _, c := range []struct {
+		peer      string
+		forwarded []string
+		want      string
+	}{
+		{"203.0.113.1:1", []string{"198.51.100.1"}, "203.0.113.1"},
+		{"192.0.2.1:1", nil, "192.0.2.1"},
+		{"192.0.2.1:1", []string{"nonsense"}, "192.0.2.1"},
+		{"[::ffff:192.0.2.1]:1", []string{"198.51.100.1:80"}, "198.51.100.1"},
+		{"192.0.2.1:1", []string{"203.0.113.9, 198.51.100.1", "192.0.2.2"}, "198.51.100.1"},
+	} {
+		equal(t, l.addressOf(&http.Request{RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.forwarded}}).String(), c.want)
+	}
+}

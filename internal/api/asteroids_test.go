@@ -1,0 +1,64 @@
+package api
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func TestAnAsteroidsRulesBindLaterStakes(t *testing.T) {
+	s := start(t, Config{})
+	on := func(x, side int, owner string) stake {
+		return stake{X: x, Width: side, Height: 1, Owner: owner, Asteroid: "ceres"}
+	}
+	put := func(rules string, status int) string {
+		return s.Do(t, http.MethodPut, "/asteroids/Ceres", rules, status).Body
+	}
+
+	equal(t, put(`{"opens_at":"2999-01-01T02:00:00.5+02:00"}`, 201),
+		`{"name":"ceres","opens_at":"2999-01-01T00:00:00.5Z","allow_overlaps":false,"claim_count":0}`+"\n")
+	wantRefusals(t, s.Client, refusal{"POST /claims", on(0, 1, "").String(), 409, "not_open", "2999-01-01"})
+	s.Stake(t, stake{X: -9, Width: 9, Height: 9, Asteroid: "ceres", Override: true})
+
+	rules := `"bounds":{"x":0,"y":0,"width":10,"height":10},"closes_at":"2999-01-01T00:00:00Z","max_side":5,"max_claims_per_owner":1,"allow_overlaps":true`
+	whole := `{"name":"ceres",` + rules + `,"claim_count":1}` + "\n"
+	equal(t, put("{"+rules+"}", 200), whole)
+	equal(t, s.Get(t, "/asteroids/CERES").Body, whole)
+	equal(t, s.Loose().Do(t, http.MethodPut, "/asteroids/ceres", whole, 200).Body, whole)
+	s.Stake(t, on(5, 5, "ada"))
+	s.Stake(t, on(4, 5, "bo"))
+	wantRefusals(t, s.Client,
+		refusal{"POST /claims", on(6, 5, "cy").String(), 422, "invalid", "bounds"},
+		refusal{"POST /claims", on(0, 6, "cy").String(), 422, "invalid", "max_side"},
+		refusal{"POST /claims", on(0, 1, "").String(), 422, "invalid", "owner"},
+		refusal{"POST /claims", on(0, 1, "ada").String(), 409, "quota_reached", "max_claims_per_owner"},
+	)
+
+	put(`{"closes_at":"2000-01-01T00:00:00Z"}`, 200)
+	wantRefusals(t, s.Client, refusal{"POST /claims", on(0, 1, "cy").String(), 409, "closed", "2000-01-01"})
+	equal(t, put("", 200), `{"name":"ceres","allow_overlaps":false,"claim_count":3}`+"\n")
+	equal(t, s.claimAt(t, "/claims/longest?asteroid=ceres").LongestSide, 9)
+
+	first := s.Get(t, "/asteroids?limit=1").Body
+	equal(t, strings.HasSuffix(first, `"claim_count":3}],"next_cursor":"ceres"}`+"\n"), true)
+	equal(t, s.Get(t, "/asteroids?cursor=ceres").Body, `{"asteroids":[{"name":"default","allow_overlaps":false,"claim_count":0}]}`+"\n")
+}
+
+func TestABadAsteroidIsRefused(t *testing.T) {
+	const put = "PUT /asteroids/ceres"
+	wantRefusals(t, start(t, Config{}).Client,
+		refusal{"PUT /asteroids/a.b", "{}", 422, "invalid", "name|a.b"},
+		refusal{put, `{"maxside":5}`, 400, "malformed", "/maxside"},
+		refusal{put, `{"opens_at":5}`, 400, "malformed", "/opens_at|string"},
+		refusal{put, `{"opens_at":"2027-01-01 12:00"}`, 422, "invalid", "/opens_at|RFC 3339"},
+		refusal{put, `{"closes_at":"0001-01-01T00:00:00Z"}`, 422, "invalid", "/closes_at"},
+		refusal{put, `{"opens_at":"2027-01-01T00:00:00Z","closes_at":"2027-01-01 00:00:00z"}`, 422, "invalid", "/closes_at|after"},
+		refusal{put, `{"max_side":0}`, 422, "invalid", "/max_side|at least 1"},
+		refusal{put, `{"max_claims_per_owner":1e10}`, 422, "invalid", "/max_claims_per_owner|at most"},
+		refusal{put, `{"bounds":{"x":0,"width":5,"height":5}}`, 422, "invalid", "/bounds/y|missing"},
+		refusal{put, `{"bounds":{"x":1,"y":0,"width":1e9,"height":5}}`, 422, "invalid", "/bounds|1000000000"},
+		refusal{"GET /asteroids/ceres", "", 404, "unknown_asteroid", "ceres"},
+		refusal{"GET /asteroids/a.b", "", 404, "unknown_asteroid", "a-z"},
+		refusal{"GET /asteroids?cursor=a.b", "", 400, "malformed", "cursor"},
+	)
+}

@@ -1,0 +1,71 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"gridstake/internal/servertest"
+)
+
+func follow(t *testing.T, c servertest.Client, path string) *servertest.Feed {
+	t.Helper()
+	feed, err := c.Follow(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(feed.Close)
+	return feed
+}
+
+func TestAFeedStartsWhereItIsAsked(t *testing.T) {
+	s := start(t, Config{})
+	s.Stake(t, plotA)
+	s.Do(t, http.MethodPut, "/asteroids/ceres", "{}", 201)
+	s.Stake(t, plotB)
+	feeds := map[string]*servertest.Feed{
+		"3: [released 4]":                   follow(t, s.Client, "/claims/events"),
+		"0: [staked 1 staked 3 released 4]": follow(t, s.Client, "/claims/events?after=0"),
+		"1: [staked 3 released 4]":          follow(t, s.With("Last-Event-ID", "1"), "/claims/events?after=0"),
+		"0: [staked 1 released 4]":          follow(t, s.Client, "/claims/events?after=0&bbox=0,0,5,5"),
+	}
+	s.Do(t, http.MethodDelete, "/claims/1", "", 204)
+	for want, feed := range feeds {
+		first := feed.LastID
+		var events []any
+		for feed.LastID != "4" {
+			e, err := feed.Next()
+			if err != nil {
+				t.Fatal(err)
+			}
+			events = append(events, e.Type, e.Position)
+		}
+		equal(t, fmt.Sprintf("%s: %v", first, events), want)
+	}
+	wantRefusals(t, s.Client,
+		refusal{"GET /claims/events?after=5", "", 422, "invalid", "past the end"},
+		refusal{"GET /claims/events?after=-1", "", 422, "invalid", "-1"},
+		refusal{"GET /claims/events?asteroid=vesta", "", 404, "unknown_asteroid", "vesta"},
+	)
+	wantRefusals(t, s.With("Last-Event-ID", "x"), refusal{"GET /claims/events", "", 400, "malformed", "Last-Event-ID"})
+}
+
+func TestAQuietFeedBeatsAndMovesOn(t *testing.T) {
+	t.Parallel()
+	s := start(t, Config{})
+	feed := follow(t, s.Client, "/claims/events?owner=nobody")
+	s.Stake(t, plotA)
+	message, _ := feed.Message()
+	equal(t, fmt.Sprint(message), "map[:heartbeat id:1]")
+}
+
+func TestPastTheLimitABrowserIsToldToComeBack(t *testing.T) {
+	s := start(t, Config{})
+	for range maxFeeds {
+		s.feeds <- struct{}{}
+	}
+	wantRefusals(t, s.Client, refusal{"GET /claims/events", "", 503, "overloaded", "feeds"})
+	reply, _ := s.With("Accept", eventStream).Try(http.MethodGet, "/claims/events", "")
+	equal(t, reply.Status == 200 && strings.HasPrefix(reply.Body, "retry: "), true)
+}

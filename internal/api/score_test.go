@@ -1,0 +1,85 @@
+package api
+
+import (
+	"fmt"
+	"image/png"
+	"strings"
+	"testing"
+
+	"gridstake/internal/corpus"
+	"gridstake/internal/servertest"
+)
+
+type count struct {
+	Result     string
+	Board      []string
+	Captures   struct{ Black, White int }
+	DeadSource string `json:"dead_source"`
+}
+
+func TestACountInFull(t *testing.T) {
+	s := start(t, Config{})
+	want := `{"result":"B+3.5","winner":"BLACK","margin":3.5,"rules":"japanese","komi":0.5,"handicap":0,"width":8,"height":2,` +
+		`"board":["W..BW...","...BW..."],"captures":{"black":4,"white":1},"dead":[{"x":0,"y":0}],"dead_source":"request",` +
+		`"ownership":["bbb..www","bbb..www"],"chains":[{"color":"WHITE","points":[{"x":0,"y":0}],"dead":true,"unsure":false},` +
+		`{"color":"BLACK","points":[{"x":3,"y":0},{"x":3,"y":1}],"dead":false,"unsure":false},` +
+		`{"color":"WHITE","points":[{"x":4,"y":0},{"x":4,"y":1}],"dead":false,"unsure":false}],` +
+		`"black":{"territory":6,"stones":0,"prisoners":5,"compensation":0,"total":11},` +
+		`"white":{"territory":6,"stones":0,"prisoners":1,"compensation":0.5,"total":7.5},"warnings":[]}` + "\n"
+	body := `{"board":["W..BW...","...BW..."],"rules":"japanese","komi":0.5,"handicap":0,"captures":{"black":4,"white":1},"dead":[{"x":0,"y":0}]}`
+	equal(t, s.Post(t, "/territory/score", body, 200).Body, want)
+	record := "(;SZ[8:2]RU[Chinese]KM[7.5]HA[2]AB[da:db]AW[ea:eb][aa])"
+	equal(t, s.Loose().Post(t, "/territory/score?rules=JP&komi=.5&handicap=0&captures=4,1&dead=0,0", record, 200).Body, want)
+
+	equal(t, strings.Contains(s.Post(t, "/territory/score?format=svg", body, 200).Body, ">B+3.5<"), true)
+	if _, err := png.Decode(strings.NewReader(s.Post(t, "/territory/score?format=png", body, 200).Body)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestWhereTheDeadStonesComeFrom(t *testing.T) {
+	s := start(t, Config{}).Loose()
+	const bare, marked = "(;SZ[7]AB[da:dg]AW[ea:eg][aa])", "(;SZ[7]AB[da:dg]AW[ea:eg][aa]TB[aa])"
+	for _, c := range []struct{ query, body, want string }{
+		{"", bare, "estimate"}, {"", marked, "markup"}, {"?dead=", marked, "request"},
+		{"?estimate=False", bare, "none"}, {"?rules=tromp-taylor", bare, "none"},
+		{"", `{"sgf":"` + marked + `","dead":[]}`, "request"}, {"", `{"sgf":"` + marked + `","dead":null}`, "markup"},
+	} {
+		equal(t, servertest.Decode[count](t, s.Post(t, "/territory/score"+c.query, c.body, 200)).DeadSource, c.want)
+	}
+}
+
+func TestABadGameNamesItsFault(t *testing.T) {
+	const post = "POST /territory/score"
+	wantRefusals(t, start(t, Config{}).Client,
+		refusal{post, `{"board":["B"],"komi":"6.5"}`, 400, "malformed", "/komi|number"},
+		refusal{post, `{"board":["B"],"point":[0,0]}`, 400, "malformed", "/point"},
+		refusal{post + "?komi=NaN", "(;)", 400, "malformed", "komi"},
+		refusal{post + "?estimate=maybe", "(;)", 400, "malformed", "estimate"},
+		refusal{post + "?rules=french", "(;)", 422, "invalid", "rules|japanese|french"},
+		refusal{post + "?handicap=-1", "(;)", 422, "invalid", "handicap"},
+		refusal{post + "?format=text", "(;)", 422, "invalid", "format"},
+		refusal{post, `{"board":["B"],"captures":{"black":1}}`, 422, "invalid", "/captures/white"},
+		refusal{post, `{"board":["B."],"dead":[[1,0]]}`, 422, "invalid", "(1, 0)"},
+		refusal{post, `{"board":["B."],"dead":[[2,0]]}`, 422, "invalid_coordinate", "(2, 0)"},
+		refusal{post, `{"board":["` + strings.Repeat(".", 53) + `"]}`, 413, "too_large", "52"},
+		refusal{post, "(;C[" + strings.Repeat("x", 4<<20) + "])", 413, "too_large", "4 MiB"},
+	)
+}
+
+func TestRealRecordsScoreOverHTTP(t *testing.T) {
+	s := start(t, Config{}).Loose()
+	for _, game := range corpus.Lines[struct {
+		count
+		File      string `json:"sgf_file"`
+		HasMarkup bool   `json:"has_markup"`
+		Dead      [][2]int
+	}](t, "go/games.jsonl") {
+		query := "?dead=" + strings.Join(strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(fmt.Sprint(game.Dead))), ",")
+		if game.HasMarkup {
+			query = ""
+		}
+		got := servertest.Decode[count](t, s.Post(t, "/territory/score"+query, string(corpus.Read(t, "go/"+game.File)), 200))
+		equal(t, fmt.Sprint(game.File, got.Result, got.Board, got.Captures), fmt.Sprint(game.File, game.Result, game.Board, game.Captures))
+	}
+}

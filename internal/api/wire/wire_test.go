@@ -1,0 +1,89 @@
+package wire
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"gridstake/internal/api/problem"
+)
+
+// requireRefusal fails unless an error is the client's, and makes a valid document.
+func requireRefusal(t *testing.T, err error) {
+	t.Helper()
+	p := problem.From(err)
+	if document := Buffer(nil).Problem(p); p.Status >= 500 || p.Detail == "" || !jsontext.Value(document).IsValid() {
+		t.Fatalf("%v became %s", err, document)
+	}
+}
+
+// fuzzPosition requires of any body that it is refused clearly, or gives a board that survives every other spelling.
+func fuzzPosition(t *testing.T, body []byte) {
+	t.Helper()
+	asked, err := DecodeTerritory(body, nil)
+	if err != nil {
+		requireRefusal(t, err)
+		return
+	}
+	rows := asked.Board.Rows()
+	array, _ := json.Marshal(map[string][]string{"board": rows})
+	contest := fmt.Sprintf("2\r\n%d %d\r\n%s\r\n", len(rows), len(rows[0]), strings.Join(rows, "\r\n"))
+	for _, spelling := range []string{string(array), contest, strings.ReplaceAll(contest, ".", " ")} {
+		if again, err := DecodeTerritory([]byte(spelling), nil); err != nil || !slices.Equal(again.Board.Rows(), rows) {
+			t.Fatalf("%q was misread: %v", spelling, err)
+		}
+	}
+}
+
+func FuzzBoard(f *testing.F) {
+	for _, seed := range []string{`[".B","W+"]`, `" B\nW "`, `[[0,1],[2,-1]]`, `["B . W"],"point":[1,0],"dead":[[0,0]]`, `[null]`, `""`, `[[]]`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, board string) { fuzzPosition(t, []byte(`{"board":`+board+"}")) })
+}
+
+func FuzzContestText(f *testing.F) {
+	for _, seed := range []string{"1\n2 2\n.B\nW.\n0 0\n", "2\r\n2 3\r\n B\r\n\r\n", "2 1 2\nB W", "1\n1 1\n \n-1\n1e3", "2\n9 9\n", "\xff\xfe2\x00"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(fuzzPosition)
+}
+
+func FuzzStake(f *testing.F) {
+	for _, seed := range []string{`{"plot":[[0,0],[1,0],{"x":0,"y":1},[1,1.0]],"owner":"\u00e9"}`, `{"plot":[null],"Plot":1}`, `{"\ud800":1}`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		if stake, err := DecodeStake(body); err != nil {
+			requireRefusal(t, err)
+		} else if stake.Plot.Empty() || stake.Plot.LongestSide() < 1 {
+			t.Fatalf("got %v", stake.Plot)
+		}
+	})
+}
+
+func FuzzWholeNumbersAreExact(f *testing.F) {
+	for _, seed := range []string{"0", "-0.0", "2e0", "2.50e1", "250e-2", "0.001e3", "4503599627370496.1", "9223372036854775808", "-1e19", "1e-9"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		parts := decimal.FindStringSubmatch(text)
+		if parts == nil || len(parts[4]) > 3 {
+			return
+		}
+		exact, _ := new(big.Rat).SetString(text)
+		want := Int(exact.Num().Int64())
+		if !exact.Num().IsInt64() || want == absent {
+			want = math.MaxInt64 * Int(exact.Sign())
+		}
+		if got, ok := parseInt(text); ok != exact.IsInt() || ok && got != want {
+			t.Errorf("%s: got %d, %v", text, got, ok)
+		}
+	})
+}
