@@ -1,0 +1,117 @@
+//go:build unix
+
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"gridstake/internal/servertest"
+)
+
+const secret = "a-secret-that-is-long-enough-for-hs256"
+
+func TestTokensFromTheCommandWorkAndNoSecretIsLogged(t *testing.T) {
+	t.Parallel()
+	flags := []string{"--jwt-secret", secret, "--jwt-issuer=us", "--jwt-audience=land"}
+	token := func(args ...string) string {
+		return strings.TrimSpace(run(t, 0, "ey", append(append([]string{"token"}, args...), flags...)...))
+	}
+	ada, admin, expired := token("--owner", "ada"), token("--owner", "root", "--admin"), token("--owner", "ada", "--ttl", "1ns")
+	s := servertest.Start(t, flags...)
+	if got := s.As(ada).Stake(t, stake{Width: 1, Height: 1}); got.Owner != "ada" {
+		t.Errorf("got %v", got)
+	}
+	s.As(expired).Post(t, "/claims", "{}", 401)
+	s.As(ada).Do(t, http.MethodPut, "/asteroids/ceres", "{}", 403)
+	s.As(admin).Do(t, http.MethodPut, "/asteroids/ceres", "{}", 201)
+	servertest.Eventually(t, "the server warns", func() bool { return strings.Contains(s.Log(), "default is open without a quota") })
+	must(t, s.Stop())
+	for _, hidden := range []string{secret, ada, admin, expired} {
+		if strings.Contains(s.Log(), hidden) {
+			t.Errorf("the log holds %s", hidden)
+		}
+	}
+}
+
+func TestOnlyAnOpenServerBeyondLoopbackWarns(t *testing.T) {
+	t.Parallel()
+	const warning = "beyond loopback with no access control"
+	open := servertest.Start(t, "--addr=:0")
+	servertest.Eventually(t, "the server warns", func() bool { return strings.Contains(open.Log(), warning) })
+	run(t, 0, "", "healthcheck", "--addr", strings.TrimPrefix(open.URL, "http://127.0.0.1"))
+	for _, quiet := range []*servertest.Process{servertest.Start(t), servertest.Start(t, "--addr=:0", "--jwt-secret", secret)} {
+		if must(t, quiet.Stop()); strings.Contains(quiet.Log(), warning) {
+			t.Error(quiet.Log())
+		}
+	}
+}
+
+func TestABadCommandLineIsExplained(t *testing.T) {
+	t.Parallel()
+	for words, c := range map[string]struct {
+		exitCode int
+		args     string
+	}{
+		"at least 32 bytes":        {1, "--jwt-secret=s3cret"},
+		"needs the server's":       {1, "token --owner=ada"},
+		"at least 1":               {2, "--max-pending=0"},
+		"no token would be":        {2, "--jwt-issuer=us"},
+		"neither an address":       {2, "--trusted-proxy=proxy"},
+		"CORS origin":              {1, "--cors-origin=example.com"},
+		"JWKS URL":                 {1, "--jwks-url=keys.json"},
+		"starts with postgres://":  {1, "--store=mysql://ada:s3cret@127.0.0.1/db"},
+		"percent-encoded":          {1, "--store=postgres://ada:a/s3cret@127.0.0.1/db"},
+		"unexpected argument":      {2, "serve postgres://ada:s3cret@127.0.0.1/db"},
+		"no such file or director": {1, "--store=missing/j.db"},
+		"does not exist":           {1, "copy --from=missing.db --to=new.db"},
+	} {
+		if output := run(t, c.exitCode, words, strings.Fields(c.args)...); strings.Contains(output, "s3cret") {
+			t.Errorf("a secret is shown: %s", output)
+		}
+	}
+}
+
+func TestEveryFlagIsExplainedAndIsAVariable(t *testing.T) {
+	t.Parallel()
+	help := run(t, 0, "copy --from", "--help")
+	manual, err := os.ReadFile("../docs/operations.md")
+	must(t, err)
+	for flag := range strings.FieldsSeq("addr store max-claims max-pending rate-limit trusted-proxy jwt-secret jwks-url jwt-issuer jwt-audience cors-origin") {
+		variable := "GRIDSTAKE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+		if !strings.Contains(help, "--"+flag+"=") || !strings.Contains(help, "$"+variable) || !strings.Contains(string(manual), "`--"+flag+"`") {
+			t.Errorf("--help or the manual lacks --%s or %s", flag, variable)
+		}
+	}
+	if version := run(t, 0, "", "version"); !regexp.MustCompile(`^gridstake ([0-9a-f]{40}|unknown-commit).*journal format 1`).MatchString(version) {
+		t.Error(version)
+	}
+}
+
+func TestACopyOfARunningServerIsABackup(t *testing.T) {
+	t.Parallel()
+	dir, r := t.TempDir(), newRush(t, 100_000)
+	live, backup := filepath.Join(dir, "live.db"), filepath.Join(dir, "backup.db")
+	s := servertest.Start(t, "--store", live)
+	stop := r.at(8, s)
+	r.awaitGrants(300, s)
+	run(t, 0, "copied", "copy", "--from", live, "--to", backup)
+	r.awaitGrants(10, s)
+	stop()
+	run(t, 1, "not empty", "copy", "--from", live, "--to", backup)
+	run(t, 1, "in use", "copy", "--from", backup, "--to", live)
+	all := r.check(s)
+
+	must(t, s.Stop())
+	must(t, os.Remove(live))
+	run(t, 0, "copied", "copy", "--from", backup, "--to", live)
+	restored := servertest.Start(t, "--store", live).All(t, "/claims?limit=1000").Claims
+	if len(restored) < 300 || len(restored) >= len(all) || !reflect.DeepEqual(restored, all[:len(restored)]) {
+		t.Errorf("the %d claims restored are not the first of the %d", len(restored), len(all))
+	}
+}

@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"gridstake/internal/servertest"
+)
+
+func TestFiveThousandConnectionsAtOnce(t *testing.T) {
+	const connections, stakesEach = 5000, 3
+	var files syscall.Rlimit
+	if must(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files)); files.Cur < connections+1000 {
+		t.Skipf("a process may open only %d files", files.Cur)
+	}
+	for name, args := range map[string][]string{"the default queue": nil, "a queue that overflows": {"--max-pending=20"}} {
+		t.Run(name, func(t *testing.T) {
+			s := servertest.Start(t, args...)
+			statuses := make(chan int, connections*stakesEach)
+			opening := make(chan struct{})
+			var wg sync.WaitGroup
+			for i := range connections {
+				conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+				must(t, err)
+				defer conn.Close()
+				fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n") // or it would time out as silent on a slow machine
+				wg.Go(func() {
+					replies := bufio.NewReaderSize(conn, 1024)
+					readStatus(t, replies)
+					<-opening
+					for round := range stakesEach {
+						body := stake{X: i / 2, Y: round, Width: 1, Height: 1, Owner: fmt.Sprint(i)}.String()
+						fmt.Fprintf(conn, "POST /claims HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
+						statuses <- readStatus(t, replies)
+					}
+				})
+			}
+			close(opening)
+			wg.Wait()
+			close(statuses)
+			saw := map[int]float64{}
+			for status := range statuses {
+				saw[status]++
+			}
+			if saw[201]+saw[409]+saw[503] != connections*stakesEach || (saw[503] > 0) != (args != nil) {
+				t.Errorf("the replies were %v", saw)
+			}
+			for outcome, status := range map[string]int{"granted": 201, "refused": 409, "shed": 503} {
+				if got := s.Metric(t, `gridstake_claims_total{outcome="`+outcome+`"}`); got != saw[status] {
+					t.Errorf("%v were counted as %s, and clients saw %v", got, outcome, saw[status])
+				}
+			}
+			if live := s.Metric(t, "gridstake_live_claims"); live != saw[201] {
+				t.Errorf("%v claims are live, and clients saw %v", live, saw[201])
+			}
+			peak, err := s.Memory("VmHWM")
+			if t.Logf("replies %v, peak memory %d MiB", saw, peak>>20); err != nil || peak > 600<<20 {
+				t.Errorf("too much memory, or %v", err)
+			}
+		})
+	}
+}
+
+func readStatus(t *testing.T, replies *bufio.Reader) int {
+	t.Helper()
+	response, err := http.ReadResponse(replies, nil)
+	if err != nil {
+		return 0
+	}
+	response.Body.Close()
+	if wait, _ := strconv.Atoi(response.Header.Get("Retry-After")); response.StatusCode == http.StatusServiceUnavailable && wait < 1 {
+		t.Error("a 503 has no Retry-After")
+	}
+	return response.StatusCode
+}
