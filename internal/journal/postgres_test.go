@@ -34,6 +34,7 @@ func TestPostgresAlone(t *testing.T) {
 	t.Run("replicas that start together create one schema", d.startTogether)
 	t.Run("a journal that is not ours to read is refused", d.refused)
 	t.Run("a journal of each format opens whole", d.fixture)
+	t.Run("a running replica notices a copy, and a newer format", d.changedUnderfoot)
 	t.Run("a writer that stalls with the lock is evicted", d.stalled)
 	t.Run("a commit that no standby has is shown to nobody", d.unreplicated)
 }
@@ -74,6 +75,20 @@ func (d database) refused(t *testing.T) {
 	if err == nil || errors.Is(err, journal.ErrUnreachable) {
 		t.Errorf("a wrong password is not worth waiting for, but got %v", err)
 	}
+}
+
+func (d database) changedUnderfoot(t *testing.T) {
+	replica, url := d.holding(t, nil)
+	refused := func(want error) {
+		_, err := replica.Head(t.Context(), land.Mark{})
+		wantError(t, err, want)
+		wantError(t, replica.Append(t.Context(), land.Mark{}, func([]land.Event, time.Time) []land.Event { return history(1) }), want)
+	}
+	from, _ := sqliteDriver.holding(t, history(6))
+	must(t, d.copyTo(t.Context(), from, url, func() { refused(journal.ErrUnfinished) }))
+	wantEvents(t, replica, 0, history(6))
+	d.sql(t, url, "UPDATE gridstake_state SET format = 2")
+	refused(journal.ErrNewer)
 }
 
 func (d database) fixture(t *testing.T) {

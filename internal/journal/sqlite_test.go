@@ -146,6 +146,10 @@ func TestOneServerOwnsAFileByAnyName(t *testing.T) {
 		_, err := sqlite.Open(name)
 		wantError(t, err, journal.ErrInUse)
 	}
+	must(t, os.Symlink(path+".unmounted", link+"2"))
+	if _, err := sqlite.Open(link + "2"); err == nil || !strings.Contains(err.Error(), ".unmounted") {
+		t.Errorf("a link to nowhere should not become a new journal, but got %v", err)
+	}
 }
 
 func TestALookWithTheShellHarmsNothing(t *testing.T) {

@@ -12,6 +12,13 @@ func (s *Store) Len() int {
 	return s.claims.len
 }
 
+// Position is that of the last event applied.
+func (s *Store) Position() land.Position {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.position
+}
+
 // Claim returns a live claim.
 func (s *Store) Claim(id land.Position) (land.Claim, bool) {
 	s.mu.RLock()

@@ -24,7 +24,7 @@ var (
 // The failures, after which the same request may succeed.
 var (
 	// ErrOverloaded says that the request was not accepted, and so had no effect.
-	ErrOverloaded = errors.New("too many changes are waiting")
+	ErrOverloaded = errors.New("the registry is overloaded")
 	// ErrUnavailable says that the journal cannot be used. A change that gets it may yet have been made.
 	ErrUnavailable = errors.New("the registry is unavailable")
 )
@@ -37,6 +37,8 @@ var (
 	errDiverged  = fmt.Errorf("%w: its journal has lost events that this server has seen", ErrUnavailable)
 	errUncertain = fmt.Errorf("%w: its journal failed, and a change may or may not have been made", ErrUnavailable)
 )
+
+var errHistoryBusy = fmt.Errorf("%w: too many clients are reading old history", ErrOverloaded)
 
 // A TakenError refuses a stake because of a claim that is in the way.
 type TakenError struct{ Conflict land.Claim }

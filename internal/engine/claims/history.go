@@ -7,8 +7,12 @@ import (
 	"gridstake/internal/land"
 )
 
-// maxScan bounds the events that one page of history looks at.
-const maxScan = 20_000
+const (
+	// maxScan bounds the events that one page of history looks at.
+	maxScan = 20_000
+	// maxHistorians may be reading the journal, or waiting to.
+	maxHistorians = 64
+)
 
 // A Chapter is a stretch of the history of claims.
 type Chapter struct {
@@ -39,7 +43,11 @@ func (r *Registry) Follow(ctx context.Context, f land.Filter, after *land.Positi
 	if err := r.catchUp(ctx, f.Asteroid); err != nil {
 		return nil, err
 	}
+	// The store gets each batch a moment sooner, and a client may already have been told its position.
 	head := r.recent.head()
+	for shown := r.store.Position(); head < shown; head = r.recent.head() {
+		<-r.recent.past(head)
+	}
 	if after == nil {
 		after = &head
 	}
@@ -85,6 +93,10 @@ func (f *Feed) Next(ctx context.Context, limit int) (Chapter, error) {
 
 // scanJournal shows visit the events after a position until it returns false.
 func (r *Registry) scanJournal(ctx context.Context, after land.Position, visit func(*land.Event) bool) error {
+	defer r.historians.Add(-1)
+	if r.historians.Add(1) > maxHistorians {
+		return errHistoryBusy
+	}
 	select {
 	case r.historian <- struct{}{}:
 		defer func() { <-r.historian }()

@@ -25,8 +25,7 @@ func (r *Registry) load(ctx context.Context) error {
 			return ctx.Err()
 		case err == nil:
 			r.config.Log.Info("journal loaded", "events", r.head.Position, "claims", r.store.Len(), "took", time.Since(started))
-			r.recent.start(r.head.Position)
-			// An empty commit shows whether the journal takes writes. If it does not, reads can still be served.
+			// The first commit opens the journal for writing. If that fails, reads may still be served.
 			r.report(r.commit(&batch{}))
 			r.setOutage(nil)
 			close(r.loaded)
@@ -67,8 +66,10 @@ func (r *Registry) replay(ctx context.Context) error {
 			}
 		}
 	}()
+	r.recent.start(max(0, head.Position-recentEvents))
 	r.head, r.store = head, store.Load(func(yield func(land.Event) bool) {
 		for chunk := range full {
+			r.recent.add(chunk) // for the feeds that resume after a restart
 			for _, e := range chunk {
 				yield(e) // Load takes every event
 			}

@@ -36,7 +36,7 @@ func (q *queue) add(changes int, request func(*round)) (*batch, error) {
 	}
 	// An empty queue takes any request, or one that is larger than the limit could never be served.
 	if q.pending > 0 && q.pending+changes > q.limit {
-		return nil, fmt.Errorf("%w: the limit is %d", ErrOverloaded, q.limit)
+		return nil, fmt.Errorf("%w: at most %d changes may wait", ErrOverloaded, q.limit)
 	}
 	if n := len(q.batches); n == 0 || q.batches[n-1].size+changes > maxBatch {
 		q.startBatch()

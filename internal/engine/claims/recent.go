@@ -16,16 +16,19 @@ type recent struct {
 	grown       chan struct{} // closed by the next add
 }
 
-func (r *recent) start(head land.Position) {
-	r.ring, r.first, r.last, r.grown = make([]land.Event, recentEvents), head, head, make(chan struct{})
+// start empties the ring, which from then on takes the events after a position.
+func (r *recent) start(after land.Position) {
+	r.ring, r.first, r.last, r.grown = make([]land.Event, recentEvents), after, after, make(chan struct{})
 }
 
 func (r *recent) add(events []land.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for i := range events {
-		r.last = events[i].Position
-		r.ring[r.last%recentEvents] = events[i]
+		if events[i].Position > r.last {
+			r.last = events[i].Position
+			r.ring[r.last%recentEvents] = events[i]
+		}
 	}
 	r.first = max(r.first, r.last-recentEvents)
 	close(r.grown)
@@ -42,7 +45,7 @@ func (r *recent) head() land.Position {
 func (r *recent) past(position land.Position) <-chan struct{} {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	if r.last == position {
+	if r.last <= position {
 		return r.grown
 	}
 	already := make(chan struct{})

@@ -31,7 +31,8 @@ type Registry struct {
 	queue   queue
 	recent  recent
 	// historian is held while old history is read, so that such readers take one core and one connection at most.
-	historian chan struct{}
+	historian  chan struct{}
+	historians atomic.Int32 // who hold it or wait for it
 
 	loaded chan struct{} // closed once store is set
 	store  *store.Store

@@ -273,4 +273,21 @@ func TestHistoryIsTheSameFromMemoryAndFromTheJournal(t *testing.T) {
 	}
 	_, err = r.Follow(t.Context(), land.Filter{}, new(land.Position(total+1)))
 	wantError(t, err, ErrPastEnd)
+
+	r.historians.Add(maxHistorians)
+	_, err = r.History(t.Context(), land.Filter{}, 0, 10)
+	wantError(t, err, ErrOverloaded)
+	_, err = r.History(t.Context(), land.Filter{}, total-10, 10)
+	wantError(t, err, nil)
+}
+
+func TestAFeedCanStartFromAnyPositionThatAPageHasShown(t *testing.T) {
+	r := start(t, Config{})
+	// Play the sequencer, stopped between the two halves of apply.
+	events := []land.Event{{Mark: land.Mark{Position: 1}, Type: land.Noop}}
+	r.store.Apply(events)
+	page, _ := r.List(t.Context(), land.Filter{}, 0, 1)
+	time.AfterFunc(20*time.Millisecond, func() { r.recent.add(events) })
+	_, err := r.Follow(t.Context(), land.Filter{}, &page.Position)
+	wantError(t, err, nil)
 }

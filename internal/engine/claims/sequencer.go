@@ -38,7 +38,7 @@ func (r *Registry) Run(ctx context.Context) error {
 		case <-ticker.C:
 			if r.inDoubt.Load() {
 				r.resume()
-			} else if r.isStale() {
+			} else if r.isBehindBy(tick / 2) {
 				r.report(r.sync())
 			}
 		case <-ctx.Done():
@@ -52,8 +52,9 @@ func (r *Registry) Run(ctx context.Context) error {
 	}
 }
 
-func (r *Registry) isStale() bool {
-	return r.journal.Shared() && time.Since(r.syncedAt) >= tick/2
+// isBehindBy reports whether other replicas may have been appending for some time without this one looking.
+func (r *Registry) isBehindBy(d time.Duration) bool {
+	return r.journal.Shared() && time.Since(r.syncedAt) >= d
 }
 
 // serve answers one batch. If its commit fails, all of it fails: a refusal may rest on a grant that is not stored.
@@ -66,14 +67,10 @@ func (r *Registry) serve(b *batch) {
 		return
 	}
 	var err error
-	if b.size == 0 || r.journal.Shared() && time.Since(r.syncedAt) > 2*tick {
-		err = r.sync() // so that a replica that is far behind does not catch up while it holds the lock
-	}
-	if err == nil && b.size > 0 {
-		started := time.Now()
-		if err = r.commit(b); err == nil && r.config.OnCommit != nil {
-			r.config.OnCommit(b.size, time.Since(started))
-		}
+	if started := time.Now(); b.size == 0 {
+		err = r.sync()
+	} else if err = r.commit(b); err == nil && r.config.OnCommit != nil {
+		r.config.OnCommit(b.size, time.Since(started))
 	}
 	if r.report(err); err != nil {
 		b.err = errUncertain
@@ -83,6 +80,12 @@ func (r *Registry) serve(b *batch) {
 // commit decides a batch under the journal's lock, and applies it once it is durable.
 // A crash in between leaves events that nobody was told of, and that the next start replays.
 func (r *Registry) commit(b *batch) error {
+	// A replica that is far behind must not keep the others waiting while it catches up.
+	for try := 0; try < 5 && r.isBehindBy(2*tick); try++ {
+		if err := r.sync(); err != nil {
+			return err
+		}
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
 	var events []land.Event
@@ -130,8 +133,10 @@ func (r *Registry) sync() error {
 	return r.syncTo(head)
 }
 
+// syncTo applies the events up to a head that the journal has just had.
 func (r *Registry) syncTo(head land.Mark) error {
 	var events []land.Event
+	started := time.Now()
 	// This may take long after an outage, so it has no deadline but the driver's own for each page.
 	for e, err := range journal.ReadUpTo(context.Background(), r.journal, r.head.Position, head) {
 		if err != nil {
@@ -145,7 +150,7 @@ func (r *Registry) syncTo(head land.Mark) error {
 			events = events[:0]
 		}
 	}
-	r.syncedAt = time.Now()
+	r.syncedAt = started
 	return nil
 }
 
@@ -153,6 +158,9 @@ func (r *Registry) syncTo(head land.Mark) error {
 func (r *Registry) report(err error) {
 	if err != nil && !r.inDoubt.Swap(true) {
 		r.config.Log.Error("the journal failed", "error", err)
+	}
+	if errors.Is(err, context.DeadlineExceeded) { // It hangs, so nobody should wait for a second try.
+		r.setOutage(errFailing)
 	}
 }
 

@@ -17,7 +17,7 @@ func (j *Journal) Append(ctx context.Context, seen land.Mark, decide journal.Dec
 	return j.use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
 		missed, now, err := j.lock(ctx, conn, seen)
 		for isLockTimeout(err) {
-			if err = j.evictStalled(ctx, conn); err == nil {
+			if err = evictStalled(ctx, conn); err == nil {
 				missed, now, err = j.lock(ctx, conn, seen)
 			}
 		}
@@ -42,8 +42,14 @@ func (j *Journal) lock(ctx context.Context, conn *pgx.Conn, seen land.Mark) (mis
 	var begin pgx.Batch
 	// Each statement must see what was committed while the one before it waited for the lock.
 	begin.Queue("BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE")
-	begin.Queue("SELECT pg_advisory_xact_lock($1, $2)", lockClass, j.lockID)
-	begin.Queue("SELECT clock_timestamp()").QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
+	begin.Queue(takeLock, lockClass, appendLock)
+	begin.Queue("SELECT clock_timestamp(), format, unfinished FROM gridstake_state").QueryRow(func(row pgx.Row) error {
+		var s state
+		if err := row.Scan(&now, &s.format, &s.unfinished); err != nil {
+			return err
+		}
+		return j.accept(s)
+	})
 	begin.Queue(selectEvents, int64(seen.Position)).Query(func(rows pgx.Rows) (err error) {
 		missed, err = scanEvents(rows, nil)
 		return err
@@ -63,7 +69,7 @@ func isLockTimeout(err error) bool {
 // evictStalled ends the session that holds the lock, if it has long been waiting for its own client.
 // No timeout of PostgreSQL's ends one whose client froze in the middle of a reply.
 // A holder that waits for anything else, such as its disk or a standby, is left alone.
-func (j *Journal) evictStalled(ctx context.Context, conn *pgx.Conn) error {
+func evictStalled(ctx context.Context, conn *pgx.Conn) error {
 	const evict = `SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
 		WHERE locktype = 'advisory' AND granted AND datname = current_database()
 		AND classid = $1::integer::oid AND objid = $2::integer::oid AND objsubid = 2
@@ -71,6 +77,6 @@ func (j *Journal) evictStalled(ctx context.Context, conn *pgx.Conn) error {
 	if _, err := conn.Exec(ctx, "ROLLBACK"); err != nil {
 		return err
 	}
-	_, err := conn.Exec(ctx, evict, lockClass, j.lockID)
+	_, err := conn.Exec(ctx, evict, lockClass, appendLock)
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"net"
 	"strings"
 	"time"
@@ -32,7 +33,9 @@ func parseURL(url string, role role) (*pgxpool.Config, error) {
 		return nil, errURL
 	}
 	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
+	if file, ok := errors.AsType[*fs.PathError](err); ok { // such as a certificate that the URL names
+		return nil, file
+	} else if err != nil {
 		return nil, errURL
 	}
 	c := config.ConnConfig

@@ -17,8 +17,11 @@ import (
 	"gridstake/internal/land"
 )
 
-// readTimeout bounds one page, so that a database that hangs is a failure and not a stall.
-const readTimeout = 5 * time.Second
+const (
+	// readTimeout bounds one query, so that a database that hangs is a failure and not a stall.
+	readTimeout  = 3 * time.Second
+	closeTimeout = time.Second
+)
 
 // A Journal is the tables gridstake_events and gridstake_state of a database.
 // It connects at its first use, and again whenever it must.
@@ -27,8 +30,8 @@ type Journal struct {
 	name string // for errors: the URL would hold the password
 	role role
 
-	setUpMu sync.Mutex // guards lockID
-	lockID  int32      // 0 until the schema has been checked
+	setUpMu sync.Mutex // guards isSetUp
+	isSetUp bool
 }
 
 // A role is what a journal is opened for.
@@ -65,9 +68,17 @@ func open(url string, role role) (*Journal, error) {
 // Shared is true: other replicas may append.
 func (j *Journal) Shared() bool { return true }
 
-// Close implements journal.Source.
+// Close implements journal.Source. It does not wait long for a database that hangs.
 func (j *Journal) Close() error {
-	j.pool.Close()
+	closed := make(chan struct{})
+	go func() {
+		j.pool.Close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(closeTimeout):
+	}
 	return nil
 }
 
@@ -91,15 +102,19 @@ func (j *Journal) fetch(ctx context.Context, events []land.Event, from land.Posi
 
 // Head implements journal.Source.
 func (j *Journal) Head(ctx context.Context, seen land.Mark) (head land.Mark, err error) {
-	const query = `SELECT coalesce(last.position, 0), coalesce(last.checksum, 0),
+	const query = `SELECT format, unfinished, coalesce(last.position, 0), coalesce(last.checksum, 0),
 			coalesce((SELECT checksum FROM gridstake_events WHERE position = $1), 0)
-		FROM (SELECT) AS one
+		FROM gridstake_state
 		LEFT JOIN (SELECT position, checksum FROM gridstake_events ORDER BY position DESC LIMIT 1) AS last ON true`
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	err = j.use(ctx, func(ctx context.Context, conn *pgx.Conn) error {
+		var s state
 		var position, checksum, seenChecksum int64
-		if err := conn.QueryRow(ctx, query, int64(seen.Position)).Scan(&position, &checksum, &seenChecksum); err != nil {
+		if err := conn.QueryRow(ctx, query, int64(seen.Position)).Scan(&s.format, &s.unfinished, &position, &checksum, &seenChecksum); err != nil {
+			return err
+		}
+		if err := j.accept(s); err != nil {
 			return err
 		}
 		if uint64(seenChecksum) != seen.Checksum {

@@ -28,36 +28,38 @@ CREATE TABLE gridstake_state (
 	unfinished boolean NOT NULL     -- while a copy is filling this journal
 );`
 
-// lockClass is the first key of our advisory locks. The second is 0 for creating the schema,
-// and for appending it is the table's OID, so that the registries in one database do not wait for each other.
-const lockClass = 0x4753544B // "GSTK"
+// The keys of our advisory locks. They are the same after any restore, so old and new replicas agree on them.
+const (
+	lockClass  = 0x4753544B // "GSTK"
+	schemaLock = 0
+	appendLock = 1
+)
+
+const takeLock = "SELECT pg_advisory_xact_lock($1, $2)"
 
 // setUp checks the schema, once, and creates it if need be.
 func (j *Journal) setUp(ctx context.Context, conn *pgx.Conn) error {
 	j.setUpMu.Lock()
 	defer j.setUpMu.Unlock()
-	if j.lockID != 0 {
+	if j.isSetUp {
 		return nil
 	}
-	var lockID int32
 	err := pgx.BeginTxFunc(ctx, conn, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 		if err := j.createIfMissing(ctx, tx); err != nil {
 			return err
 		}
-		if err := j.checkState(ctx, tx); err != nil {
+		if err := j.checkFormat(ctx, tx); err != nil || j.role != target {
 			return err
 		}
-		return tx.QueryRow(ctx, "SELECT 'gridstake_events'::regclass::oid::integer").Scan(&lockID)
+		return markUnfinished(ctx, tx)
 	})
-	if err == nil {
-		j.lockID = lockID
-	}
+	j.isSetUp = err == nil
 	return err
 }
 
 func (j *Journal) createIfMissing(ctx context.Context, tx pgx.Tx) error {
 	// Replicas that start together take turns, and all but the first find the tables there.
-	if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1, 0)", lockClass); err != nil {
+	if _, err := tx.Exec(ctx, takeLock, lockClass, schemaLock); err != nil {
 		return err
 	}
 	// A query of the catalog, unlike to_regclass, sees what was committed while this session waited.
@@ -74,29 +76,43 @@ func (j *Journal) createIfMissing(ctx context.Context, tx pgx.Tx) error {
 	return err
 }
 
-func (j *Journal) checkState(ctx context.Context, tx pgx.Tx) error {
-	var format, events int64
-	if err := tx.QueryRow(ctx, "SELECT coalesce(max(format), 0) FROM gridstake_state").Scan(&format); err != nil {
+// checkFormat reads no column but the one that every format has.
+func (j *Journal) checkFormat(ctx context.Context, tx pgx.Tx) error {
+	var s state
+	if err := tx.QueryRow(ctx, "SELECT coalesce(max(format), 0) FROM gridstake_state").Scan(&s.format); err != nil {
 		return err
 	}
-	if format == 0 {
-		return fmt.Errorf("%w: gridstake_state is empty", journal.ErrDamaged)
-	}
-	if format > journal.Format {
-		return journal.Newer(format)
-	}
-	var unfinished bool
-	const query = "SELECT unfinished, (SELECT coalesce(max(position), 0) FROM gridstake_events) FROM gridstake_state"
-	err := tx.QueryRow(ctx, query).Scan(&unfinished, &events)
-	switch {
-	case err != nil:
+	return j.accept(s)
+}
+
+// markUnfinished makes a journal the target of a copy. It holds the lock, so no replica appends from here on.
+func markUnfinished(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, takeLock, lockClass, appendLock); err != nil {
 		return err
-	case unfinished && j.role != target:
-		return journal.ErrUnfinished
-	case !unfinished && j.role == target && events > 0:
-		return fmt.Errorf("%w: it holds %d events", journal.ErrNotEmpty, events)
-	case j.role == target:
-		_, err = tx.Exec(ctx, "UPDATE gridstake_state SET unfinished = true")
+	}
+	const mark = "UPDATE gridstake_state SET unfinished = true WHERE unfinished OR NOT EXISTS (SELECT FROM gridstake_events)"
+	marked, err := tx.Exec(ctx, mark)
+	if err == nil && marked.RowsAffected() == 0 {
+		return fmt.Errorf("%w: it holds events", journal.ErrNotEmpty)
 	}
 	return err
+}
+
+// A state is the row of gridstake_state. It is read with every head and under every lock,
+// since a copy or a newer release may change it while this replica runs.
+type state struct {
+	format     int64
+	unfinished bool
+}
+
+func (j *Journal) accept(s state) error {
+	switch {
+	case s.format == 0:
+		return fmt.Errorf("%w: gridstake_state is empty", journal.ErrDamaged)
+	case s.format > journal.Format:
+		return journal.Newer(s.format)
+	case s.unfinished && j.role != target:
+		return journal.ErrUnfinished
+	}
+	return nil
 }

@@ -41,6 +41,8 @@ CREATE TABLE state (
 func resolve(path string) (string, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
+	} else if target, err := os.Readlink(path); err == nil { // as when its volume is not mounted
+		return "", fmt.Errorf("it is a link to %s, which cannot be found", target)
 	}
 	return filepath.Abs(path)
 }
@@ -98,6 +100,11 @@ func create(path string, unfinished bool) error {
 	return syncFile(filepath.Dir(path), os.O_RDONLY)
 }
 
+func hasEmptyWAL(path string) bool {
+	wal, err := os.Stat(path + "-wal")
+	return err == nil && wal.Size() == 0
+}
+
 func syncWAL(path string) error {
 	if !hasWAL(path) {
 		return nil
@@ -120,6 +127,8 @@ func inFile(path string, err error) error {
 		return nil
 	case !errors.Is(err, journal.ErrDamaged) && (errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB)):
 		err = fmt.Errorf("%w: %w", journal.ErrDamaged, err)
+	case errors.Is(err, sqlite3.IOERR):
+		err = fmt.Errorf("%w (is the disk full?)", err)
 	}
 	return fmt.Errorf("%s: %w", path, err)
 }

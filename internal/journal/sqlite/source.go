@@ -26,7 +26,7 @@ type Source struct {
 
 // OpenSource opens a journal that exists, without locking or changing it.
 func OpenSource(path string) (s *Source, err error) {
-	defer func() { err = inFile(path, err) }()
+	defer func(given string) { err = inFile(given, err) }(path)
 	if path, err = resolve(path); err != nil {
 		return nil, err
 	}
@@ -39,10 +39,18 @@ func OpenSource(path string) (s *Source, err error) {
 }
 
 func openSource(path string, unfinishedOK bool) (*Source, error) {
-	noted := notedHead(path) // before the head, which a running server moves on
 	// With no WAL nobody has the file open. Calling it immutable then leaves no files behind, and works on a
 	// disk that is full or read-only. Should a server start meanwhile, the chain catches a torn read.
-	reader, err := connect(path, sqlite3.OPEN_READONLY, !hasWAL(path))
+	s, err := openSourceAs(path, !hasWAL(path), unfinishedOK)
+	if errors.Is(err, sqlite3.IOERR) && hasEmptyWAL(path) { // which is what a writer that found no room leaves
+		return openSourceAs(path, true, unfinishedOK)
+	}
+	return s, err
+}
+
+func openSourceAs(path string, immutable, unfinishedOK bool) (*Source, error) {
+	noted := notedHead(path) // before the head, which a running server moves on
+	reader, err := connect(path, sqlite3.OPEN_READONLY, immutable)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func OpenTarget(path string) (*Journal, error) {
 }
 
 func open(path string, asTarget bool) (_ *Journal, err error) {
-	defer func() { err = inFile(path, err) }()
+	defer func(given string) { err = inFile(given, err) }(path)
 	if path, err = resolve(path); err != nil {
 		return nil, err
 	}

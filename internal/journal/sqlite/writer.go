@@ -2,6 +2,7 @@ package sqlite
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
@@ -25,7 +26,8 @@ func newWriter(path string) (*writer, error) {
 		return nil, err
 	}
 	// Without fullfsync, a sync on macOS does not reach the disk.
-	err = c.db.Exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")
+	// Setting the version changes nothing, but is a real write, so a full disk shows from the start.
+	err = c.db.Exec(fmt.Sprint("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA user_version = ", journal.Format))
 	prepare := func(sql string) (stmt *sqlite3.Stmt) {
 		if err == nil {
 			stmt, err = c.prepare(sql)
