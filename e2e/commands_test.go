@@ -59,6 +59,9 @@ func TestABadCommandLineIsExplained(t *testing.T) {
 		args     string
 	}{
 		"at least 32 bytes":        {1, "--jwt-secret=s3cret"},
+		"given but empty":          {2, "--jwt-secret="},
+		"unexpected argument ***":  {2, "serve --jwt-secret= s3cret"},
+		"perhaps try":              {2, "--jwt-secret --s3cret"},
 		"needs the server's":       {1, "token --owner=ada"},
 		"at least 1":               {2, "--max-pending=0"},
 		"no token would be":        {2, "--jwt-issuer=us"},

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"os"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"gridstake/internal/access"
 )
@@ -36,7 +39,16 @@ func (f tokenFlags) tokens(jwksURL string) access.Config {
 }
 
 // Validate is called by kong.
-func (c *serveCommand) Validate() error {
+func (c *serveCommand) Validate(parsed *kong.Context) error {
+	// An unset shell variable must not turn access control off.
+	for _, flag := range parsed.Flags() {
+		if flag.Name != "jwt-secret" && flag.Name != "jwks-url" {
+			continue
+		}
+		if _, inEnvironment := os.LookupEnv(flag.Envs[0]); (flag.Set || inEnvironment) && flag.Target.String() == "" {
+			return fmt.Errorf("--%s, or %s, is given but empty", flag.Name, flag.Envs[0])
+		}
+	}
 	switch {
 	case c.Addr == "" || c.Store == "":
 		return errors.New("--addr and --store must not be empty")

@@ -4,10 +4,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"regexp"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -37,11 +37,11 @@ func run(ctx context.Context, args []string) (exitCode int) {
 	)
 	command, err := parser.Parse(args)
 	if err != nil {
-		complain(os.Stderr, fmt.Errorf("%w; see --help", err))
+		complain(fmt.Errorf("%w; see --help", err), args)
 		return 2
 	}
 	if err := command.Run(); err != nil {
-		complain(os.Stderr, err)
+		complain(err, nil)
 		return 1
 	}
 	return 0
@@ -62,7 +62,17 @@ func help(options kong.HelpOptions, ctx *kong.Context) error {
 
 var passwords = regexp.MustCompile(`(://[^:/@\s]*:)\S*(@)|(?i)(password=)[^\s&]*`)
 
-// complain hides passwords, since an error about the command line quotes it.
-func complain(w io.Writer, err error) {
-	fmt.Fprintln(w, "gridstake:", passwords.ReplaceAllString(err.Error(), "$1$3***$2"))
+// complain hides passwords and secrets, since an error about the command line quotes its arguments.
+func complain(err error, args []string) {
+	text := passwords.ReplaceAllString(err.Error(), "$1$3***$2")
+	for i, arg := range args {
+		_, secret, _ := strings.Cut(arg, "secret=")
+		if i > 0 && strings.HasSuffix(strings.TrimSuffix(args[i-1], "="), "secret") {
+			secret = arg
+		}
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	fmt.Fprintln(os.Stderr, "gridstake:", text)
 }

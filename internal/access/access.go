@@ -24,6 +24,9 @@ const adminScope = "admin"
 // ErrBadToken is wrapped with the reason why a token is refused. The reason never quotes the token.
 var ErrBadToken = errors.New("the token is refused")
 
+// ErrNoKeys says that a token cannot be judged yet, which is no fault of its bearer's.
+var ErrNoKeys = errors.New("the keys that sign tokens could not be fetched yet")
+
 // A Caller is who sent a request.
 type Caller struct {
 	Subject string // the owner that the token names; empty where no token is needed
@@ -112,10 +115,12 @@ func NewVerifier(ctx context.Context, c Config, log *slog.Logger) (v *Verifier, 
 	return v, nil
 }
 
-// Verify returns the caller that a token names, or an error that wraps ErrBadToken.
+// Verify returns the caller that a token names, or an error that wraps ErrBadToken, or ErrNoKeys.
 func (v *Verifier) Verify(token string) (Caller, error) {
 	var claims tokenClaims
-	if _, err := v.parser.ParseWithClaims(token, &claims, v.keyFor); err != nil {
+	if _, err := v.parser.ParseWithClaims(token, &claims, v.keyFor); errors.Is(err, ErrNoKeys) {
+		return Caller{}, ErrNoKeys
+	} else if err != nil {
 		return Caller{}, fmt.Errorf("%w: %s", ErrBadToken, reason(err))
 	}
 	subject, err := land.ParseOwner(claims.Subject)

@@ -135,8 +135,11 @@ func TestAJWKSThatIsDownIsLoggedWithoutItsCredentials(t *testing.T) {
 	issuer := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer issuer.Close()
 	var log bytes.Buffer
-	_, err := NewVerifier(t.Context(), Config{JWKSURL: issuer.URL + "/keys?key=s3cret"}, slog.New(slog.NewTextHandler(&log, nil)))
+	v, err := NewVerifier(t.Context(), Config{JWKSURL: issuer.URL + "/keys?key=s3cret"}, slog.New(slog.NewTextHandler(&log, nil)))
 	if err != nil || !strings.Contains(log.String(), "cannot fetch") || strings.Contains(log.String(), "s3cret") {
-		t.Errorf("got %v, and the log %q", err, &log)
+		t.Fatalf("got %v, and the log %q", err, &log)
+	}
+	if _, err := v.Verify(forge(t, jwt.SigningMethodEdDSA, keyPair(1), nil)); !errors.Is(err, ErrNoKeys) {
+		t.Errorf("a token that may be good got %v", err)
 	}
 }

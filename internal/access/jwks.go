@@ -43,5 +43,13 @@ func publishedKeys(ctx context.Context, address string, log *slog.Logger) (jwt.K
 	if err != nil {
 		return nil, errors.New("the JWKS URL cannot be used")
 	}
-	return keys.Keyfunc, nil
+	return func(token *jwt.Token) (any, error) {
+		key, err := keys.Keyfunc(token)
+		if err != nil {
+			if known, _ := keys.Storage().KeyReadAll(ctx); len(known) == 0 {
+				return nil, ErrNoKeys
+			}
+		}
+		return key, err
+	}, nil
 }
