@@ -330,7 +330,7 @@ paths:
       summary: Create an asteroid, or replace its rules
       description: |
         For admins. New rules bind later stakes only. `name` and `claim_count` in the body are ignored.
-        `default` always exists, and a registry holds at most 10,000 asteroids.
+        `default` always exists, and a registry holds at most 10,000 asteroids. An empty body never removes rules: send `{}`.
       security: [{}, { bearer: [] }]
       requestBody:
         content:

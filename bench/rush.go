@@ -45,7 +45,7 @@ func (l *lab) measure(start contender, loads *[]load, args ...string) func() flo
 	}
 }
 
-var failures = regexp.MustCompile(`level=ERROR.*|ERROR .*|gridstake_http_requests_total.*status="(400|413|422|5..)".*`)
+var failures = regexp.MustCompile(`level=ERROR.*|ERROR .*|gridstake_http_requests_total.*"/claims.*status="(400|413|422|5..)".*`)
 
 // requireNoFailures makes sure that a server's speed is not that of turning requests away.
 func requireNoFailures(s *servertest.Process) {

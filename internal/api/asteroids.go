@@ -23,6 +23,11 @@ func (s *Server) putAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Quer
 	if err != nil {
 		return err
 	}
+	if wire.IsBlank(body) { // which will do for a new asteroid, but must not open a sale by accident
+		if now, err := s.registry.Survey(r.Context(), asteroid.Name); err == nil && now.Rules != (land.Rules{}) {
+			return problem.Malformed.Errorf("the body is empty; to remove all the rules of %s, send {}", asteroid.Name)
+		}
+	}
 	if err := s.limiter.admit(w, r, caller, 1); err != nil {
 		return err
 	}
@@ -63,5 +68,5 @@ func (s *Server) listAsteroids(w http.ResponseWriter, r *http.Request, q wire.Qu
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return b.Asteroids(surveys, more) })
+	return s.replyPage(w, r, len(surveys), func(b wire.Buffer) wire.Buffer { return b.Asteroids(surveys, more) })
 }

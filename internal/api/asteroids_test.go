@@ -36,6 +36,8 @@ func TestAnAsteroidsRulesBindLaterStakes(t *testing.T) {
 
 	put(`{"closes_at":"2000-01-01T00:00:00Z"}`, 200)
 	wantRefusals(t, s.Client, refusal{"POST /claims", on(0, 1, "cy").String(), 409, "closed", "2000-01-01"})
+	wantRefusals(t, s.Client, refusal{"PUT /asteroids/ceres", "", 400, "malformed", "send {}"})
+	put("{}", 200)
 	equal(t, put("", 200), `{"name":"ceres","allow_overlaps":false,"claim_count":3}`+"\n")
 	equal(t, s.claimAt(t, "/claims/longest?asteroid=ceres").LongestSide, 9)
 

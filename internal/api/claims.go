@@ -57,7 +57,6 @@ func (s *Server) stakeBatch(w http.ResponseWriter, r *http.Request, _ wire.Query
 	if err != nil {
 		return err
 	}
-	job.done() // A client that is slow to read must not keep the next batch out.
 	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return b.Results(batch, outcomes) })
 }
 
@@ -140,7 +139,7 @@ func (s *Server) listClaims(w http.ResponseWriter, r *http.Request, q wire.Query
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return b.Page(&page) })
+	return s.replyPage(w, r, len(page.Claims), func(b wire.Buffer) wire.Buffer { return b.Page(&page) })
 }
 
 func (s *Server) history(w http.ResponseWriter, r *http.Request, q wire.Query) error {
@@ -152,5 +151,5 @@ func (s *Server) history(w http.ResponseWriter, r *http.Request, q wire.Query) e
 	if err != nil {
 		return err
 	}
-	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return b.History(&chapter) })
+	return s.replyPage(w, r, len(chapter.Events), func(b wire.Buffer) wire.Buffer { return b.History(&chapter) })
 }

@@ -91,7 +91,7 @@ func (s *Server) follow(ctx context.Context, out stream, feed *claims.Feed) erro
 		chapter, err := feed.Next(ctx, feedChunk)
 		if errors.Is(err, claims.ErrUnavailable) { // The client may find a replica that is not.
 			return out.send(b[:0].FeedComment(err.Error()))
-		} else if err != nil {
+		} else if err != nil && !errors.Is(err, claims.ErrOverloaded) { // which passes: the chapter is just empty
 			return err
 		}
 		if b = b[:0].FeedEvents(chapter.Events); beat {

@@ -22,8 +22,8 @@ const (
 // Memory is held from start to end. A core is held only while computing, and never while waiting for a client,
 // so a slow client holds up nobody, and long replies take turns chunk by chunk.
 type pool struct {
-	cores                  chan struct{} // half of them, which leaves the rest to the rush and to small boards
-	large, modest, batches *lane
+	cores                         chan struct{} // half of them, which leaves the rest to the rush and to small boards
+	large, modest, batches, pages *lane
 }
 
 func newPool() *pool {
@@ -32,6 +32,7 @@ func newPool() *pool {
 		large:   newLane(192 * mib),
 		modest:  newLane(64 * mib),
 		batches: newLane(64 * mib),
+		pages:   newLane(96 * mib),
 	}
 }
 

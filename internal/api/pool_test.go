@@ -18,7 +18,7 @@ const largeTiling = `{"size":4096,"defect":{"x":0,"y":0}}`
 
 // isFree reports whether no job holds anything.
 func (p *pool) isFree() bool {
-	for _, l := range []*lane{p.large, p.modest, p.batches} {
+	for _, l := range []*lane{p.large, p.modest, p.batches, p.pages} {
 		if !l.room.TryAcquire(int64(l.size)) {
 			return false
 		}
@@ -72,8 +72,13 @@ func TestStalledClientsHoldUpNobodyAndAreDropped(t *testing.T) {
 
 func TestAFullPoolShedsLargeJobsAndPassesSmallOnes(t *testing.T) {
 	s := start(t, Config{})
+	row := make([]stake, 101)
+	for x := range row {
+		row[x] = stake{X: x, Y: 9, Width: 1, Height: 1}
+	}
+	s.Post(t, "/claims/batch", servertest.Batch(row...), 200)
 	ctx, leave := context.WithCancel(t.Context())
-	for _, l := range []*lane{s.pool.large, s.pool.modest} {
+	for _, l := range []*lane{s.pool.large, s.pool.modest, s.pool.pages} {
 		hog := s.pool.job(ctx)
 		defer hog.done()
 		_ = hog.reserve(l, l.size)
@@ -88,7 +93,10 @@ func TestAFullPoolShedsLargeJobsAndPassesSmallOnes(t *testing.T) {
 		refusal{"POST /tiling?format=png", largeTiling, 503, "overloaded", "large jobs"},
 		refusal{"POST /territory", `{"board":["."]}` + strings.Repeat(" ", freeBody), 503, "overloaded", "large jobs"},
 		refusal{"POST /territory/score", `{"board":["B"]}`, 503, "overloaded", "large jobs"},
+		refusal{"GET /claims?limit=101", "", 503, "overloaded", "large jobs"},
+		refusal{"GET /claims/history?limit=101", "", 503, "overloaded", "large jobs"},
 	)
+	s.Get(t, "/claims")
 	s.Post(t, "/territory", `{"board":["."]}`, 200)
 	s.Post(t, "/territory/score", `{"board":["B."],"dead":[]}`, 200)
 	s.Post(t, "/tiling", `{"size":16,"defect":{"x":0,"y":0}}`, 200)

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"sync"
+	"time"
 
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
@@ -29,6 +30,22 @@ func reply(w http.ResponseWriter, status int, body func(wire.Buffer) wire.Buffer
 	w.Header()["Content-Type"] = jsonType
 	send(w, status, body)
 	return nil
+}
+
+// replyPage is reply for a page of some items. A long one needs room in the pool for as long as its client reads,
+// or thousands of clients that ask and do not read could fill the memory.
+func (s *Server) replyPage(w http.ResponseWriter, r *http.Request, items int, body func(wire.Buffer) wire.Buffer) error {
+	if items > wire.DefaultPage {
+		job := s.pool.job(r.Context())
+		defer job.done()
+		if err := job.reserve(s.pool.pages, items*itemMemory); err != nil {
+			return err
+		}
+		if err := http.NewResponseController(w).SetWriteDeadline(time.Now().Add(patience)); err != nil {
+			return fmt.Errorf("%w: %w", errClientGone, err)
+		}
+	}
+	return reply(w, http.StatusOK, body)
 }
 
 func send(w http.ResponseWriter, status int, body func(wire.Buffer) wire.Buffer) {

@@ -57,7 +57,7 @@ func TestABadGameNamesItsFault(t *testing.T) {
 		refusal{post + "?komi=NaN", "(;)", 400, "malformed", "komi"},
 		refusal{post + "?estimate=maybe", "(;)", 400, "malformed", "estimate"},
 		refusal{post + "?rules=french", "(;)", 422, "invalid", "rules|japanese|french"},
-		refusal{post + "?handicap=-1", "(;)", 422, "invalid", "handicap"},
+		refusal{post + "?handicap=-1", "(;)", 422, "invalid", "query parameter handicap"},
 		refusal{post + "?format=text", "(;)", 422, "invalid", "format"},
 		refusal{post, `{"board":["B"],"captures":{"black":1}}`, 422, "invalid", "/captures/white"},
 		refusal{post, `{"board":["B."],"dead":[[1,0]]}`, 422, "invalid", "(1, 0)"},

@@ -60,6 +60,7 @@ var kinds = []struct {
 	{claims.ErrPastEnd, Invalid},
 	{claims.ErrUnavailable, Unavailable},
 	{access.ErrBadToken, Unauthenticated},
+	{access.ErrNoKeys, Unavailable},
 	{sgf.ErrMalformed, Malformed},
 	{sgf.ErrInvalid, Invalid},
 	{sgf.ErrTooLarge, TooLarge},

@@ -50,7 +50,7 @@ func DecodeAsteroid(name string, body []byte) (a land.Asteroid, err error) {
 		return a, problem.Invalid.Errorf("the name of an asteroid %v, not %.80q", err, name)
 	}
 	var r asteroidRequest
-	if len(body) > 0 { // Every rule is optional, and so is the body.
+	if !IsBlank(body) { // Every rule is optional, and so is the body.
 		if err := decode(body, &r); err != nil {
 			return a, err
 		}

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -48,6 +49,9 @@ func readRow(dec *jsontext.Decoder, y int) (string, error) {
 	case '[':
 		var text strings.Builder
 		err := eachElement(dec, func(x int) error {
+			if dec.PeekKind() != '0' {
+				return mismatch(dec, "0, 1 or 2; a row of letters is one string")
+			}
 			var n Int
 			if err := n.UnmarshalJSONFrom(dec); err != nil {
 				return err
@@ -67,12 +71,18 @@ func readRow(dec *jsontext.Decoder, y int) (string, error) {
 }
 
 func (m *boardMember) board() (*board.Board, error) {
-	rows, legend, filler := m.rows, spacedLegend, row.empty
+	rows, legend := m.rows, spacedLegend
 	if rows.dotted() {
-		legend, filler = dottedLegend, row.blank
+		legend = dottedLegend
 	}
 	if m.oneString {
-		rows = slices.DeleteFunc(rows, filler)
+		if len(rows) == 1 && looksRunTogether(rows[0], legend) {
+			return nil, problem.Invalid.At("/board", `has no line break, but as many points as a square board. Write \n between its rows: `+
+				"JSON allows no real line break in a string, even with --data-binary, and curl -d drops them. For one row, use an array")
+		}
+		if rows = rows.trim(row.empty); legend == dottedLegend {
+			rows = slices.DeleteFunc(rows, row.blank)
+		}
 	}
 	if len(rows) == 0 {
 		return nil, problem.Invalid.At("/board", "is empty")
@@ -86,4 +96,11 @@ func (m *boardMember) board() (*board.Board, error) {
 		refusal.Detail = fmt.Sprintf("row %d of the board (y = %d) %s", y+1, y, fault)
 		return refusal
 	})
+}
+
+// looksRunTogether reports whether a row is more likely a whole board, of at least 5 x 5, that lost its line breaks.
+func looksRunTogether(r row, l *legend) bool {
+	points, _ := l.read(r.text, nil)
+	side := int(math.Sqrt(float64(points)))
+	return side >= 5 && side*side == points
 }

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,13 +10,17 @@ import (
 	"gridstake/internal/engine/board"
 )
 
+// lineOfXY matches a line of one or two fields that starts with a number, as no row does.
+var lineOfXY = regexp.MustCompile(`^[\s\xA0]*[-+]?\d\S*(\s+\S+)?\s*$`)
+
 // readContest reads Q, then R C, then R rows of C cells, then X Y if Q is 1. The point is nil if Q is 2.
 func readContest(text string) (*board.Board, *point, error) {
 	if !strings.ContainsAny(strings.TrimSpace(text), "\r\n") {
 		return nil, nil, problem.Malformed.Errorf("the contest text is all on one line; " +
 			"curl -d drops the line breaks of a file, so send it with --data-binary")
 	}
-	rest, err := drawingOf(strings.TrimSuffix(text, "\x1a")) // the end-of-file mark of some Windows tools
+	text = strings.TrimSuffix(text, "\x1a") // the end-of-file mark of some Windows tools
+	rest, err := drawingOf(strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r"))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -32,10 +37,7 @@ func readContest(text string) (*board.Board, *point, error) {
 	case height > MaxBoardSide || width > MaxBoardSide:
 		return nil, nil, errBoardTooLarge
 	}
-	end := slices.IndexFunc(rest, func(r row) bool {
-		first, _, _ := strings.Cut(strings.TrimSpace(r.text), " ")
-		return strings.ContainsAny(first[:min(len(first), 2)], "0123456789") && len(strings.Fields(r.text)) <= 2
-	})
+	end := slices.IndexFunc(rest, func(r row) bool { return lineOfXY.MatchString(r.text) })
 	if end < 0 || q == 2 {
 		end = len(rest)
 	}
@@ -103,21 +105,26 @@ func (d drawing) full(width, height int) bool {
 	return stones == width*height
 }
 
-// restoreSpaces undoes what editors do to a board whose empty points are spaces:
-// they trim rows or pad them, and people put blank lines around it.
+// maxRestored is the largest board whose trimmed rows are padded. A larger one is not from an editor,
+// and a body of a few line breaks must not become a board of millions of points.
+const maxRestored = 256 * 256
+
+// restoreSpaces undoes what people and editors do to a board whose empty points are spaces:
+// they put blank lines around it, leave spaces after its rows, or trim the ends of all of them.
 func (d drawing) restoreSpaces(width, height int) drawing {
-	if !slices.ContainsFunc(d, func(r row) bool { return strings.ContainsAny(r.text, " \u00A0") }) {
-		return slices.DeleteFunc(slices.Clone(d), row.empty)
-	}
 	rows := slices.DeleteFunc(slices.Clone(d), row.empty)
-	if len(rows) < height { // Some of those lines are rows with no stone.
+	hasSpace := slices.ContainsFunc(d, func(r row) bool { return strings.Contains(r.text, " ") })
+	trimmed := hasSpace && width*height <= maxRestored && !slices.ContainsFunc(d, func(r row) bool { return strings.HasSuffix(r.text, " ") })
+	if trimmed && len(rows) < height { // Some of the empty lines are rows with no stone.
 		rows = slices.Clone(d)
 	}
 	for len(rows) > height && rows[len(rows)-1].blank() {
 		rows = rows[:len(rows)-1]
 	}
-	for i, r := range rows[:min(len(rows), height)] {
-		rows[i].text = fmt.Sprintf("%-*s", width, strings.TrimRight(r.text, " \t\u00A0"))
+	for i, r := range rows {
+		if trimmed || len(r.text) > width {
+			rows[i].text = fmt.Sprintf("%-*s", width, strings.TrimRight(r.text, " \t"))
+		}
 	}
 	return rows
 }

@@ -61,6 +61,17 @@ func (d drawing) dotted() bool {
 func (r row) blank() bool { return strings.TrimSpace(r.text) == "" }
 func (r row) empty() bool { return r.text == "" }
 
+// trim returns the rows without some at the start and the end.
+func (d drawing) trim(drop func(row) bool) drawing {
+	for len(d) > 0 && drop(d[0]) {
+		d = d[1:]
+	}
+	for len(d) > 0 && drop(d[len(d)-1]) {
+		d = d[:len(d)-1]
+	}
+	return d
+}
+
 // What a byte of a row means, besides the three colours.
 const (
 	separator board.Color = 3 + iota

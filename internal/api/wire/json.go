@@ -25,14 +25,8 @@ var decodeOptions = json.JoinOptions(
 // decode reads a JSON object into a request type.
 func decode[T any](body []byte, request *T) error {
 	text := utf8Text(body)
-	switch firstByte(text) {
-	case '{':
-	case 0:
-		return problem.Malformed.Errorf("the body is empty, and should be a JSON object")
-	case '\'':
-		return problem.Malformed.Errorf("the body should be a JSON object, but starts with a single quote, which cmd.exe does not remove")
-	default:
-		return problem.Malformed.Errorf("the body should be a JSON object, but starts with %.20q", bytes.TrimSpace(text))
+	if firstByte(text) != '{' {
+		return unrecognised(text, "a JSON object")
 	}
 	if err := json.Unmarshal(text, request, decodeOptions); err != nil {
 		return explain(err, text)
@@ -62,10 +56,21 @@ func explain(err error, text []byte) error {
 	}
 	pointer := shorten(semantic.JSONPointer)
 	if errors.Is(err, json.ErrUnknownName) {
-		return problem.Malformed.At(pointer, "is not a known member")
+		return problem.Malformed.At(pointer, "is not a known member; these are: %s", strings.Join(membersOf(semantic.GoType), ", "))
 	}
 	return problem.Malformed.At(pointer, "must be %s", wantFor(semantic.GoType))
 }
+
+func membersOf(t reflect.Type) (names []string) {
+	for _, field := range reflect.VisibleFields(t) {
+		if name := memberName(field); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func memberName(field reflect.StructField) string { return field.Tag.Get("json") }
 
 func wantFor(t reflect.Type) string {
 	switch t.Kind() {
@@ -111,4 +116,23 @@ func eachElement(dec *jsontext.Decoder, read func(i int) error) error {
 	}
 	_, err := dec.ReadToken()
 	return err
+}
+
+// readList reads an array, or null. It stops at a limit, before a body of tiny elements has filled the memory.
+func readList[T any](dec *jsontext.Decoder, list *[]T, pointer string, limit int, read func(i int, element *T) error) error {
+	switch dec.PeekKind() {
+	case 'n':
+		return dec.SkipValue()
+	case '[':
+		*list = []T{}
+		return eachElement(dec, func(i int) error {
+			if i == limit {
+				return problem.TooLarge.At(pointer, "may have at most %d elements", limit)
+			}
+			*list = append(*list, *new(T))
+			return read(i, &(*list)[i])
+		})
+	default:
+		return mismatch(dec, "an array")
+	}
 }

@@ -1,8 +1,11 @@
 package wire
 
 import (
-	"bytes"
+	"errors"
+	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"gridstake/internal/api/problem"
 	"gridstake/internal/engine/board"
@@ -13,7 +16,26 @@ import (
 type positionMembers struct {
 	Board *boardMember `json:"board" validate:"-"`
 	SGF   *string      `json:"sgf"`
-	Dead  []point      `json:"dead" validate:"dive"`
+	Dead  deadList     `json:"dead"`
+}
+
+// maxDead is far more than any board needs, since one stone stands for its chain.
+const maxDead = 1 << 20
+
+// A deadList checks its points as it reads them. The validator would first make an error for each of millions.
+type deadList []board.Point
+
+func (l *deadList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	return readList(dec, (*[]board.Point)(l), "/dead", maxDead, func(i int, stone *board.Point) error {
+		var p point
+		if err := p.UnmarshalJSONFrom(dec); err != nil {
+			return err
+		}
+		if *stone = p.onBoard(); p.X == absent || p.Y == absent {
+			return validate(&p, "/dead/"+strconv.Itoa(i))
+		}
+		return nil
+	})
 }
 
 // A position is a board, and what its body told besides.
@@ -28,24 +50,22 @@ type position struct {
 func readPosition[T any](body []byte, request *T, members *positionMembers) (p position, err error) {
 	text := utf8Text(body)
 	switch first := firstByte(text); {
-	case first == '{':
+	case first == '{' || meantAsJSON.Match(text[:min(len(text), 1024)]):
 		if err := decode(text, request); err != nil {
 			return p, err
 		}
 		return members.position()
 	case sgf.Detect(body):
+		if name := strayOption(text); name != "" {
+			return p, problem.Malformed.Errorf("%s is in the body beside the SGF file; options go in the query, as in ?%[1]s=...", name)
+		}
 		return recorded(sgf.Read(body))
-	case '0' <= first && first <= '9':
+	case '0' <= first && first <= '9' && !looksLikeFileName(text):
 		p.board, p.asked, err = readContest(string(text))
 		p.contest = true
 		return p, err
-	case first == 0:
-		return p, problem.Malformed.Errorf("the body is empty, and should be JSON, an SGF file or contest text")
-	case strings.IndexByte(".+BbWwXxOo", first) >= 0:
-		return p, problem.Malformed.Errorf(`the body is not JSON, an SGF file or contest text. If it is a board, send it as ` +
-			`{"board":["row","row"]}, or put the lines "2" and "ROWS COLUMNS" before it and send it with curl --data-binary`)
 	}
-	return p, problem.Malformed.Errorf("the body is not a JSON object, an SGF file or contest text: it starts with %.20q", bytes.TrimSpace(text))
+	return p, unrecognised(text, "a JSON object, an SGF file or contest text")
 }
 
 func (m *positionMembers) position() (p position, err error) {
@@ -68,18 +88,6 @@ func recorded(record *sgf.Record, err error) (position, error) {
 	return position{board: record.Board, record: record}, nil
 }
 
-// deadPoints is nil unless dead is given.
-func (m *positionMembers) deadPoints() []board.Point {
-	if m.Dead == nil {
-		return nil
-	}
-	points := make([]board.Point, len(m.Dead))
-	for i, p := range m.Dead {
-		points[i] = p.onBoard()
-	}
-	return points
-}
-
 // An option is a member that may be given in the query instead, as it must be beside an SGF file.
 type option struct {
 	name   string
@@ -88,8 +96,12 @@ type option struct {
 }
 
 func (m *positionMembers) deadOption(q Query) option {
-	return option{"dead", m.Dead != nil, func() (err error) {
-		m.Dead, err = q.points("dead", -1)
+	return option{"dead", m.Dead != nil, func() error {
+		points, err := q.points("dead", -1)
+		m.Dead = make(deadList, len(points))
+		for i, p := range points {
+			m.Dead[i] = p.onBoard()
+		}
 		return err
 	}}
 }
@@ -107,4 +119,15 @@ func (q Query) readOptions(options ...option) error {
 		}
 	}
 	return nil
+}
+
+// validateWithOptions is validate for a request that options were read into. It names those as the query's.
+func validateWithOptions[T any](request *T, q Query) error {
+	err := validate(request, "")
+	if p, ok := errors.AsType[*problem.Error](err); ok {
+		if name, _, _ := strings.Cut(p.Fields[0].Pointer[1:], "/"); q.has(name) {
+			return invalidParameter(name, "%s", p.Fields[0].Detail)
+		}
+	}
+	return err
 }

@@ -4,14 +4,13 @@ import (
 	"strconv"
 	"strings"
 
-	"gridstake/internal/api/problem"
 	"gridstake/internal/engine/board"
 	"gridstake/internal/engine/scoring"
 )
 
 type scoreRequest struct {
 	positionMembers
-	Rules    *string   `json:"rules"`
+	Rules    *string   `json:"rules" validate:"omitnil,rules"`
 	Komi     *float64  `json:"komi" validate:"omitnil,min=-10000,max=10000"`
 	Handicap *Int      `json:"handicap" validate:"omitnil,min=0,max=2704"`
 	Captures *captures `json:"captures"`
@@ -33,15 +32,12 @@ func DecodeGame(body []byte, q Query) (scoring.Game, error) {
 	if err := q.readOptions(r.options(q)...); err != nil {
 		return scoring.Game{}, err
 	}
-	if err := validate(&r, ""); err != nil {
+	if err := validateWithOptions(&r, q); err != nil {
 		return scoring.Game{}, err
 	}
-	game := scoring.Game{Board: p.board, Record: p.record, Komi: r.Komi, Dead: r.deadPoints(), Estimate: r.Estimate == nil || *r.Estimate}
+	game := scoring.Game{Board: p.board, Record: p.record, Komi: r.Komi, Dead: r.Dead, Estimate: r.Estimate == nil || *r.Estimate}
 	if r.Rules != nil {
-		rules, known := scoring.ParseRules(*r.Rules)
-		if !known {
-			return game, problem.Invalid.At("/rules", "must be one of %s, not %.60q", strings.Join(scoring.RuleNames(), ", "), *r.Rules)
-		}
+		rules, _ := scoring.ParseRules(*r.Rules)
 		game.Rules = &rules
 	}
 	if r.Handicap != nil {

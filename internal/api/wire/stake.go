@@ -58,25 +58,12 @@ type batchRequest struct {
 	Claims stakeList `json:"claims" validate:"required"`
 }
 
-// A stakeList stops reading at MaxBatch, before a body of tiny stakes has filled the memory.
 type stakeList []stakeRequest
 
 func (l *stakeList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	switch dec.PeekKind() {
-	case 'n':
-		return dec.SkipValue()
-	case '[':
-		*l = stakeList{}
-		return eachElement(dec, func(i int) error {
-			if i == MaxBatch {
-				return problem.TooLarge.At("/claims", "must hold at most %d stakes", MaxBatch)
-			}
-			*l = append(*l, stakeRequest{})
-			return json.UnmarshalDecode(dec, &(*l)[i])
-		})
-	default:
-		return mismatch(dec, "an array")
-	}
+	return readList(dec, (*[]stakeRequest)(l), "/claims", MaxBatch, func(_ int, r *stakeRequest) error {
+		return json.UnmarshalDecode(dec, r)
+	})
 }
 
 // A Batch is the body of POST /claims/batch. A stake that is invalid fails alone.

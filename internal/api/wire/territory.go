@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"fmt"
 	"io"
 
 	"gridstake/internal/engine/board"
@@ -46,7 +47,10 @@ func DecodeTerritory(body []byte, q Query) (Territory, error) {
 	if r.Point != nil {
 		t.Point = new(r.Point.onBoard())
 	}
-	return t, t.Board.Lift(r.deadPoints())
+	if err := t.Board.Lift(r.Dead); err != nil {
+		return t, fmt.Errorf("dead stone %w", err)
+	}
+	return t, nil
 }
 
 // InvalidCoordinateText is the whole text reply for a point that is off the board.

@@ -10,23 +10,25 @@ import (
 	"github.com/go-playground/validator/v10"
 
 	"gridstake/internal/api/problem"
+	"gridstake/internal/engine/scoring"
 	"gridstake/internal/land"
 )
 
 // maxFieldErrors keeps the reply to a body that is wrong all over small.
 const maxFieldErrors = 16
 
-var rules = func() *validator.Validate {
+var checker = func() *validator.Validate {
 	v := validator.New(validator.WithRequiredStructEnabled())
-	v.RegisterTagNameFunc(func(field reflect.StructField) string {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		return name
-	})
-	for tag, holds := range map[string]func(Int) bool{
-		"given":      func(n Int) bool { return n != absent },
-		"coordinate": isCoordinate,
+	v.RegisterTagNameFunc(memberName)
+	for tag, holds := range map[string]validator.Func{
+		"given":      func(f validator.FieldLevel) bool { return Int(f.Field().Int()) != absent },
+		"coordinate": func(f validator.FieldLevel) bool { return isCoordinate(Int(f.Field().Int())) },
+		"rules": func(f validator.FieldLevel) bool {
+			_, known := scoring.ParseRules(f.Field().String())
+			return known
+		},
 	} {
-		if err := v.RegisterValidation(tag, func(f validator.FieldLevel) bool { return holds(Int(f.Field().Int())) }); err != nil {
+		if err := v.RegisterValidation(tag, holds); err != nil {
 			panic(err)
 		}
 	}
@@ -35,7 +37,7 @@ var rules = func() *validator.Validate {
 
 // validate checks a request against its validate tags. The request is at a JSON pointer in its body.
 func validate[T any](request *T, at string) error {
-	err := rules.Struct(request)
+	err := checker.Struct(request)
 	broken, ok := errors.AsType[validator.ValidationErrors](err)
 	if !ok {
 		return err
@@ -63,6 +65,8 @@ func describe(e validator.FieldError) string {
 		return "is missing"
 	case tag == "coordinate":
 		return fmt.Sprintf("must be from %d to %d", -land.MaxCoord, land.MaxCoord)
+	case tag == "rules":
+		return fmt.Sprintf("must be one of %s, not %.60q", strings.Join(scoring.RuleNames(), ", "), e.Value())
 	case tag == "len":
 		return fmt.Sprintf("must have %s corners, not %d", e.Param(), reflect.ValueOf(e.Value()).Len())
 	case tag == "min":

@@ -32,3 +32,6 @@ func firstByte(text []byte) byte {
 	}
 	return 0
 }
+
+// IsBlank reports whether a body holds nothing but white space.
+func IsBlank(body []byte) bool { return len(bytes.TrimSpace(utf8Text(body))) == 0 }

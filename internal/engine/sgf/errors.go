@@ -14,7 +14,7 @@ var (
 	ErrMalformed = errors.New("malformed SGF")
 	// ErrInvalid is well-formed SGF that is not a playable game of Go.
 	ErrInvalid = errors.New("invalid SGF")
-	// ErrTooLarge is a record past MaxBytes, MaxMoves or MaxNesting.
+	// ErrTooLarge is a record past MaxBytes, MaxMoves or MaxNesting, or with a side past 52.
 	ErrTooLarge = errors.New("SGF too large")
 )
 

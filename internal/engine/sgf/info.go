@@ -70,17 +70,20 @@ func (info *gameInfo) emptyBoard() (*board.Board, error) {
 	if info.size.value == "" {
 		return board.New(usualSide, usualSide), nil
 	}
+	kind := ErrInvalid
 	if parts := match(sizeForm, info.size.value); parts != nil {
 		columns, _ := strconv.Atoi(parts[1])
 		rows := columns
 		if parts[2] != "" {
 			rows, _ = strconv.Atoi(parts[2])
 		}
-		if min(columns, rows) >= 1 && max(columns, rows) <= maxSide {
+		if max(columns, rows) > maxSide {
+			kind = ErrTooLarge
+		} else if min(columns, rows) >= 1 {
 			return board.New(columns, rows), nil
 		}
 	}
-	return nil, info.size.fault(ErrInvalid,
+	return nil, info.size.fault(kind,
 		fmt.Sprintf("SZ is %s, but must be a side from 1 to %d, or columns:rows", Quote(info.size.value), maxSide))
 }
 
