@@ -48,6 +48,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	config.Registry = claims.New(journal, claims.Config{
 		MaxClaims: c.MaxClaims, MaxPending: c.MaxPending, Log: log, OnCommit: config.Metrics.ObserveCommit,
 	})
+	go paceGC(ctx)
 	return serve(ctx, listener, config)
 }
 
@@ -57,13 +58,12 @@ func serve(ctx context.Context, listener net.Listener, config api.Config) error 
 		return err
 	}
 	server := &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       30 * time.Second, // Large bodies and streams set deadlines of their own.
-		WriteTimeout:      30 * time.Second,
-		IdleTimeout:       2 * time.Minute,
-		MaxHeaderBytes:    32 << 10,
-		ErrorLog:          slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
+		Handler:        handler,
+		ReadTimeout:    15 * time.Second, // for the header too. Large bodies and streams set deadlines of their own.
+		WriteTimeout:   30 * time.Second,
+		IdleTimeout:    2 * time.Minute,
+		MaxHeaderBytes: 32 << 10,
+		ErrorLog:       slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
 	}
 
 	// The registry outlives ctx: it must go on answering until the last handler has returned.

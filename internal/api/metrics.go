@@ -2,9 +2,11 @@ package api
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -23,6 +25,7 @@ type Metrics struct {
 
 	requests              *prometheus.CounterVec
 	latency               *prometheus.HistogramVec
+	series                atomic.Pointer[map[labels]requestSeries] // of those two; never changed, only replaced
 	batchSize, commitTime prometheus.Histogram
 
 	granted, repeated, refused, shed, failed prometheus.Counter
@@ -34,12 +37,13 @@ func NewMetrics() *Metrics {
 	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.make = promauto.With(m.registry)
 	seconds := []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10}
-	labels := []string{"method", "route", "status"}
+	names := []string{"method", "route", "status"}
+	m.series.Store(&map[labels]requestSeries{})
 
 	m.requests = m.make.NewCounterVec(prometheus.CounterOpts{
-		Name: "gridstake_http_requests_total", Help: "Requests that were answered."}, labels)
+		Name: "gridstake_http_requests_total", Help: "Requests that were answered."}, names)
 	m.latency = m.make.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "gridstake_http_request_duration_seconds", Help: "Time from a request's header to the end of its reply.", Buckets: seconds}, labels)
+		Name: "gridstake_http_request_duration_seconds", Help: "Time from a request's header to the end of its reply.", Buckets: seconds}, names)
 	m.batchSize = m.make.NewHistogram(prometheus.HistogramOpts{
 		Name: "gridstake_batch_size", Help: "Changes that were decided and committed together.", Buckets: prometheus.ExponentialBuckets(1, 2, 13)})
 	m.commitTime = m.make.NewHistogram(prometheus.HistogramOpts{
@@ -103,12 +107,35 @@ func (m *Metrics) instrument(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		recorded, started := &recorder{ResponseWriter: w}, time.Now()
 		defer func() {
-			method, route, status := methodOf(r), routeOf(r), strconv.Itoa(max(recorded.status, http.StatusOK))
-			m.requests.WithLabelValues(method, route, status).Inc()
-			m.latency.WithLabelValues(method, route, status).Observe(time.Since(started).Seconds())
+			series := m.seriesOf(labels{methodOf(r), routeOf(r), max(recorded.status, http.StatusOK)})
+			series.requests.Inc()
+			series.latency.Observe(time.Since(started).Seconds())
 		}()
 		next.ServeHTTP(recorded, r)
 	})
+}
+
+type labels struct {
+	method, route string
+	status        int
+}
+
+type requestSeries struct {
+	requests prometheus.Counter
+	latency  prometheus.Observer
+}
+
+// seriesOf remembers what the vectors return, since asking them takes two locks that every request would share.
+func (m *Metrics) seriesOf(l labels) requestSeries {
+	known := *m.series.Load()
+	series, found := known[l]
+	if !found {
+		values := []string{l.method, l.route, strconv.Itoa(l.status)}
+		series, known = requestSeries{m.requests.WithLabelValues(values...), m.latency.WithLabelValues(values...)}, maps.Clone(known)
+		known[l] = series
+		m.series.Store(new(known)) // If that loses another's, it is only looked up again.
+	}
+	return series
 }
 
 // methodOf and routeOf keep labels few, whatever clients send.

@@ -58,7 +58,7 @@ func (s *Server) territory(w http.ResponseWriter, r *http.Request, q wire.Query)
 // readPosition reads a body that holds a board, and enters the pool if it is large.
 func readPosition(w http.ResponseWriter, r *http.Request, job *job, format wire.Format) ([]byte, error) {
 	body, err := readBody(w, r, wire.MaxBoardBody, func(size int) error {
-		// The body and its rows; the board and two copies to flood; the reply.
+		// The body and its rows; the board, a copy to flood, and what that finds; the reply.
 		memory := 2*size + 3*min(size, wire.MaxBoardSide*wire.MaxBoardSide) + streamMemory
 		if format == wire.PNG {
 			memory += largePNG

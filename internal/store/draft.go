@@ -16,11 +16,11 @@ type Draft struct {
 
 // A draftAsteroid is what a draft's events change on one asteroid.
 type draftAsteroid struct {
-	stored  *asteroid // nil if the draft creates it
-	rules   land.Rules
-	holders map[land.Plot]land.Position
-	tree    *node
-	owned   map[string]int
+	stored *asteroid // nil if the draft creates it
+	rules  land.Rules
+	tree   *node
+	added  int            // claims, less those released
+	owned  map[string]int // the same by owner; nil until a quota asks for it
 }
 
 // Draft starts a draft, with room for about size events.
@@ -54,18 +54,16 @@ func (d *Draft) Add(e land.Event) {
 	switch c := e.Claim; e.Type {
 	case land.Staked:
 		a := d.asteroid(c.Asteroid)
-		a.holders[c.Plot] = c.ID
 		a.tree = a.tree.with(entry{c.Plot, c.ID})
-		a.owned[c.Owner]++
+		a.count(c.Owner, +1)
 		d.live++
 	case land.Released:
 		a := d.asteroid(c.Asteroid)
 		if c.ID >= d.first {
-			delete(a.holders, c.Plot)
 			a.tree = a.tree.without(c.Plot)
 		}
 		d.released[c.ID] = true
-		a.owned[c.Owner]--
+		a.count(c.Owner, -1)
 		d.live--
 	case land.AsteroidPut:
 		a := d.asteroid(e.Asteroid.Name)
@@ -75,6 +73,12 @@ func (d *Draft) Add(e land.Event) {
 		}
 		a.rules = e.Asteroid.Rules
 	case land.Noop:
+	}
+}
+
+func (a *draftAsteroid) count(owner string, change int) {
+	if a.added += change; a.owned != nil {
+		a.owned[owner] += change
 	}
 }
 
@@ -93,7 +97,7 @@ func (d *Draft) asteroid(name string) *draftAsteroid {
 }
 
 func (d *Draft) track(name string, stored *asteroid) *draftAsteroid {
-	a := &draftAsteroid{stored: stored, holders: map[land.Plot]land.Position{}, owned: map[string]int{}}
+	a := &draftAsteroid{stored: stored}
 	d.asteroids[name] = a
 	return a
 }
@@ -121,7 +125,7 @@ func (d *Draft) Claim(id land.Position) (land.Claim, bool) {
 // Holder returns the live claim on this very plot.
 func (d *Draft) Holder(asteroid string, plot land.Plot) (land.Claim, bool) {
 	a := d.asteroid(asteroid)
-	id := a.holders[plot]
+	id := a.tree.find(plot)
 	if id == 0 && a.stored != nil {
 		id = a.stored.shards.get(plot)
 	}
@@ -141,21 +145,28 @@ func (d *Draft) Overlapping(asteroid string, plot land.Plot) (land.Claim, bool) 
 // Owned is the number of live claims that an owner has on an asteroid.
 func (d *Draft) Owned(asteroid, owner string) int {
 	a := d.asteroid(asteroid)
+	if a.owned == nil {
+		a.owned = map[string]int{}
+		for i := range d.events {
+			if e := &d.events[i]; e.Claim.Asteroid == asteroid && e.Type == land.Staked {
+				a.owned[e.Claim.Owner]++
+			} else if e.Claim.Asteroid == asteroid {
+				a.owned[e.Claim.Owner]--
+			}
+		}
+	}
 	n := a.owned[owner]
 	if ref, known := d.store.owners.refs[owner]; known && a.stored != nil {
-		n += int(a.stored.owned[ref])
+		n += d.store.owners.held(holding{ref, a.stored.ref})
 	}
 	return n
 }
 
 // Count is the number of live claims on an asteroid.
 func (d *Draft) Count(asteroid string) int {
-	a, n := d.asteroid(asteroid), 0
-	if a.stored != nil {
-		n = a.stored.claims.len
+	a := d.asteroid(asteroid)
+	if a.stored == nil {
+		return a.added
 	}
-	for _, change := range a.owned {
-		n += change
-	}
-	return n
+	return a.stored.claims.len + a.added
 }

@@ -69,7 +69,7 @@ func (s *Store) newSearch(f land.Filter, after land.Position, want int) (*search
 	}
 	var known bool
 	q.owner, known = s.owners.refs[f.Owner]
-	return q, known && (q.asteroid == nil || q.asteroid.owned[q.owner] > 0)
+	return q, known && (q.asteroid == nil || s.owners.held(holding{q.owner, q.asteroid.ref}) > 0)
 }
 
 func (q *search) matches(r *record) bool {

@@ -163,6 +163,20 @@ func (n *node) without(p land.Plot) *node {
 	return n.summarize()
 }
 
+// find returns the id of this very plot, or else 0.
+func (n *node) find(p land.Plot) land.Position {
+	if n == nil {
+		return 0
+	}
+	for k := keyOf(p); !n.isLeaf(); {
+		n = n.children[k.bit(n.split)]
+	}
+	if i := slices.IndexFunc(n.entries, func(e entry) bool { return e.plot == p }); i >= 0 {
+		return n.entries[i].id
+	}
+	return 0
+}
+
 // overlapping returns the id of a plot that overlaps p and is not in ignored, or else 0.
 func (n *node) overlapping(p land.Plot, ignored map[land.Position]bool) land.Position {
 	if n == nil || !n.box.Overlaps(p) {

@@ -36,14 +36,13 @@ type asteroid struct {
 	land.Asteroid
 	ref    asteroidRef
 	shards shards
-	tree   *node              // the overlap and longest-side index
-	claims idList             // the last-claim index
-	owned  map[ownerRef]int32 // how many claims each owner holds here
+	tree   *node  // the overlap and longest-side index
+	claims idList // the last-claim index
 }
 
 // New returns a store that holds the default asteroid and no claims.
 func New() *Store {
-	s := &Store{owners: owners{refs: map[string]ownerRef{}}}
+	s := &Store{owners: owners{refs: map[string]ownerRef{}, abroad: map[holding]int32{}}}
 	s.put(land.Asteroid{Name: land.DefaultAsteroid})
 	return s
 }
@@ -100,19 +99,14 @@ func (s *Store) record(e *land.Event) (a *asteroid) {
 	switch c := &e.Claim; e.Type {
 	case land.Staked:
 		a = s.asteroid(c.Asteroid)
-		owner := s.owners.add(c.Owner, c.ID)
+		owner := s.owners.add(c.Owner, c.ID, a.ref)
 		s.claims.add(c.ID, record{c.Plot, c.StakedAt.UnixMilli(), owner, a.ref})
 		a.claims.add(c.ID)
-		a.owned[owner]++
 	case land.Released:
 		a = s.asteroid(c.Asteroid)
-		owner := s.claims.get(c.ID).owner
-		s.owners.remove(owner, c.ID)
+		s.owners.remove(holding{s.claims.get(c.ID).owner, a.ref}, c.ID)
 		s.claims.remove(c.ID)
 		a.claims.remove(c.ID)
-		if a.owned[owner]--; a.owned[owner] == 0 {
-			delete(a.owned, owner)
-		}
 	case land.AsteroidPut:
 		s.put(*e.Asteroid)
 	case land.Noop:
@@ -125,7 +119,7 @@ func (s *Store) put(put land.Asteroid) {
 		a.Rules = put.Rules
 		return
 	}
-	a := &asteroid{Asteroid: put, ref: asteroidRef(len(s.asteroids)), owned: map[ownerRef]int32{}}
+	a := &asteroid{Asteroid: put, ref: asteroidRef(len(s.asteroids))}
 	s.asteroids = append(s.asteroids, a)
 	i, _ := s.searchName(a.Name)
 	s.sorted = slices.Insert(s.sorted, i, a)

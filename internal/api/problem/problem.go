@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"gridstake/internal/access"
 	"gridstake/internal/engine/board"
@@ -108,6 +109,15 @@ func (k Kind) With(fields ...Field) *Error {
 		e.Detail += "; see errors for more"
 	}
 	return e
+}
+
+// Under returns a problem with the members of a value as one of the body that has that value at a pointer.
+func (e *Error) Under(pointer string) *Error {
+	fields := slices.Clone(e.Fields)
+	for i := range fields {
+		fields[i].Pointer = pointer + fields[i].Pointer
+	}
+	return e.With(fields...)
 }
 
 // From returns the document for an error. One that the table does not know is a bug of ours, and is not shown.

@@ -60,7 +60,7 @@ func DecodeAsteroid(name string, body []byte) (a land.Asteroid, err error) {
 }
 
 func (r *asteroidRequest) rules() (rules land.Rules, err error) {
-	if err := validate(r, ""); err != nil {
+	if err := validate(r); err != nil {
 		return rules, err
 	}
 	rules.MaxSide, rules.MaxClaimsPerOwner = int64(orZero(r.MaxSide)), int64(orZero(r.MaxClaimsPerOwner))

@@ -32,7 +32,7 @@ func (l *deadList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 			return err
 		}
 		if *stone = p.onBoard(); p.X == absent || p.Y == absent {
-			return validate(&p, "/dead/"+strconv.Itoa(i))
+			return problem.From(validate(&p)).Under("/dead/" + strconv.Itoa(i))
 		}
 		return nil
 	})
@@ -123,7 +123,7 @@ func (q Query) readOptions(options ...option) error {
 
 // validateWithOptions is validate for a request that options were read into. It names those as the query's.
 func validateWithOptions[T any](request *T, q Query) error {
-	err := validate(request, "")
+	err := validate(request)
 	if p, ok := errors.AsType[*problem.Error](err); ok {
 		if name, _, _ := strings.Cut(p.Fields[0].Pointer[1:], "/"); q.has(name) {
 			return invalidParameter(name, "%s", p.Fields[0].Detail)

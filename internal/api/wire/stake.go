@@ -15,40 +15,49 @@ import (
 const MaxBatch = 1000
 
 type stakeRequest struct {
-	Plot     []corner `json:"plot" validate:"required,len=4,dive"`
+	Plot     []corner `json:"plot" validate:"required,len=4,corners"`
 	Owner    *string  `json:"owner"`
 	Asteroid *string  `json:"asteroid"`
 	Override bool     `json:"override"`
 }
 
-// DecodeStake reads the body of POST /claims.
-func DecodeStake(body []byte) (claims.Stake, error) {
-	request := stakeRequest{}
-	if err := decode(body, &request); err != nil {
-		return claims.Stake{}, err
-	}
-	return request.stake("")
+type eachCorner struct {
+	Plot []corner `json:"plot" validate:"dive"`
 }
 
-// stake checks a request that is at a JSON pointer in its body.
-func (r *stakeRequest) stake(at string) (s claims.Stake, err error) {
-	if err := validate(r, at); err != nil {
+// DecodeStake reads the body of POST /claims.
+func DecodeStake(body []byte) (claims.Stake, error) {
+	var request stakeRequest
+	if !quickStake(body, &request) {
+		request = stakeRequest{}
+		if err := decode(body, &request); err != nil {
+			return claims.Stake{}, err
+		}
+	}
+	return request.stake()
+}
+
+func (r *stakeRequest) stake() (s claims.Stake, err error) {
+	if err := validate(r); err != nil {
+		if len(r.Plot) == 4 { // Only now is it worth the time to find which coordinates are wrong.
+			err = validate(&eachCorner{r.Plot})
+		}
 		return s, err
 	}
 	s = claims.Stake{Asteroid: land.DefaultAsteroid, Override: r.Override}
 	corners := [4]land.Coord{r.Plot[0].coord(), r.Plot[1].coord(), r.Plot[2].coord(), r.Plot[3].coord()}
 	var isPlot bool
 	if s.Plot, isPlot = land.PlotOf(corners); !isPlot {
-		return s, problem.Invalid.At(at+"/plot", "must be the four corners of an axis-aligned rectangle with an area, not %v", corners)
+		return s, problem.Invalid.At("/plot", "must be the four corners of an axis-aligned rectangle with an area, not %v", corners)
 	}
 	if r.Owner != nil {
 		if s.Owner, err = land.ParseOwner(*r.Owner); err != nil {
-			return s, problem.Invalid.At(at+"/owner", "%v", err)
+			return s, problem.Invalid.At("/owner", "%v", err)
 		}
 	}
 	if r.Asteroid != nil {
 		if s.Asteroid, err = land.ParseAsteroidName(*r.Asteroid); err != nil {
-			return s, problem.Invalid.At(at+"/asteroid", "%v", err)
+			return s, problem.Invalid.At("/asteroid", "%v", err)
 		}
 	}
 	return s, nil
@@ -78,17 +87,21 @@ func (b *Batch) Len() int { return len(b.invalid) }
 // DecodeBatch reads the body of POST /claims/batch.
 func DecodeBatch(body []byte) (*Batch, error) {
 	var request batchRequest
-	if err := decode(body, &request); err != nil {
-		return nil, err
+	if !quickBatch(body, &request) {
+		request = batchRequest{}
+		if err := decode(body, &request); err != nil {
+			return nil, err
+		}
 	}
-	if err := validate(&request, ""); err != nil {
+	if err := validate(&request); err != nil {
 		return nil, err
 	}
 	n := len(request.Claims)
 	batch := &Batch{make([]claims.Stake, 0, n), make([]error, n)}
 	for i := range request.Claims {
-		stake, err := request.Claims[i].stake("/claims/" + strconv.Itoa(i))
-		if batch.invalid[i] = err; err == nil {
+		if stake, err := request.Claims[i].stake(); err != nil {
+			batch.invalid[i] = problem.From(err).Under("/claims/" + strconv.Itoa(i))
+		} else {
 			batch.Stakes = append(batch.Stakes, stake)
 		}
 	}

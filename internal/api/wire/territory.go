@@ -41,7 +41,7 @@ func DecodeTerritory(body []byte, q Query) (Territory, error) {
 	if err != nil {
 		return t, err
 	}
-	if err := validate(&r, ""); err != nil {
+	if err := validate(&r); err != nil {
 		return t, err
 	}
 	if r.Point != nil {
@@ -59,14 +59,14 @@ const InvalidCoordinateText = "Invalid coordinate\n"
 // WriteRegion streams the reply about one point, as JSON or Text.
 func WriteRegion(w io.Writer, format Format, on *board.Board, r territory.Region) error {
 	if format == Text {
-		b, err := Buffer(nil).raw(r.Owner.String()).raw("\n").points(w, textPoints, r.Points)
+		b, err := Buffer(nil).raw(r.Owner.String()).raw("\n").points(w, textPoints, on, r.Points)
 		if err != nil {
 			return err
 		}
 		return b.flush(w)
 	}
 	b := Buffer("{").size(on).raw(`,"territory":{"owner":`).string(r.Owner.String()).raw(`,"points":[`)
-	b, err := b.points(w, jsonPoints, r.Points)
+	b, err := b.points(w, jsonPoints, on, r.Points)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func WriteMap(w io.Writer, format Format, on *board.Board, m territory.Map) (err
 		style, around = jsonPoints, [...]string{`},"territories":{"black":[`, `],"white":[`, `],"none":[`, "]}}\n"}
 	}
 	for i, owner := range [...]board.Color{board.Black, board.White, board.Empty} {
-		if b, err = b.raw(around[i]).points(w, style, m[owner]); err != nil {
+		if b, err = b.raw(around[i]).points(w, style, on, m[owner]); err != nil {
 			return err
 		}
 	}
@@ -103,8 +103,10 @@ var (
 )
 
 // points appends a list of points, and spills to w as it goes.
-func (b Buffer) points(w io.Writer, style pointStyle, set *territory.Set) (_ Buffer, err error) {
-	var column Buffer // all up to y, which the points of a column share
+func (b Buffer) points(w io.Writer, style pointStyle, on *board.Board, set *territory.Set) (_ Buffer, err error) {
+	// The text of a point is a half that its column shares, and a half that its row shares.
+	var column Buffer
+	rows := make([]Buffer, on.Height())
 	x, skip := -1, len(style.between)
 	for p := range set.All() {
 		if p.X != x {
@@ -113,7 +115,10 @@ func (b Buffer) points(w io.Writer, style pointStyle, set *territory.Set) (_ Buf
 				return nil, err
 			}
 		}
-		b, skip = append(b, column[skip:]...).int(int64(p.Y)).raw(style.close), 0
+		if rows[p.Y] == nil {
+			rows[p.Y] = rows[p.Y].int(int64(p.Y)).raw(style.close)
+		}
+		b, skip = append(append(b, column[skip:]...), rows[p.Y]...), 0
 	}
 	return b, nil
 }

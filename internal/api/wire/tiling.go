@@ -38,7 +38,7 @@ func DecodeTiling(body []byte) (t Tiling, err error) {
 	if err := decode(body, &r); err != nil {
 		return t, err
 	}
-	if err := validate(&r, ""); err != nil {
+	if err := validate(&r); err != nil {
 		return t, err
 	}
 	width, height, err := r.sides()

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -23,6 +24,10 @@ var checker = func() *validator.Validate {
 	for tag, holds := range map[string]validator.Func{
 		"given":      func(f validator.FieldLevel) bool { return Int(f.Field().Int()) != absent },
 		"coordinate": func(f validator.FieldLevel) bool { return isCoordinate(Int(f.Field().Int())) },
+		"corners": func(f validator.FieldLevel) bool {
+			corners, _ := reflect.TypeAssert[[]corner](f.Field())
+			return !slices.ContainsFunc(corners, func(c corner) bool { return !isCoordinate(c.X) || !isCoordinate(c.Y) })
+		},
 		"rules": func(f validator.FieldLevel) bool {
 			_, known := scoring.ParseRules(f.Field().String())
 			return known
@@ -35,8 +40,8 @@ var checker = func() *validator.Validate {
 	return v
 }()
 
-// validate checks a request against its validate tags. The request is at a JSON pointer in its body.
-func validate[T any](request *T, at string) error {
+// validate checks a request against its validate tags.
+func validate[T any](request *T) error {
 	err := checker.Struct(request)
 	broken, ok := errors.AsType[validator.ValidationErrors](err)
 	if !ok {
@@ -44,7 +49,7 @@ func validate[T any](request *T, at string) error {
 	}
 	fields := make([]problem.Field, min(len(broken), maxFieldErrors))
 	for i := range fields {
-		fields[i] = problem.Field{Pointer: at + pointerTo(broken[i]), Detail: describe(broken[i])}
+		fields[i] = problem.Field{Pointer: pointerTo(broken[i]), Detail: describe(broken[i])}
 	}
 	return problem.Invalid.With(fields...)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -66,6 +67,32 @@ func FuzzStake(f *testing.F) {
 			t.Fatalf("got %v", stake.Plot)
 		}
 	})
+}
+
+func FuzzTheQuickReaderAgreesWithTheDecoder(f *testing.F) {
+	const plot = `"plot":[{"x":0,"y":-1}, [12,-1],[0,0],{ "x" : 12 ,"y":0}]`
+	usual := "{" + plot + `,"owner":"a b~","asteroid":"",` + "\r\n\t" + `"override":true}`
+	if !quickStake([]byte(usual), &stakeRequest{}) || !quickBatch([]byte(`{"claims":[`+usual+","+usual+"]}"), &batchRequest{}) {
+		f.Fatal("the quick reader gives up on a usual stake")
+	}
+	for _, seed := range []string{
+		usual, usual + ",", usual + "," + usual, "{" + plot + "," + plot + "}", "{" + plot + ",}", `{"override":false,"override":true}`,
+		`{"plot":[[01,0],[0,0],[0,0],[0,0]]}`, `{"plot":[[-,1.5],[0,0],[0,0],[0,0]]}`, `{"owner":"\u0041"}`, `{"owner" "asteroid":"a"}`, `{"owner":"a`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, stakes string) {
+		agree(t, stakes, quickStake)
+		agree(t, `{"claims":[`+stakes+"]}", quickBatch)
+	})
+}
+
+func agree[T any](t *testing.T, body string, quick func([]byte, *T) bool) {
+	t.Helper()
+	var got, want T
+	if err := decode([]byte(body), &want); quick([]byte(body), &got) && (err != nil || !reflect.DeepEqual(got, want)) {
+		t.Errorf("%q: the quick reader has %+v, and the decoder %+v, %v", body, got, want, err)
+	}
 }
 
 func FuzzWholeNumbersAreExact(f *testing.F) {

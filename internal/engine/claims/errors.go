@@ -3,6 +3,7 @@ package claims
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"gridstake/internal/land"
@@ -44,7 +45,7 @@ var errHistoryBusy = fmt.Errorf("%w: too many clients are reading old history", 
 type TakenError struct{ Conflict land.Claim }
 
 func (e *TakenError) Error() string {
-	return fmt.Sprintf("the plot overlaps claim %d", e.Conflict.ID)
+	return "the plot overlaps claim " + strconv.FormatInt(int64(e.Conflict.ID), 10)
 }
 
 func unknownAsteroid(name string) error { return fmt.Errorf("%w: %q", ErrUnknownAsteroid, name) }

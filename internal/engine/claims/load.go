@@ -48,7 +48,7 @@ func (r *Registry) replay(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	const inFlight, chunkSize = 4, 1024
+	const inFlight, chunkSize = 16, 1024
 	full, free := make(chan []land.Event, inFlight), make(chan []land.Event, inFlight)
 	for range inFlight {
 		free <- make([]land.Event, 0, chunkSize)

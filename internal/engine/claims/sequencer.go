@@ -15,6 +15,8 @@ const (
 	tick = 100 * time.Millisecond
 	// commitTimeout outlasts the wait for a replica that froze while it held the journal's lock.
 	commitTimeout = 5 * time.Second
+	// Past these, a commit's fixed cost is spread thin, and waiting for more would only leave cores idle during it.
+	maxYields, enoughForABatch = 8, 128
 )
 
 // Run loads the journal, and then is the sequencer until ctx ends. It answers all that it has accepted before it
@@ -30,8 +32,7 @@ func (r *Registry) Run(ctx context.Context) error {
 	for {
 		select {
 		case <-r.queue.wake:
-			// Let the handlers that are ready to run join the batch first. Unlike a timer, this costs an idle server nothing.
-			runtime.Gosched()
+			r.gather()
 			if b := r.queue.take(); b != nil {
 				r.serve(b)
 			}
@@ -49,6 +50,19 @@ func (r *Registry) Run(ctx context.Context) error {
 			r.setOutage(errStopping)
 			return nil
 		}
+	}
+}
+
+// gather lets the handlers that are ready to run join the batch, for as long as some do.
+// Unlike a timer, this costs nothing on a server that is not busy.
+func (r *Registry) gather() {
+	for yields, before := 0, -1; yields < maxYields; yields++ {
+		depth := r.queue.depth()
+		if depth == before || depth >= enoughForABatch {
+			return
+		}
+		before = depth
+		runtime.Gosched()
 	}
 }
 

@@ -1,0 +1,133 @@
+package wire
+
+import "bytes"
+
+// A quickReader reads the stakes that programs usually send, about ten times as fast as the JSON decoder: known
+// members in lower case, plain integers, and ASCII with no escapes. It gives up on all else, right or wrong, and
+// the decoder then starts afresh. So it never words an error, and a fuzz test holds it to the decoder's results.
+type quickReader struct{ rest []byte }
+
+func quickStake(body []byte, request *stakeRequest) bool {
+	q := quickReader{body}
+	return q.stake(request) && q.atEnd()
+}
+
+func quickBatch(body []byte, request *batchRequest) bool {
+	q := quickReader{body}
+	if !q.take('{') || !q.member(`"claims"`) || !q.take('[') {
+		return false
+	}
+	const usualStake = 100 // bytes
+	list := make(stakeList, 0, min(len(body)/usualStake+1, MaxBatch))
+	for more := true; more; more = q.take(',') {
+		if list = append(list, stakeRequest{}); len(list) > MaxBatch || !q.stake(&list[len(list)-1]) {
+			return false
+		}
+	}
+	request.Claims = list
+	return q.take(']') && q.take('}') && q.atEnd()
+}
+
+func (q *quickReader) stake(r *stakeRequest) bool {
+	ok, sawOverride := q.take('{'), false
+	for more := ok; more; more = ok && q.take(',') {
+		switch { // A member that is repeated matches no case.
+		case r.Plot == nil && q.member(`"plot"`):
+			r.Plot = make([]corner, 4)
+			ok = q.plot(r.Plot)
+		case r.Owner == nil && q.member(`"owner"`):
+			r.Owner, ok = q.string()
+		case r.Asteroid == nil && q.member(`"asteroid"`):
+			r.Asteroid, ok = q.string()
+		case !sawOverride && q.member(`"override"`):
+			r.Override, sawOverride = q.word("true"), true
+			ok = r.Override || q.word("false")
+		default:
+			ok = false
+		}
+	}
+	return ok && q.take('}')
+}
+
+func (q *quickReader) plot(corners []corner) bool {
+	for i, before := range []byte("[,,,") {
+		if !q.take(before) || !q.corner(&corners[i]) {
+			return false
+		}
+	}
+	return q.take(']')
+}
+
+func (q *quickReader) corner(c *corner) bool {
+	if q.take('[') {
+		return q.int(&c.X) && q.take(',') && q.int(&c.Y) && q.take(']')
+	}
+	return q.take('{') && q.member(`"x"`) && q.int(&c.X) && q.take(',') && q.member(`"y"`) && q.int(&c.Y) && q.take('}')
+}
+
+func (q *quickReader) int(n *Int) (ok bool) {
+	q.skipSpace()
+	start := 0
+	if len(q.rest) > 0 && q.rest[0] == '-' {
+		start = 1
+	}
+	end := start
+	for end < len(q.rest) && '0' <= q.rest[end] && q.rest[end] <= '9' {
+		end++
+	}
+	leadingZero := end-start > 1 && q.rest[start] == '0'
+	*n, ok = parseDigits(q.rest[:end])
+	q.rest = q.rest[end:]
+	return ok && !leadingZero
+}
+
+func (q *quickReader) string() (*string, bool) {
+	if !q.take('"') {
+		return nil, false
+	}
+	text, rest, closed := bytes.Cut(q.rest, []byte{'"'})
+	for _, c := range text {
+		if c < ' ' || c > '~' || c == '\\' {
+			return nil, false
+		}
+	}
+	q.rest = rest
+	return new(string(text)), closed
+}
+
+// member takes a quoted name and its colon, or else nothing.
+func (q *quickReader) member(name string) bool {
+	before := q.rest
+	if q.word(name) && q.take(':') {
+		return true
+	}
+	q.rest = before
+	return false
+}
+
+func (q *quickReader) word(word string) bool {
+	if q.skipSpace(); len(q.rest) < len(word) || string(q.rest[:len(word)]) != word {
+		return false
+	}
+	q.rest = q.rest[len(word):]
+	return true
+}
+
+func (q *quickReader) take(c byte) bool {
+	if q.skipSpace(); len(q.rest) == 0 || q.rest[0] != c {
+		return false
+	}
+	q.rest = q.rest[1:]
+	return true
+}
+
+func (q *quickReader) atEnd() bool {
+	q.skipSpace()
+	return len(q.rest) == 0
+}
+
+func (q *quickReader) skipSpace() {
+	for len(q.rest) > 0 && (q.rest[0] == ' ' || q.rest[0] == '\n' || q.rest[0] == '\r' || q.rest[0] == '\t') {
+		q.rest = q.rest[1:]
+	}
+}
