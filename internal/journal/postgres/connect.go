@@ -21,8 +21,12 @@ var errURL = errors.New("the PostgreSQL URL is not valid: it should look like po
 	"with known parameters, and any @ / ? # or % in the password percent-encoded")
 
 // sessionSettings make a commit durable even where the database's default does not, and bound the waits for the lock.
+// They also rule out a plan that scans the table, which would be chosen while it is small and kept while it grows.
+// That makes the scan of gridstake_state look dear enough to compile, so compiling is off too.
 const sessionSettings = `
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+	SET enable_seqscan = off;
+	SET jit = off;
 	SET lock_timeout = '500ms';
 	SET idle_in_transaction_session_timeout = '4s'`
 
