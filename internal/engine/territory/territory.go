@@ -2,15 +2,13 @@
 // an empty region belongs to the one colour that it touches, and otherwise to nobody.
 package territory
 
-import (
-	"iter"
-	"math/bits"
+import "gridstake/internal/engine/board"
 
-	"gridstake/internal/engine/board"
+// These mark the empty points that a fill has reached. No stone has their bits.
+const (
+	filled board.Color = 4 << iota
+	refilled
 )
-
-// filled marks the empty points that a fill has reached. No stone has this colour.
-const filled board.Color = 4
 
 // A Region is empty points that are joined side by side, and their owner: board.Empty for nobody.
 type Region struct {
@@ -33,12 +31,19 @@ type Map [3]*Set
 // Survey returns the owner of every empty point, in time linear in the size of the board.
 func Survey(b *board.Board) Map {
 	owned := Map{newSet(b), newSet(b), newSet(b)}
-	// A region's owner is known only once it has been filled, so a second fill, of a second copy, assigns it.
-	scouted, assigned := b.Clone(), b.Clone()
+	b = b.Clone()
 	for y := range b.Height() {
-		for x, c := range scouted.Row(y) {
-			if p := (board.Point{X: x, Y: y}); c == board.Empty {
-				assigned.Fill(p, filled, owned[ownerOf(scouted.Fill(p, filled, nil))].add)
+		for x, c := range b.Row(y) {
+			if c != board.Empty {
+				continue
+			}
+			// A region's owner is known only once it has been filled. So it starts as nobody's, and a second fill moves it.
+			p := board.Point{X: x, Y: y}
+			if owner := ownerOf(b.Fill(p, filled, owned[board.Empty].add)); owner != board.Empty {
+				b.Fill(p, refilled, func(run board.Run) {
+					owned[board.Empty].remove(run)
+					owned[owner].add(run)
+				})
 			}
 		}
 	}
@@ -60,46 +65,4 @@ func ownerOf(border board.Color) board.Color {
 		return board.Empty
 	}
 	return border
-}
-
-// A Set is points of one board, a bit each. Its bits lie column after column, so it lists them in order with no sort.
-type Set struct {
-	words     []uint64
-	perColumn int
-	len       int
-}
-
-func newSet(b *board.Board) *Set {
-	perColumn := (b.Height()+63)/64 | 1 // odd, or the columns of a large board would all compete for the same cache lines
-	return &Set{words: make([]uint64, perColumn*b.Width()), perColumn: perColumn}
-}
-
-func (s *Set) add(run board.Run) {
-	for x := run.Left; x < run.Right; x++ {
-		s.words[x*s.perColumn+run.Y/64] |= 1 << (run.Y % 64)
-	}
-	s.len += run.Right - run.Left
-}
-
-// Len is the number of points.
-func (s *Set) Len() int { return s.len }
-
-// Contains reports whether a point of the board is in the set.
-func (s *Set) Contains(p board.Point) bool {
-	return s.words[p.X*s.perColumn+p.Y/64]>>(p.Y%64)&1 != 0
-}
-
-// All yields the points, sorted by X and then Y.
-func (s *Set) All() iter.Seq[board.Point] {
-	return func(yield func(board.Point) bool) {
-		for x := range len(s.words) / s.perColumn {
-			for i, word := range s.words[x*s.perColumn:][:s.perColumn] {
-				for ; word != 0; word &= word - 1 {
-					if !yield(board.Point{X: x, Y: i*64 + bits.TrailingZeros64(word)}) {
-						return
-					}
-				}
-			}
-		}
-	}
 }
