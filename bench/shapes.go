@@ -63,7 +63,7 @@ func inStore() (stakeAll, func()) {
 	return func(plots []land.Plot, allowOverlaps bool) float64 {
 		started := time.Now()
 		for batch := range slices.Chunk(plots, 256) {
-			draft := s.Draft(len(batch))
+			draft := s.Draft(nil)
 			for _, plot := range batch {
 				_, taken := draft.Holder(land.DefaultAsteroid, plot)
 				if !taken && !allowOverlaps {

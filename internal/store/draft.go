@@ -23,12 +23,12 @@ type draftAsteroid struct {
 	owned  map[string]int // the same by owner; nil until a quota asks for it
 }
 
-// Draft starts a draft, with room for about size events.
-func (s *Store) Draft(size int) *Draft {
+// Draft starts a draft, whose events overwrite a buffer, which may be nil.
+func (s *Store) Draft(buffer []land.Event) *Draft {
 	return &Draft{
 		store:     s,
 		first:     s.position + 1,
-		events:    make([]land.Event, 0, size),
+		events:    buffer[:0],
 		released:  map[land.Position]bool{},
 		asteroids: map[string]*draftAsteroid{},
 		live:      s.claims.len,

@@ -74,21 +74,50 @@ func Load(events iter.Seq[land.Event]) *Store {
 	return s
 }
 
+// parallelApply is the number of events from which a second goroutine is worth its start.
+const parallelApply = 512
+
 // Apply moves the store on by the next events of the journal.
 func (s *Store) Apply(events []land.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	for len(events) > 0 {
+		// A run ends with any put, so that each of its claims is on an asteroid that exists at its start.
+		n := 1
+		for n < len(events) && events[n-1].Type != land.AsteroidPut {
+			n++
+		}
+		s.applyRun(events[:n])
+		events = events[n:]
+	}
+}
+
+// applyRun waits on cache misses for most of its time. Its two halves touch nothing in common.
+func (s *Store) applyRun(events []land.Event) {
+	var wg sync.WaitGroup
+	if len(events) >= parallelApply {
+		wg.Go(func() { s.growTrees(events) })
+	} else {
+		s.growTrees(events)
+	}
 	for i := range events {
 		e := &events[i]
-		a := s.record(e)
-		switch plot := (entry{e.Claim.Plot, e.Claim.ID}); e.Type {
-		case land.Staked:
-			a.shards.add(plot)
-			a.tree = a.tree.with(plot)
-		case land.Released:
-			a.shards.remove(plot.plot)
-			a.tree = a.tree.without(plot.plot)
-		case land.AsteroidPut, land.Noop:
+		if a := s.record(e); e.Type == land.Staked {
+			a.shards.add(entry{e.Claim.Plot, e.Claim.ID})
+		} else if e.Type == land.Released {
+			a.shards.remove(e.Claim.Plot)
+		}
+	}
+	wg.Wait()
+}
+
+func (s *Store) growTrees(events []land.Event) {
+	for i := range events {
+		e := &events[i]
+		if a := s.asteroid(e.Claim.Asteroid); e.Type == land.Staked {
+			a.tree = a.tree.with(entry{e.Claim.Plot, e.Claim.ID})
+		} else if e.Type == land.Released {
+			a.tree = a.tree.without(e.Claim.Plot)
 		}
 	}
 }

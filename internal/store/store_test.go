@@ -76,11 +76,11 @@ func TestAgreesWithABruteForceModel(t *testing.T) {
 			var journal []land.Event
 			// The store grows past several leaves and runs, shrinks to nothing, and grows again.
 			for _, releases := range slices.Concat(slices.Repeat([]float64{0.1}, 16), slices.Repeat([]float64{0.95}, 16), []float64{0, 0.5}) {
-				draft := s.Draft(0)
+				draft := s.Draft(nil)
 				if len(journal) == 0 {
 					draft.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres"}})
 				}
-				for range 100 + w.IntN(200) {
+				for range []int{100 + w.IntN(200), parallelApply}[w.IntN(8)/7] {
 					draft.Add(w.event(draft.Next(), releases))
 				}
 				w.checkDraft(t, draft)

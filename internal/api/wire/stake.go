@@ -14,11 +14,12 @@ import (
 // MaxBatch is the most stakes in a batch.
 const MaxBatch = 1000
 
+// The two names are checked as they are normalised, by package land.
 type stakeRequest struct {
 	Plot     []corner `json:"plot" validate:"required,len=4,corners"`
-	Owner    *string  `json:"owner"`
-	Asteroid *string  `json:"asteroid"`
-	Override bool     `json:"override"`
+	Owner    *string  `json:"owner" validate:"-"`
+	Asteroid *string  `json:"asteroid" validate:"-"`
+	Override bool     `json:"override" validate:"-"`
 }
 
 type eachCorner struct {

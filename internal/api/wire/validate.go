@@ -25,8 +25,8 @@ var checker = func() *validator.Validate {
 		"given":      func(f validator.FieldLevel) bool { return Int(f.Field().Int()) != absent },
 		"coordinate": func(f validator.FieldLevel) bool { return isCoordinate(Int(f.Field().Int())) },
 		"corners": func(f validator.FieldLevel) bool {
-			corners, _ := reflect.TypeAssert[[]corner](f.Field())
-			return !slices.ContainsFunc(corners, func(c corner) bool { return !isCoordinate(c.X) || !isCoordinate(c.Y) })
+			corners, _ := reflect.TypeAssert[*[]corner](f.Field().Addr()) // which, unlike the slice, needs no copy
+			return !slices.ContainsFunc(*corners, func(c corner) bool { return !isCoordinate(c.X) || !isCoordinate(c.Y) })
 		},
 		"rules": func(f validator.FieldLevel) bool {
 			_, known := scoring.ParseRules(f.Field().String())

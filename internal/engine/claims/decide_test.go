@@ -59,14 +59,14 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 		for _, sameBatch := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, map[bool]string{true: ", in one batch"}[sameBatch]), func(t *testing.T) {
 				s := store.New()
-				r := &round{draft: s.Draft(0), now: noon, maxClaims: 10}
+				r := &round{draft: s.Draft(nil), now: noon, maxClaims: 10}
 				r.stake(stakeOf("ada", held))
 				r.stake(stakeOf("", plot(8, 8, 1, 1)))
 				_, err := r.put(land.Asteroid{Name: land.DefaultAsteroid, Rules: c.rules}, "")
 				wantError(t, err, nil)
 				if !sameBatch {
 					s.Apply(r.draft.Events())
-					r.draft = s.Draft(0)
+					r.draft = s.Draft(nil)
 				}
 				if c.full {
 					r.maxClaims = 2
@@ -83,7 +83,7 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 }
 
 func TestAReleaseFreesLandAndQuotaAtOnce(t *testing.T) {
-	r := &round{draft: store.New().Draft(0), now: noon, maxClaims: 1}
+	r := &round{draft: store.New().Draft(nil), now: noon, maxClaims: 1}
 	_, _ = r.put(land.Asteroid{Name: land.DefaultAsteroid, Rules: land.Rules{MaxClaimsPerOwner: 1}}, "")
 	id := r.stake(stakeOf("ada", plot(0, 0, 2, 2))).Claim.ID
 	wantError(t, r.release(Release{ID: id, By: "bo", OwnOnly: true}), ErrNotOwner)
@@ -97,7 +97,7 @@ func TestAReleaseFreesLandAndQuotaAtOnce(t *testing.T) {
 }
 
 func TestAFullRegistryStillTakesNewRules(t *testing.T) {
-	r := &round{draft: store.New().Draft(0)}
+	r := &round{draft: store.New().Draft(nil)}
 	for i := range MaxAsteroids - 1 {
 		if created, err := r.put(land.Asteroid{Name: fmt.Sprint(i)}, ""); !created {
 			t.Fatal(i, err)

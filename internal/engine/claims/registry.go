@@ -43,9 +43,10 @@ type Registry struct {
 	inDoubt atomic.Bool
 
 	// Only the sequencer touches these.
-	head     land.Mark // of the last event in store
-	clock    time.Time // of the last event in store
-	syncedAt time.Time // when the store was last known to have every event
+	head     land.Mark    // of the last event in store
+	clock    time.Time    // of the last event in store
+	syncedAt time.Time    // when the store was last known to have every event
+	events   []land.Event // of the batch in hand; the next reuses their memory
 }
 
 // New returns a registry over a journal, which the caller closes after Run has returned.

@@ -102,19 +102,18 @@ func (r *Registry) commit(b *batch) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
-	var events []land.Event
 	err := r.journal.Append(ctx, r.head, func(missed []land.Event, now time.Time) []land.Event {
 		r.apply(missed)
-		round := &round{draft: r.store.Draft(b.size), now: notBefore(r.clock, now), maxClaims: r.config.MaxClaims}
+		round := &round{draft: r.store.Draft(r.events), now: notBefore(r.clock, now), maxClaims: r.config.MaxClaims}
 		for _, request := range b.requests {
 			request(round)
 		}
-		events = round.draft.Events()
-		journal.Seal(r.head, events)
-		return events
+		r.events = round.draft.Events()
+		journal.Seal(r.head, r.events)
+		return r.events
 	})
 	if err == nil {
-		r.apply(events)
+		r.apply(r.events)
 		r.syncedAt = time.Now()
 	}
 	return err

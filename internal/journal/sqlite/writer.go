@@ -3,7 +3,6 @@ package sqlite
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/ncruces/go-sqlite3"
 
@@ -17,7 +16,8 @@ const rowsAtOnce = 16
 // A writer is the connection that appends.
 type writer struct {
 	*conn
-	begin, commit, insertOne, insertMany *sqlite3.Stmt
+	begin, commit *sqlite3.Stmt
+	one, many     *insert
 }
 
 func newWriter(path string) (*writer, error) {
@@ -34,17 +34,11 @@ func newWriter(path string) (*writer, error) {
 		}
 		return stmt
 	}
-	w := &writer{c, prepare("BEGIN IMMEDIATE"), prepare("COMMIT"), prepare(insertSQL(1)), prepare(insertSQL(rowsAtOnce))}
+	w := &writer{c, prepare("BEGIN IMMEDIATE"), prepare("COMMIT"), newInsert(prepare, 1), newInsert(prepare, rowsAtOnce)}
 	if err != nil {
 		return nil, errors.Join(err, c.close())
 	}
 	return w, nil
-}
-
-func insertSQL(rows int) string {
-	values := ", (?" + strings.Repeat(", ?", columns-1) + ")"
-	// OR ROLLBACK spares SQLite the journal with which it could undo one statement alone.
-	return "INSERT OR ROLLBACK INTO events (" + journal.Columns + ") VALUES" + strings.Repeat(values, rows)[1:]
 }
 
 // transact commits what do writes, or else rolls it back.
@@ -64,66 +58,14 @@ func (w *writer) transact(do func() error) error {
 
 func (w *writer) insert(events []land.Event) error {
 	for len(events) > 0 {
-		stmt, n := w.insertOne, 1
+		statement := w.one
 		if len(events) >= rowsAtOnce {
-			stmt, n = w.insertMany, rowsAtOnce
+			statement = w.many
 		}
-		b := binder{stmt: stmt, err: stmt.ClearBindings()}
-		for i := range n {
-			b.event(i, &events[i])
-		}
-		if b.err != nil {
-			return b.err
-		}
-		if err := stmt.Exec(); err != nil {
+		if err := statement.exec(events[:statement.rows]); err != nil {
 			return err
 		}
-		events = events[n:]
+		events = events[statement.rows:]
 	}
 	return nil
-}
-
-// A binder fills in an insert, and keeps the first error. What it leaves unbound is NULL.
-type binder struct {
-	stmt  *sqlite3.Stmt
-	first int // parameter of the row in hand
-	err   error
-}
-
-func (b *binder) event(nth int, e *land.Event) {
-	row, err := journal.RowOf(e)
-	if err != nil {
-		b.err = err
-	}
-	b.first = nth*columns + 1
-	b.int(colPosition, row.Position)
-	b.text(colType, row.Type)
-	b.int(colAt, row.At.UnixMilli())
-	b.text(colActor, row.Actor)
-	b.text(colAsteroid, row.Asteroid)
-	b.text(colOwner, row.Owner)
-	if e.AboutClaim() {
-		b.int(colX1, int64(row.X1))
-		b.int(colY1, int64(row.Y1))
-		b.int(colX2, int64(row.X2))
-		b.int(colY2, int64(row.Y2))
-	}
-	if e.Type == land.Released {
-		b.int(colClaimID, row.ClaimID)
-		b.int(colStakedAt, row.StakedAt.UnixMilli())
-	}
-	b.text(colRules, row.Rules)
-	b.int(colChecksum, row.Checksum)
-}
-
-func (b *binder) int(col int, value int64) {
-	if b.err == nil {
-		b.err = b.stmt.BindInt64(b.first+col, value)
-	}
-}
-
-func (b *binder) text(col int, value string) {
-	if b.err == nil && value != "" {
-		b.err = b.stmt.BindText(b.first+col, value)
-	}
 }
