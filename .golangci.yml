@@ -5,6 +5,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errname
     - errorlint
     - exhaustive
@@ -22,6 +23,84 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    # Imports point down the layout in docs/architecture.md. Each rule names the packages of ours that one may use.
+    depguard:
+      rules:
+        drivers-only-in-main:
+          files: ["**/internal/**", "!$test"]
+          deny:
+            - { pkg: gridstake/internal/journal/, desc: only cmd/server chooses a driver }
+        no-http-below-api:
+          files: ["**/internal/**", "!**/internal/api/**", "!**/internal/servertest/**", "!$test"]
+          deny:
+            - { pkg: net/http, desc: only api knows HTTP }
+            - { pkg: github.com/prometheus, desc: only api knows Prometheus }
+        wire:
+          files: ["**/internal/api/wire/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/api/problem, gridstake/internal/engine/, gridstake/internal/land, gridstake/internal/store]
+          deny: &ours [{ pkg: gridstake, desc: imports point down the layout }]
+        problem:
+          files: ["**/internal/api/problem/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/access, gridstake/internal/engine/, gridstake/internal/land]
+          deny: *ours
+        access:
+          files: ["**/internal/access/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/land]
+          deny: *ours
+        web:
+          files: ["**/internal/web/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+        picture:
+          files: ["**/internal/picture/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/engine/board, gridstake/internal/engine/tiling]
+          deny: *ours
+        claims:
+          files: ["**/internal/engine/claims/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/journal, gridstake/internal/land, gridstake/internal/store]
+          deny: *ours
+        tiling:
+          files: ["**/internal/engine/tiling/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+        scoring:
+          files: ["**/internal/engine/scoring/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/engine/board, gridstake/internal/engine/scoring/deadstones, gridstake/internal/engine/sgf]
+          deny: *ours
+        sgf:
+          files: ["**/internal/engine/sgf/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/engine/board]
+          deny: *ours
+        territory:
+          files: ["**/internal/engine/territory/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/engine/board]
+          deny: *ours
+        board:
+          files: ["**/internal/engine/board/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+        store:
+          files: ["**/internal/store/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/land]
+          deny: *ours
+        journal:
+          files: ["**/internal/journal/**", "!$test"]
+          list-mode: lax
+          allow: [gridstake/internal/journal, gridstake/internal/land]
+          deny: *ours
+        land:
+          files: ["**/internal/land/**", "!$test"]
+          list-mode: lax
+          deny: *ours
     exhaustive:
       default-signifies-exhaustive: true
     gocognit:

@@ -43,10 +43,13 @@ func TestTheExampleScripts(t *testing.T) {
 }
 
 var (
-	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-	// A comment that starts with an arrow shows the reply to the command above it, with ... for what is left out.
-	shownReply = regexp.MustCompile(`(?m)^# → (.*)$`)
+	// A block of commands, and the block after it that shows their output, if there is one.
+	example = regexp.MustCompile("(?s)```sh\n(.*?)```\n(?:\n```(?:json|text)\n(.*?)```)?")
+	// A comment that starts with an arrow also shows output. In both, ... stands for what is left out.
+	arrow = regexp.MustCompile(`(?m)^# → (.*)$`)
 )
+
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 // TestTheManualsCurlCalls runs each page's calls in order against a new server.
 func TestTheManualsCurlCalls(t *testing.T) {
@@ -59,23 +62,24 @@ func TestTheManualsCurlCalls(t *testing.T) {
 			must(t, err)
 			s, dir := servertest.Start(t, args...), t.TempDir()
 			must(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
-			var script string
-			for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
-				if strings.Contains(block[1], "localhost:8080") {
-					script += strings.ReplaceAll(block[1], "localhost:8080", s.URL)
+			script, shown := "curl() { command curl -sS \"$@\"; }\n", ""
+			for _, e := range example.FindAllStringSubmatch(string(text), -1) {
+				if strings.Contains(e[1], "curl ") {
+					script += strings.ReplaceAll(e[1], "localhost:8080", s.URL)
+					for _, comment := range arrow.FindAllStringSubmatch(e[1], -1) {
+						shown += comment[1] + "..."
+					}
+					shown += e[2] + "..."
 				}
 			}
-			output := shell(t, s, dir, script)
-			shown := shownReply.FindAllStringSubmatch(script, -1)
-			if len(shown) == 0 || strings.Count(output, `"title":`) != strings.Count(script, `"code":`) {
-				t.Errorf("the page shows no reply, or not every refusal:\n%s", output)
+			output := withoutSpace(shell(t, s, dir, script))
+			if strings.Trim(shown, ".") == "" || strings.Count(output, `"title":`) != strings.Count(shown, `"title":`) {
+				t.Errorf("the page shows no output, or not every refusal:\n%s", output)
 			}
-			for _, reply := range shown {
-				for part := range strings.SplitSeq(reply[1], "...") {
-					var found bool
-					if _, output, found = strings.Cut(output, strings.TrimSpace(part)); !found {
-						t.Fatalf("the page shows %s, but %s was not printed", reply[1], part)
-					}
+			for part := range strings.SplitSeq(withoutSpace(shown), "...") {
+				var found bool
+				if _, output, found = strings.Cut(output, part); !found {
+					t.Fatalf("the page shows %s, which was not printed in its place", part)
 				}
 			}
 		})
