@@ -36,7 +36,7 @@ func main() {
 	l := &lab{}
 	flag.IntVar(&l.rounds, "rounds", 5, "how often to run each contender, in turn")
 	flag.DurationVar(&l.duration, "duration", 4*time.Second, "how long one run of wrk lasts, in whole seconds")
-	flag.IntVar(&l.mostClaims, "claims", 10_000_000, "the size of the largest registry")
+	flag.IntVar(&l.mostClaims, "claims", 10_000_000, "the size of the largest registry, at least 1000")
 	flag.Usage = func() {
 		log.Println("usage: go run -C bench . [flags] [suite...]")
 		for _, s := range suites {
@@ -46,7 +46,7 @@ func main() {
 	}
 	flag.Parse()
 	chosen := slices.DeleteFunc(slices.Clone(suites), func(s suite) bool { return flag.NArg() > 0 && !slices.Contains(flag.Args(), s.name) })
-	if len(chosen) < flag.NArg() || l.rounds < 1 || l.duration < time.Second {
+	if len(chosen) < flag.NArg() || l.rounds < 1 || l.duration < time.Second || l.mostClaims < 1000 {
 		flag.Usage()
 		os.Exit(2)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,13 +46,18 @@ func (p *population) stake(l *lab) {
 	journal := must(sqlite.Open(p.journal))
 	registry := claims.New(journal, claims.Config{MaxClaims: p.size, MaxPending: p.size, Log: slog.New(slog.DiscardHandler)})
 	ctx, stop := context.WithCancel(l.ctx)
-	ended := make(chan error)
+	ended := make(chan error, 1)
 	go func() { ended <- registry.Run(ctx) }()
 	defer func() {
 		stop()
 		check(errors.Join(<-ended, journal.Close()))
 	}()
-	<-registry.Loaded()
+	select {
+	case <-registry.Loaded():
+	case err := <-ended:
+		ended <- nil
+		check(cmp.Or(err, ctx.Err()))
+	}
 	random, stakes := rand.New(rand.NewPCG(1, 2)), make([]claims.Stake, 1000)
 	for registry.Stats().Live < p.size {
 		for i := range stakes {

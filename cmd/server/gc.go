@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// gcHeadroom is the least garbage that may gather between two collections.
+// gcHeadroom is how much garbage may gather between two collections, as far as a GOGC of 100 to 400 allows.
 const gcHeadroom = 64 << 20
 
 // paceGC keeps the collector from running many times a second while the heap is small, as it is when a rush

@@ -16,8 +16,8 @@ import (
 	"gridstake/internal/land"
 )
 
-// MinSecret is the length in bytes of the shortest secret, as RFC 7518 requires for HS256.
-const MinSecret = 32
+// minSecret is the length in bytes of the shortest secret, as RFC 7518 requires for HS256.
+const minSecret = 32
 
 const adminScope = "admin"
 
@@ -44,8 +44,8 @@ type Config struct {
 func (c Config) Enabled() bool { return c.Secret != "" || c.JWKSURL != "" }
 
 func (c Config) key() ([]byte, error) {
-	if len(c.Secret) < MinSecret {
-		return nil, fmt.Errorf("the JWT secret is too weak: it must have at least %d bytes; make one with `openssl rand -hex 32`", MinSecret)
+	if len(c.Secret) < minSecret {
+		return nil, fmt.Errorf("the JWT secret is too weak: it must have at least %d bytes; make one with `openssl rand -hex 32`", minSecret)
 	}
 	return []byte(c.Secret), nil
 }

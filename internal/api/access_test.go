@@ -69,7 +69,7 @@ func TestAPageOnAnotherOriginChangesNothingUnlessTrusted(t *testing.T) {
 		Try(http.MethodOptions, "/claims/1", "")
 	equal(t, preflight.Header.Get("Access-Control-Allow-Methods"), "DELETE")
 
-	start(t, Config{CORSOrigins: []string{"*"}}).With("Origin", "https://stranger.example").Stake(t, plotA)
+	start(t, Config{CORSOrigins: []string{" *"}}).With("Origin", "https://stranger.example").Stake(t, plotA)
 	for _, bad := range []string{"friend.example", "https://friend.example/page", "https://*.example"} {
 		if _, err := newGuard(nil, []string{bad}); err == nil {
 			t.Errorf("%s was taken for an origin", bad)

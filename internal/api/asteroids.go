@@ -1,12 +1,15 @@
 package api
 
 import (
+	"context"
+	"errors"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
 
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
+	"gridstake/internal/engine/claims"
 	"gridstake/internal/land"
 )
 
@@ -23,9 +26,9 @@ func (s *Server) putAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Quer
 	if err != nil {
 		return err
 	}
-	if wire.IsBlank(body) { // which will do for a new asteroid, but must not open a sale by accident
-		if now, err := s.registry.Survey(r.Context(), asteroid.Name); err == nil && now.Rules != (land.Rules{}) {
-			return problem.Malformed.Errorf("the body is empty; to remove all the rules of %s, send {}", asteroid.Name)
+	if wire.IsBlank(body) {
+		if err := s.allowBlankPut(r.Context(), asteroid.Name); err != nil {
+			return err
 		}
 	}
 	if err := s.limiter.admit(w, r, caller, 1); err != nil {
@@ -41,6 +44,18 @@ func (s *Server) putAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Quer
 		w.Header().Set("Location", "/asteroids/"+asteroid.Name)
 	}
 	return reply(w, status, func(b wire.Buffer) wire.Buffer { return b.Asteroid(&survey) })
+}
+
+// allowBlankPut lets an empty body create an asteroid, but not open a sale by accident.
+func (s *Server) allowBlankPut(ctx context.Context, name string) error {
+	now, err := s.registry.Survey(ctx, name)
+	switch {
+	case errors.Is(err, claims.ErrUnknownAsteroid):
+		return nil
+	case err == nil && now.Rules != land.Rules{}:
+		return problem.Malformed.Errorf("the body is empty; to remove all the rules of %s, send {}", name)
+	}
+	return err
 }
 
 func (s *Server) getAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Query) error {

@@ -45,13 +45,18 @@ func (s *Server) stakeBatch(w http.ResponseWriter, r *http.Request, _ wire.Query
 	}
 	job := s.pool.job(r.Context())
 	defer job.done()
-	body, err := readBody(w, r, wire.MaxBatchBody, func(size int) error { return job.reserve(s.pool.batches, size+mib) })
+	body, err := readBody(w, r, wire.MaxBatchBody, func(size int) error { return job.reserve(s.pool.batches, size+wire.MaxBatch*itemMemory) })
 	if err != nil {
 		return err
 	}
 	batch, err := wire.DecodeBatch(body)
 	if err != nil {
 		return err
+	}
+	if batch.Len() > wire.DefaultPage { // A small body may have a long reply.
+		if err := job.reserve(s.pool.batches, batch.Len()*itemMemory); err != nil {
+			return err
+		}
 	}
 	outcomes, err := s.decide(w, r, caller, batch.Len(), batch.Stakes)
 	if err != nil {

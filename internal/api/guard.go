@@ -28,7 +28,7 @@ func newGuard(verifier *access.Verifier, origins []string) (*guard, error) {
 	origins = slices.Clone(origins)
 	for i, origin := range origins {
 		origins[i] = strings.ToLower(strings.TrimSuffix(strings.TrimSpace(origin), "/"))
-		if origin == "*" {
+		if origins[i] == "*" {
 			continue
 		}
 		if err := g.origins.AddTrustedOrigin(origins[i]); err != nil || strings.Contains(origin, "*") {

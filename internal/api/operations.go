@@ -9,7 +9,7 @@ import (
 )
 
 func (s *Server) health(w http.ResponseWriter, _ *http.Request, _ wire.Query) error {
-	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return b.Status("ok") })
+	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return append(b, `{"status":"ok"}`...) })
 }
 
 func (s *Server) readiness(w http.ResponseWriter, r *http.Request, q wire.Query) error {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync/atomic"
@@ -87,7 +88,7 @@ func (j *job) reserve(l *lane, memory int) error {
 		ctx, cancel := context.WithTimeout(j.ctx, patience)
 		defer cancel()
 		if l.room.Acquire(ctx, int64(memory)) != nil {
-			return errPoolFull
+			return cmp.Or(j.ctx.Err(), error(errPoolFull))
 		}
 	}
 	j.lane, j.memory = l, memory

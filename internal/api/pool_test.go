@@ -78,7 +78,7 @@ func TestAFullPoolShedsLargeJobsAndPassesSmallOnes(t *testing.T) {
 	}
 	s.Post(t, "/claims/batch", servertest.Batch(row...), 200)
 	ctx, leave := context.WithCancel(t.Context())
-	for _, l := range []*lane{s.pool.large, s.pool.modest, s.pool.pages} {
+	for _, l := range []*lane{s.pool.large, s.pool.modest, s.pool.batches, s.pool.pages} {
 		hog := s.pool.job(ctx)
 		defer hog.done()
 		_ = hog.reserve(l, l.size)
@@ -93,6 +93,7 @@ func TestAFullPoolShedsLargeJobsAndPassesSmallOnes(t *testing.T) {
 		refusal{"POST /tiling?format=png", largeTiling, 503, "overloaded", "large jobs"},
 		refusal{"POST /territory", `{"board":["."]}` + strings.Repeat(" ", freeBody), 503, "overloaded", "large jobs"},
 		refusal{"POST /territory/score", `{"board":["B"]}`, 503, "overloaded", "large jobs"},
+		refusal{"POST /claims/batch", servertest.Batch(row...), 503, "overloaded", "large jobs"},
 		refusal{"GET /claims?limit=101", "", 503, "overloaded", "large jobs"},
 		refusal{"GET /claims/history?limit=101", "", 503, "overloaded", "large jobs"},
 	)
@@ -101,6 +102,14 @@ func TestAFullPoolShedsLargeJobsAndPassesSmallOnes(t *testing.T) {
 	s.Post(t, "/territory/score", `{"board":["B."],"dead":[]}`, 200)
 	s.Post(t, "/tiling", `{"size":16,"defect":{"x":0,"y":0}}`, 200)
 	s.Stake(t, plotA)
+}
+
+func TestAClientThatLeavesTheLineIsNotCountedAsShed(t *testing.T) {
+	p := newPool()
+	equal(t, p.job(t.Context()).reserve(p.large, p.large.size), nil)
+	ctx, leave := context.WithCancel(t.Context())
+	leave()
+	equal(t, p.job(ctx).reserve(p.large, 1), context.Canceled)
 }
 
 // A leavingClient takes one write, and is gone for the rest.

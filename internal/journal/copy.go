@@ -37,18 +37,14 @@ func Copy(ctx context.Context, from Source, to Target, progress func(done, total
 	} else if err != nil {
 		return 0, err
 	}
-	batch := make([]land.Event, 0, copyBatch)
-	for e, err := range ReadUpTo(ctx, from, done.Position, head) {
+	for batch, err := range ReadBatches(ctx, from, done.Position, head, copyBatch) {
 		if err != nil {
 			return 0, err
-		}
-		if batch = append(batch, e); len(batch) < copyBatch && e.Mark != head {
-			continue
 		}
 		if err := appendAlone(ctx, to, done, batch); err != nil {
 			return 0, err
 		}
-		done, batch = e.Mark, batch[:0]
+		done = batch[len(batch)-1].Mark
 		progress(done.Position, head.Position)
 	}
 	return head.Position, to.Finish(ctx)

@@ -62,3 +62,22 @@ func ReadUpTo(ctx context.Context, from Source, after land.Position, head land.M
 		yield(land.Event{}, Diverged(head))
 	}
 }
+
+// ReadBatches is ReadUpTo, some events at a time. Each batch overwrites the one before.
+func ReadBatches(ctx context.Context, from Source, after land.Position, head land.Mark, size int) iter.Seq2[[]land.Event, error] {
+	return func(yield func([]land.Event, error) bool) {
+		var batch []land.Event
+		for e, err := range ReadUpTo(ctx, from, after, head) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if batch = append(batch, e); len(batch) == size || e.Mark == head {
+				if !yield(batch, nil) {
+					return
+				}
+				batch = batch[:0]
+			}
+		}
+	}
+}

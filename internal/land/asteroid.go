@@ -24,6 +24,9 @@ type Rules struct {
 	AllowOverlaps     bool
 }
 
+// ClosedAt reports whether the sale is over by some time.
+func (r Rules) ClosedAt(t time.Time) bool { return !r.ClosesAt.IsZero() && !t.Before(r.ClosesAt) }
+
 const maxAsteroidName = 64
 
 var errAsteroidName = fmt.Errorf("must be 1 to %d of the characters a-z, 0-9, - and _", maxAsteroidName)

@@ -20,8 +20,8 @@ type Claim struct {
 	StakedAt time.Time
 }
 
-// MaxOwner is the length of the longest owner, in characters.
-const MaxOwner = 128
+// maxOwner is the length of the longest owner, in characters.
+const maxOwner = 128
 
 // ParseOwner returns the one spelling of an owner: trimmed, and in Unicode NFC.
 // Its errors complete a sentence whose subject is the owner.
@@ -30,8 +30,8 @@ func ParseOwner(name string) (string, error) {
 	switch n := utf8.RuneCountInString(name); {
 	case !utf8.ValidString(name):
 		return "", errors.New("must be UTF-8")
-	case n < 1 || n > MaxOwner:
-		return "", fmt.Errorf("must have 1 to %d characters, not %d", MaxOwner, n)
+	case n < 1 || n > maxOwner:
+		return "", fmt.Errorf("must have 1 to %d characters, not %d", maxOwner, n)
 	case strings.ContainsFunc(name, unicode.IsControl):
 		return "", errors.New("must not hold a control character")
 	}

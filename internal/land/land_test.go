@@ -49,9 +49,9 @@ func TestTheLongestPossibleSideFits(t *testing.T) {
 }
 
 func TestNamesHaveOneSpelling(t *testing.T) {
-	longest := strings.Repeat("é", MaxOwner)
+	longest := strings.Repeat("é", maxOwner)
 	for given, want := range map[string]string{
-		" Ada\n": "Ada", "Zoe\u0308": "Zoë", longest: longest, strings.Repeat("e\u0301", MaxOwner): longest,
+		" Ada\n": "Ada", "Zoe\u0308": "Zoë", longest: longest, strings.Repeat("e\u0301", maxOwner): longest,
 		"": "", " \t": "", longest + "e": "", "a\x00b": "", "a\nb": "", "a\u0085b": "", "\xff": "",
 	} {
 		if got, err := ParseOwner(given); got != want || (err == nil) != (want != "") {

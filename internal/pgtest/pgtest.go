@@ -15,8 +15,8 @@ import (
 	"gridstake/internal/servertest"
 )
 
-// ErrNotInstalled is why tests that need PostgreSQL skip.
-var ErrNotInstalled = errors.New("PostgreSQL is not installed (on Debian: apt-get install postgresql)")
+// errNotInstalled is why tests that need PostgreSQL skip.
+var errNotInstalled = errors.New("PostgreSQL is not installed (on Debian: apt-get install postgresql)")
 
 // A Cluster is a PostgreSQL server with its default durability.
 type Cluster struct {
@@ -31,7 +31,7 @@ type Cluster struct {
 func Start(tb testing.TB) *Cluster {
 	tb.Helper()
 	c, err := New()
-	if errors.Is(err, ErrNotInstalled) {
+	if errors.Is(err, errNotInstalled) {
 		tb.Skip(err)
 	} else if err != nil {
 		tb.Fatal(err)
@@ -75,7 +75,7 @@ func findPrograms() (string, error) {
 	}
 	initdb, err := exec.LookPath("initdb")
 	if err != nil {
-		return "", ErrNotInstalled
+		return "", errNotInstalled
 	}
 	return filepath.Dir(initdb), nil
 }

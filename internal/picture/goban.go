@@ -39,11 +39,15 @@ func GobanPNG(ctx context.Context, w io.Writer, g Goban) error {
 type diagram struct {
 	Goban
 	table
-	dead pointSet
+	dead map[board.Point]bool
 }
 
 func newDiagram(g Goban) *diagram {
-	return &diagram{g, newTable(g.Board.Width(), g.Board.Height(), g.Caption), newPointSet(g.Board, g.Dead)}
+	dead := make(map[board.Point]bool, len(g.Dead))
+	for _, p := range g.Dead {
+		dead[p] = true
+	}
+	return &diagram{g, newTable(g.Board.Width(), g.Board.Height(), g.Caption), dead}
 }
 
 func (d *diagram) scene() scene {
@@ -104,7 +108,7 @@ func (d *diagram) drawStones(c canvas) {
 	live, dead, mark := cutPair(c, d.liveStone), cutPair(c, d.deadStone), cutPair(c, d.territoryMark)
 	d.eachPoint(c, func(p board.Point, stone board.Color) {
 		if stone != board.Empty {
-			if !d.dead.has(p) {
+			if !d.dead[p] {
 				live[stone](d.pixel(p))
 				return
 			}
@@ -123,7 +127,7 @@ func (d *diagram) drawMosaic(c canvas) {
 	region := c.cut(shape{outline: d.pointSquare(), color: regionMosaicColor})
 	d.eachPoint(c, func(p board.Point, stone board.Color) {
 		switch {
-		case stone != board.Empty && d.dead.has(p):
+		case stone != board.Empty && d.dead[p]:
 			dead[stone](d.pixel(p))
 		case stone != board.Empty:
 			live[stone](d.pixel(p))
@@ -153,25 +157,4 @@ type pair [board.White + 1]stamp
 
 func cutPair(c canvas, shapes func(board.Color) []shape) pair {
 	return pair{board.Black: c.cut(shapes(board.Black)...), board.White: c.cut(shapes(board.White)...)}
-}
-
-// A pointSet takes a bit for each point of a board, where a map could outweigh the picture.
-type pointSet struct {
-	width int
-	bits  []uint8
-}
-
-func newPointSet(b *board.Board, points []board.Point) pointSet {
-	s := pointSet{b.Width(), make([]uint8, b.Width()*b.Height()/8+1)}
-	for _, p := range points {
-		if i := p.Y*s.width + p.X; b.Contains(p) {
-			s.bits[i/8] |= 1 << (i % 8)
-		}
-	}
-	return s
-}
-
-func (s pointSet) has(p board.Point) bool {
-	i := p.Y*s.width + p.X
-	return s.bits[i/8]>>(i%8)&1 == 1
 }

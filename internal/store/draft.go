@@ -20,7 +20,7 @@ type draftAsteroid struct {
 	rules  land.Rules
 	tree   *node
 	added  int            // claims, less those released
-	owned  map[string]int // the same by owner; nil until a quota asks for it
+	owned  map[string]int // the same by owner; nil until there is a quota
 }
 
 // Draft starts a draft, whose events overwrite a buffer, which may be nil.
@@ -92,7 +92,9 @@ func (d *Draft) asteroid(name string) *draftAsteroid {
 		return nil
 	}
 	a := d.track(name, stored)
-	a.rules = stored.Rules
+	if a.rules = stored.Rules; a.rules.MaxClaimsPerOwner > 0 {
+		a.owned = map[string]int{}
+	}
 	return a
 }
 
@@ -145,7 +147,7 @@ func (d *Draft) Overlapping(asteroid string, plot land.Plot) (land.Claim, bool) 
 // Owned is the number of live claims that an owner has on an asteroid.
 func (d *Draft) Owned(asteroid, owner string) int {
 	a := d.asteroid(asteroid)
-	if a.owned == nil {
+	if a.owned == nil { // The quota came with this draft.
 		a.owned = map[string]int{}
 		for i := range d.events {
 			if e := &d.events[i]; e.Claim.Asteroid == asteroid && e.Type == land.Staked {

@@ -10,7 +10,7 @@ import (
 // The sizes of a page.
 const (
 	DefaultPage = 100
-	MaxPage     = 1000
+	maxPage     = 1000
 )
 
 // Asteroid returns the asteroid that a query names, or else the default one.
@@ -83,7 +83,7 @@ func (q Query) Limit() (int, error) {
 	if *limit < 1 {
 		return 0, invalidParameter("limit", "must be at least 1")
 	}
-	return min(*limit, MaxPage).int(), nil
+	return min(*limit, maxPage).int(), nil
 }
 
 // A Listing asks for a page of claims or of history.

@@ -121,7 +121,7 @@ func (d drawing) restoreSpaces(width, height int) drawing {
 	for len(rows) > height && rows[len(rows)-1].blank() {
 		rows = rows[:len(rows)-1]
 	}
-	for i, r := range rows {
+	for i, r := range rows[:min(len(rows), height)] {
 		if trimmed || len(r.text) > width {
 			rows[i].text = fmt.Sprintf("%-*s", width, strings.TrimRight(r.text, " \t"))
 		}

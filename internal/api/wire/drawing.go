@@ -129,6 +129,9 @@ func (d drawing) board(l *legend, width int, refuse func(y int, fault string) er
 	if width > MaxBoardSide || len(d) > MaxBoardSide {
 		return nil, errBoardTooLarge
 	}
+	if short := slices.IndexFunc(d, func(r row) bool { return len(r.text) < width }); short >= 0 {
+		d = d[:short+1] // That row will be refused, and a small body must not get the memory of a large board first.
+	}
 	b := board.New(width, len(d))
 	for y, r := range d {
 		if n, err := l.read(r.text, b.Row(y)); err != nil {

@@ -24,7 +24,7 @@ func looksLikeFileName(text []byte) bool {
 // strayOption returns the name of an option that was sent before or after a game record, or else "".
 func strayOption(text []byte) string {
 	const reach = 4096
-	before, after := text[:max(0, bytes.IndexByte(text, '('))], text[bytes.LastIndexByte(text, ')')+1:]
+	before, after := text[:max(0, bytes.IndexByte(text, '('))], text[bytes.LastIndexAny(text, ")]")+1:]
 	for _, around := range [][]byte{before, after} {
 		if match := formField.FindSubmatch(around[:min(len(around), reach)]); match != nil {
 			return string(match[1])

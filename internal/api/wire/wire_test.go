@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,22 @@ func FuzzContestText(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(fuzzPosition)
+}
+
+func TestASmallBodyDoesNotGetTheMemoryOfALargeBoard(t *testing.T) {
+	row := strings.Repeat(".", MaxBoardSide)
+	for name, body := range map[string]string{
+		"short rows":         `{"board":["` + row + `"` + strings.Repeat(`,"."`, MaxBoardSide-1) + "]}",
+		"lines to be padded": "2\n1 4096\n" + strings.Repeat(" B\n", 16_000),
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := DecodeTerritory([]byte(body), nil)
+		runtime.ReadMemStats(&after)
+		if taken := after.TotalAlloc - before.TotalAlloc; err == nil || taken > 8<<20 {
+			t.Errorf("%s: took %d bytes, with the error %v", name, taken, err)
+		}
+	}
 }
 
 func FuzzStake(f *testing.F) {

@@ -8,8 +8,8 @@ import (
 	"gridstake/internal/store"
 )
 
-// MaxAsteroids is how many asteroids a registry holds.
-const MaxAsteroids = 10_000
+// maxAsteroids is how many asteroids a registry holds.
+const maxAsteroids = 10_000
 
 // A Stake asks for a plot.
 type Stake struct {
@@ -75,7 +75,7 @@ func (r *round) obeys(s Stake, rules land.Rules) error {
 	switch {
 	case r.now.Before(rules.OpensAt):
 		return fmt.Errorf("%w: %s opens at %s", ErrNotOpen, s.Asteroid, stamp(rules.OpensAt))
-	case !rules.ClosesAt.IsZero() && !r.now.Before(rules.ClosesAt):
+	case rules.ClosedAt(r.now):
 		return fmt.Errorf("%w: %s closed at %s", ErrClosed, s.Asteroid, stamp(rules.ClosesAt))
 	case !rules.Bounds.Empty() && !rules.Bounds.Contains(s.Plot):
 		return fmt.Errorf("%w: the plot leaves the bounds of %s, %v", ErrBreaksRule, s.Asteroid, rules.Bounds)
@@ -104,8 +104,8 @@ func (r *round) release(rel Release) error {
 
 func (r *round) put(a land.Asteroid, by string) (created bool, refusal error) {
 	_, exists := r.draft.Rules(a.Name)
-	if !exists && r.draft.Asteroids() >= MaxAsteroids {
-		return false, fmt.Errorf("%w: it holds its limit of %d asteroids", ErrFull, MaxAsteroids)
+	if !exists && r.draft.Asteroids() >= maxAsteroids {
+		return false, fmt.Errorf("%w: it holds its limit of %d asteroids", ErrFull, maxAsteroids)
 	}
 	r.draft.Add(land.Event{Type: land.AsteroidPut, At: r.now, By: by, Asteroid: &a})
 	return !exists, nil

@@ -98,7 +98,7 @@ func TestAReleaseFreesLandAndQuotaAtOnce(t *testing.T) {
 
 func TestAFullRegistryStillTakesNewRules(t *testing.T) {
 	r := &round{draft: store.New().Draft(nil)}
-	for i := range MaxAsteroids - 1 {
+	for i := range maxAsteroids - 1 {
 		if created, err := r.put(land.Asteroid{Name: fmt.Sprint(i)}, ""); !created {
 			t.Fatal(i, err)
 		}

@@ -27,7 +27,7 @@ func (r *Registry) load(ctx context.Context) error {
 			r.config.Log.Info("journal loaded", "events", r.head.Position, "claims", r.store.Len(), "took", time.Since(started))
 			// The first commit opens the journal for writing. If that fails, reads may still be served.
 			r.report(r.commit(&batch{}))
-			r.setOutage(nil)
+			r.outage.CompareAndSwap(&errLoading, nil)
 			close(r.loaded)
 			return nil
 		case !errors.Is(err, journal.ErrUnreachable):

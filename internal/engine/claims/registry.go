@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
 	"gridstake/internal/store"
@@ -43,10 +45,11 @@ type Registry struct {
 	inDoubt atomic.Bool
 
 	// Only the sequencer touches these.
-	head     land.Mark    // of the last event in store
-	clock    time.Time    // of the last event in store
-	syncedAt time.Time    // when the store was last known to have every event
-	events   []land.Event // of the batch in hand; the next reuses their memory
+	head     land.Mark      // of the last event in store
+	clock    time.Time      // of the last event in store
+	syncedAt time.Time      // when the store was last known to have every event
+	events   []land.Event   // of the batch in hand; the next reuses their memory
+	reminder rate.Sometimes // paces the log while the journal keeps failing, perhaps for a new reason
 }
 
 // New returns a registry over a journal, which the caller closes after Run has returned.
@@ -57,6 +60,7 @@ func New(j journal.Journal, config Config) *Registry {
 		queue:     queue{limit: config.MaxPending, wake: make(chan struct{}, 1)},
 		loaded:    make(chan struct{}),
 		historian: make(chan struct{}, 1),
+		reminder:  rate.Sometimes{Interval: 30 * time.Second},
 	}
 	r.outage.Store(&errLoading)
 	return r

@@ -1,7 +1,7 @@
 // Package scoring counts a finished game of Go, under territory or area rules.
 //
 // Score settles the terms of the game and its dead stones, and adds up the points. Which points are
-// territory is decided in territory.go, and the passes that it names each have a file.
+// territory is decided in territory.go, by the passes that it names.
 package scoring
 
 import (

@@ -25,6 +25,9 @@ export function lost(error) {
   throw new Refusal({ code: "unreachable", detail: "the server cannot be reached" });
 }
 
+/** How long a read may wait for its reply to begin. A server that has frozen never hangs up. */
+const PATIENCE_MS = 15_000;
+
 let skew = 0;
 
 /** The time by the server's clock, which decides when an asteroid opens. */
@@ -53,7 +56,10 @@ export async function send(method, path, { query = {}, body, token, signal } = {
   if (token) headers.set("Authorization", `Bearer ${token}`);
   if (body && !(body instanceof Blob)) headers.set("Content-Type", "application/json");
   const content = body instanceof Blob ? body : JSON.stringify(body);
-  const response = await fetch(url, { method, headers, body: content, signal, cache: "no-store" }).catch(lost);
+  const patience = new AbortController();
+  const timer = method === "GET" ? setTimeout(() => patience.abort(new Error("no reply")), PATIENCE_MS) : undefined;
+  signal = AbortSignal.any(signal ? [signal, patience.signal] : [patience.signal]);
+  const response = await fetch(url, { method, headers, body: content, signal, cache: "no-store" }).catch(lost).finally(() => clearTimeout(timer));
 
   // Date has whole seconds, so a clock that nearly agrees with it is the better one.
   const ahead = Date.parse(response.headers.get("Date") ?? "") + 500 - Date.now();

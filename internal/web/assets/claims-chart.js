@@ -2,7 +2,7 @@ import { Latest, ask } from "./api.js";
 import { covers, overlaps } from "./rect.js";
 
 /** The most claims that the map holds, which bounds the memory and the time of a frame. */
-export const CAPACITY = 20_000;
+const CAPACITY = 20_000;
 
 /** @typedef {Rect & {id: number, owner?: string, stakedAt: string}} Holding A claim, with its plot as a rectangle. */
 

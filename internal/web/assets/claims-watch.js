@@ -76,6 +76,7 @@ export class Watch {
   async #run() {
     for (let retry = TICK_MS; !this.#stopped; retry = Math.min(2 * retry, MAX_RETRY_MS)) {
       const { signal } = (this.#connection = new AbortController());
+      const began = performance.now();
       let missing = false;
       try {
         await this.#refresh(signal);
@@ -86,7 +87,8 @@ export class Watch {
         missing = error instanceof Refusal && error.code === "unknown_asteroid";
       }
       this.#connection.abort();
-      if (this.link === "live") retry = TICK_MS;
+      // A link that broke at once, as when a busy server refuses the claims, is no reason to hurry back.
+      if (this.link === "live" && performance.now() - began > MAX_RETRY_MS) retry = TICK_MS;
       this.link = missing ? "missing" : "reconnecting";
       this.#watcher.changed();
       this.#watcher.ticked();

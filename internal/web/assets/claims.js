@@ -161,10 +161,12 @@ function heldAt(at) {
  * @param {Point} at
  */
 async function pick(at) {
+  const asteroid = name;
   let held = heldAt(at);
   if (!held) {
     /** @type {ClaimPage} */
-    const { claims } = await ask("GET", "claims", { query: { asteroid: name, bbox: bbox(square(at)), limit: 1 } });
+    const { claims } = await ask("GET", "claims", { query: { asteroid, bbox: bbox(square(at)), limit: 1 } });
+    if (asteroid !== name) return;
     held = claims.map(holding).at(0);
   }
   select(held);
@@ -183,12 +185,14 @@ async function stake(plot) {
   const { x, y, width, height } = plot;
   const corners = [y, y + height].flatMap((row) => [x, x + width].map((column) => ({ x: column, y: row })));
   const body = { plot: corners, asteroid: name, owner: field("claims-owner").value.trim() || undefined };
+  /** @type {typeof select} Another asteroid may be on show by the time of the reply. */
+  const show = (held, blocked) => body.asteroid === name && select(held, blocked);
   try {
     const response = await send("POST", "claims", { body, token: token() });
-    select(holding(await response.json().catch(lost)));
+    show(holding(await response.json().catch(lost)));
     status.say(`${response.status === 201 ? "Staked" : "You already hold"} ${extent(plot)} at ${place(plot)}.`);
   } catch (error) {
-    if (error instanceof Refusal) select(error.conflict && holding(error.conflict), error.conflict && plot);
+    if (error instanceof Refusal) show(error.conflict && holding(error.conflict), error.conflict && plot);
     if (error instanceof Refusal && error.code === "unauthenticated" && !token()) {
       return status.say("This server wants a token for that. Enter one with the Token button.", true);
     }

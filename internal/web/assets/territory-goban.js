@@ -58,11 +58,11 @@ function drawLines(pen, { width, height }, pixel) {
   pen.fillStyle = LINE;
   for (let x = 0; x < width; x++) pen.fillRect(x - weight / 2, 0, weight, height - 1);
   for (let y = 0; y < height; y++) pen.fillRect(0, y - weight / 2, width - 1, weight);
-  for (const x of starLines(width)) {
-    for (const y of starLines(height)) {
-      circle(pen, x, y, 0.07);
-      pen.fill();
-    }
+  const stars = starLines(width).flatMap((x) => starLines(height).map((y) => ({ x, y })));
+  if (stars.length === 4 && width % 2 === 1 && height % 2 === 1) stars.push({ x: (width - 1) / 2, y: (height - 1) / 2 });
+  for (const { x, y } of stars) {
+    circle(pen, x, y, 0.07);
+    pen.fill();
   }
 }
 

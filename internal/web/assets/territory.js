@@ -1,7 +1,7 @@
 // The Territory tab.
 
 /** @import { Game, Survey } from "./territory-game.js" */
-import { Latest, invalid } from "./api.js";
+import { Latest, Refusal, invalid } from "./api.js";
 import { button, byId, chosen, field, onSubmit } from "./dom.js";
 import { Stage } from "./stage.js";
 import { Status } from "./status.js";
@@ -48,7 +48,10 @@ export function enter() {
   if (begun) return;
   begun = true;
   status.attempt(async () => {
-    await open(game);
+    await open(game).catch((error) => {
+      begun = !(error instanceof Refusal); // so that the next visit tries again
+      throw error;
+    });
     setTerms(shown?.count);
     await rescore();
   });

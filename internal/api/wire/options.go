@@ -1,0 +1,52 @@
+package wire
+
+import (
+	"errors"
+	"strings"
+
+	"gridstake/internal/api/problem"
+)
+
+// An option is a member that may be given in the query instead, as it must be beside an SGF file.
+type option struct {
+	name   string
+	inBody bool
+	read   func() error // from the query into the member
+}
+
+func (m *positionMembers) deadOption(q Query) option {
+	return option{"dead", m.Dead != nil, func() error {
+		points, err := q.points("dead", -1)
+		m.Dead = make(deadList, len(points))
+		for i, p := range points {
+			m.Dead[i] = p.onBoard()
+		}
+		return err
+	}}
+}
+
+func (q Query) readOptions(options ...option) error {
+	for _, o := range options {
+		if !q.has(o.name) {
+			continue
+		}
+		if o.inBody {
+			return problem.Malformed.Errorf("%s is repeated: it is in both the body and the query", o.name)
+		}
+		if err := o.read(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// validateWithOptions is validate for a request that options were read into. It names those as the query's.
+func validateWithOptions[T any](request *T, q Query) error {
+	err := validate(request)
+	if p, ok := errors.AsType[*problem.Error](err); ok {
+		if name, _, _ := strings.Cut(p.Fields[0].Pointer[1:], "/"); q.has(name) {
+			return invalidParameter(name, "%s", p.Fields[0].Detail)
+		}
+	}
+	return err
+}
