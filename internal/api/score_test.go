@@ -42,6 +42,7 @@ func TestWhereTheDeadStonesComeFrom(t *testing.T) {
 	const bare, marked = "(;SZ[7]AB[da:dg]AW[ea:eg][aa])", "(;SZ[7]AB[da:dg]AW[ea:eg][aa]TB[aa])"
 	for _, c := range []struct{ query, body, want string }{
 		{"", bare, "estimate"}, {"", marked, "markup"}, {"?dead=", marked, "request"},
+		{"", "(;SZ[7]AB[da:dg]C[see ?game=1&dead=0]", "estimate"}, // In a comment, that is no stray option.
 		{"?estimate=False", bare, "none"}, {"?rules=tromp-taylor", bare, "none"},
 		{"", `{"sgf":"` + marked + `","dead":[]}`, "request"}, {"", `{"sgf":"` + marked + `","dead":null}`, "markup"},
 	} {
@@ -55,6 +56,8 @@ func TestABadGameNamesItsFault(t *testing.T) {
 		refusal{post, `{"board":["B"],"komi":"6.5"}`, 400, "malformed", "/komi|number"},
 		refusal{post, `{"board":["B"],"point":[0,0]}`, 400, "malformed", "/point"},
 		refusal{post + "?komi=NaN", "(;)", 400, "malformed", "komi"},
+		refusal{post, "(;SZ[9];B[aa])&komi=7.5", 400, "malformed", "?komi="},
+		refusal{post, "(;SZ[9];B[aa]&komi=7.5", 400, "malformed", "?komi="},
 		refusal{post + "?estimate=maybe", "(;)", 400, "malformed", "estimate"},
 		refusal{post + "?rules=french", "(;)", 422, "invalid", "rules|japanese|french"},
 		refusal{post + "?handicap=-1", "(;)", 422, "invalid", "query parameter handicap"},
