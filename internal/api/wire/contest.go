@@ -37,8 +37,8 @@ func readContest(text string) (*board.Board, *point, error) {
 	case height > MaxBoardSide || width > MaxBoardSide:
 		return nil, nil, errBoardTooLarge
 	}
-	end := slices.IndexFunc(rest, func(r row) bool { return lineOfXY.MatchString(r.text) })
-	if end < 0 || q == 2 {
+	end := slices.IndexFunc(rest, func(r row) bool { return q == 1 && lineOfXY.MatchString(r.text) })
+	if end < 0 {
 		end = len(rest)
 	}
 	b, err := contestBoard(rest[:end], width.int(), height.int())
