@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -52,6 +53,23 @@ func TestOnlyAnOpenServerBeyondLoopbackWarns(t *testing.T) {
 	}
 }
 
+func TestTheRateLimitTellsClientsApartBehindATrustedProxy(t *testing.T) {
+	t.Parallel()
+	s, plot := servertest.Start(t, "--rate-limit=1", "--trusted-proxy=192.0.2.0/24,127.0.0.1"), stake{Width: 1, Height: 1}.String()
+	host := 0
+	servertest.Eventually(t, "the hosts of one IPv6 network are limited together", func() bool {
+		host++
+		return status(s.With("X-Forwarded-For", fmt.Sprintf("2001:db8::%x", host)), http.MethodPost, "/claims", plot) == 429
+	})
+	s.With("X-Forwarded-For", "2001:db8:1::1").Post(t, "/claims", plot, 409)
+	s.With("X-Forwarded-For", "2001:db8::1, 198.51.100.1, 192.0.2.7").Post(t, "/claims", plot, 409)
+}
+
+func TestAnAddressInUseIsExplained(t *testing.T) {
+	t.Parallel()
+	run(t, 1, "choose another --addr", "--addr", strings.TrimPrefix(servertest.Start(t).URL, "http://"))
+}
+
 func TestABadCommandLineIsExplained(t *testing.T) {
 	t.Parallel()
 	for words, c := range map[string]struct {
@@ -64,6 +82,10 @@ func TestABadCommandLineIsExplained(t *testing.T) {
 		"perhaps try":              {2, "--jwt-secret --s3cret"},
 		"needs the server's":       {1, "token --owner=ada"},
 		"at least 1":               {2, "--max-pending=0"},
+		"must not be empty":        {2, "--store="},
+		"must not be negative":     {2, "--rate-limit=-1"},
+		"--ttl must be positive":   {1, "token --owner=ada --ttl=0s --jwt-secret=" + secret},
+		"missing.crt":              {1, "--store=postgres://ada:s3cret@127.0.0.1/db?sslmode=verify-ca&sslrootcert=missing.crt"},
 		"no token would be":        {2, "--jwt-issuer=us"},
 		"neither an address":       {2, "--trusted-proxy=proxy"},
 		"CORS origin":              {1, "--cors-origin=example.com"},

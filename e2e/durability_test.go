@@ -143,6 +143,25 @@ func TestAFullDiskStopsWritesUntilThereIsRoom(t *testing.T) {
 	r.check(servertest.Start(t, "--store", store))
 }
 
+func TestAServerThatStartsOnAFullDiskServesReads(t *testing.T) {
+	t.Parallel()
+	prlimit, store := servertest.Need(t, "prlimit"), filepath.Join(t.TempDir(), "j.db")
+	s := servertest.Start(t, "--store", store)
+	granted := s.Stake(t, stake{Width: 1, Height: 1})
+	must(t, s.Stop())
+	for range 2 { // The second start meets the files that the first had no room to fill.
+		s, err := servertest.Launch(servertest.Command(prlimit, "--fsize=0", servertest.Binary(t), "--addr=127.0.0.1:0", "--store", store))
+		must(t, err)
+		t.Cleanup(s.Kill)
+		servertest.Eventually(t, "the claim is served", func() bool {
+			return status(s.Client, http.MethodGet, fmt.Sprint("/claims/", granted.ID), "") == 200
+		})
+		s.Post(t, "/claims", stake{X: 5, Width: 1, Height: 1}.String(), 503)
+		s.Kill()
+	}
+	servertest.Start(t, "--store", store).Stake(t, stake{X: 5, Width: 1, Height: 1})
+}
+
 func TestAServerRefusesAJournalThatItCannotTrust(t *testing.T) {
 	t.Parallel()
 	store := filepath.Join(t.TempDir(), "j.db")

@@ -170,6 +170,10 @@ func (d database) lateStart(t *testing.T) {
 	s.Get(t, "/healthz")
 	s.Do(t, http.MethodGet, "/readyz", "", 503)
 	s.Do(t, http.MethodGet, "/claims/events", "", 503)
+	if s.Metric(t, "gridstake_ready") != 0 || s.Metric(t, "gridstake_live_claims") != 0 {
+		t.Error("a replica that waits should say so in its metrics")
+	}
+	must(t, servertest.StartUnready(t, "--store", d.url).Stop()) // Waiting does not keep one from stopping cleanly.
 	must(t, d.Resume())
 	must(t, s.AwaitReady())
 	s.Stake(t, stake{Width: 1, Height: 1})

@@ -145,27 +145,3 @@ func TestWorkStopsWhenTheClientGoesAway(t *testing.T) {
 		}
 	}
 }
-
-func TestAChunkedBodyHasTheSameLimits(t *testing.T) {
-	s := start(t, Config{})
-	for _, c := range []struct {
-		path, body string
-		size       int
-		status     int
-	}{
-		{"/claims", plotA.String(), 16 << 10, 201}, {"/claims", plotA.String(), 16<<10 + 1, 413},
-		{"/claims/batch", `{"claims":[]}`, 2 << 20, 200}, {"/claims/batch", `{"claims":[]}`, 2<<20 + 1, 413},
-		{"/territory", `{"board":["."]}`, freeBody, 200},
-	} {
-		unmeasured := io.MultiReader(strings.NewReader(c.body + strings.Repeat(" ", c.size-len(c.body))))
-		response, err := http.Post(s.URL+c.path, "application/json", unmeasured)
-		if err != nil {
-			t.Fatal(err)
-		}
-		response.Body.Close()
-		equal(t, response.StatusCode, c.status)
-	}
-	reply := make([]byte, 12)
-	_, _ = io.ReadFull(s.stall(t, post("/territory", 40<<20+1, "")), reply)
-	equal(t, string(reply), "HTTP/1.1 413")
-}

@@ -32,6 +32,7 @@ func TestACountInFull(t *testing.T) {
 	equal(t, s.Loose().Post(t, "/territory/score?rules=JP&komi=.5&handicap=0&captures=4,1&dead=0,0", record, 200).Body, want)
 
 	equal(t, strings.Contains(s.Post(t, "/territory/score?format=svg", body, 200).Body, ">B+3.5<"), true)
+	equal(t, strings.Contains(s.Post(t, "/territory/score?format=svg", `{"board":[".BW."],"komi":0,"dead":[]}`, 200).Body, ">Draw<"), true)
 	if _, err := png.Decode(strings.NewReader(s.Post(t, "/territory/score?format=png", body, 200).Body)); err != nil {
 		t.Error(err)
 	}

@@ -59,7 +59,7 @@ func TestContestTextByteForByte(t *testing.T) {
 
 		"2\n2 4\n.BW.\n.BW.\n": whole, "2 2 4\n.bw.\n.xo.": whole, "\uFEFF\r\n2\r\n2\t 4 \r\n\r\n. B W .\r\n. B W . \r\n\r\n": whole,
 		"2\r2 4\r.BW.\r.BW.\r": whole, utf16LE("2\n2 4\n.BW.\n.BW.\n"): whole, "2\n2 4\n BW \n BW \n": whole, "2\n2 4\n\n BW\n BW\n\n": whole,
-		"2\n2 4\n BW   \n BW \n": whole,
+		"2\n2 4\n BW   \n BW \n": whole, "2\n2 4\n BW \n BW \n    \n": whole,
 	} {
 		reply := s.Post(t, "/territory", body, 200)
 		if reply.Body != want || reply.Header.Get("Content-Type") != "text/plain; charset=utf-8" {
@@ -123,6 +123,9 @@ func TestABadBoardNamesItsFault(t *testing.T) {
 		refusal{post, `{"board":["..","..","."]}`, 422, "invalid", "row 3|y = 2|1 points"},
 		refusal{post, `{"board":"B \nB"}`, 422, "invalid", "row 2"},
 		refusal{post, `{"board":["..",".é"]}`, 422, "invalid", "row 2|'é'|x = 1"},
+		refusal{post, `{"board":["?.",".."]}`, 422, "invalid", "row 1|'?'|x = 0"},
+		refusal{post, `{"board":[[0` + strings.Repeat(",0", 4096) + `]]}`, 413, "too_large", "4096"},
+		refusal{post, "2\n1 1\n." + strings.Repeat("\n", 1<<16), 413, "too_large", "4096"},
 		refusal{post, `{"board":[[0,3]]}`, 422, "invalid", "/board/0/1"},
 		refusal{post, `{"board":["."],"point":{"x":0}}`, 422, "invalid", "/point/y|missing"},
 		refusal{post, `{"board":["."],"point":[0,1]}`, 422, "invalid_coordinate", "Invalid coordinate: (0, 1)"},

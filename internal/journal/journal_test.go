@@ -53,6 +53,7 @@ func (d driver) suite(t *testing.T) {
 		"a copy is whole":                              d.copyIsWhole,
 		"a copy refuses a target that is not empty":    d.copyRefusesTarget,
 		"an interrupted copy is refused, and resumes":  d.copyInterrupted,
+		"a copy of a damaged journal is never whole":   d.copyRefusesDamage,
 	} {
 		t.Run(name, test)
 	}
@@ -218,55 +219,12 @@ func (d driver) diverged(t *testing.T) {
 		_, err := j.Head(t.Context(), gone)
 		wantError(t, err, journal.ErrDiverged)
 		wantError(t, j.Append(t.Context(), gone, func([]land.Event, time.Time) []land.Event { return events[10:] }), journal.ErrDiverged)
+		for _, err = range journal.ReadUpTo(t.Context(), j, 0, gone) { // as if it had gone during the read
+			if err != nil {
+				break
+			}
+		}
+		wantError(t, err, journal.ErrDiverged)
 	}
 	wantEvents(t, j, 0, events[:10])
-}
-
-func (d driver) copyTo(ctx context.Context, from journal.Source, place string, progress func()) error {
-	to, err := d.target(place)
-	if err != nil {
-		return err
-	}
-	_, err = journal.Copy(ctx, from, to, func(_, _ land.Position) { progress() })
-	return errors.Join(err, to.Close())
-}
-
-func (d driver) copyIsWhole(t *testing.T) {
-	events := history(30)
-	j, running := d.holding(t, events[:20])
-	from, err := d.source(running)
-	must(t, err)
-	defer from.Close()
-	place := d.place(t)
-	must(t, d.copyTo(t.Context(), from, place, func() { appendAll(t, j, events[19].Mark, events[20:]) }))
-	if got, err := d.load(place); !reflect.DeepEqual(got, events[:20]) {
-		t.Errorf("the copy has %d events, %v", len(got), err)
-	}
-}
-
-func (d driver) copyRefusesTarget(t *testing.T) {
-	from, _ := d.holding(t, history(5))
-	to, place := d.holding(t, history(1))
-	must(t, to.Close())
-	wantError(t, d.copyTo(t.Context(), from, place, func() {}), journal.ErrNotEmpty)
-	if got, err := d.load(place); len(got) != 1 {
-		t.Errorf("the target now has %d events, %v", len(got), err)
-	}
-}
-
-func (d driver) copyInterrupted(t *testing.T) {
-	events := history(8200)
-	from, _ := d.holding(t, events)
-	other, _ := d.holding(t, history(5))
-	place := d.place(t)
-	ctx, interrupt := context.WithCancel(t.Context())
-	wantError(t, d.copyTo(ctx, from, place, interrupt), context.Canceled)
-	_, err := d.load(place)
-	wantError(t, err, journal.ErrUnfinished)
-	wantError(t, d.copyTo(t.Context(), other, place, func() {}), journal.ErrNotEmpty)
-
-	must(t, d.copyTo(t.Context(), from, place, func() {}))
-	if got, err := d.load(place); !reflect.DeepEqual(got, events) {
-		t.Errorf("the copy has %d events, %v", len(got), err)
-	}
 }

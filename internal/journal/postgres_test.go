@@ -62,6 +62,7 @@ func (d database) startTogether(t *testing.T) {
 func (d database) refused(t *testing.T) {
 	for sql, want := range map[string]error{
 		"UPDATE gridstake_state SET format = 2":                       journal.ErrNewer,
+		"DELETE FROM gridstake_state":                                 journal.ErrDamaged,
 		"DROP TABLE gridstake_state":                                  journal.ErrForeign,
 		"UPDATE gridstake_events SET owner = 'bo' WHERE position = 2": journal.ErrDamaged,
 		"DELETE FROM gridstake_events WHERE position = 3":             journal.ErrDamaged,

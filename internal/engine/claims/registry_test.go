@@ -193,6 +193,30 @@ func TestThoseWhoWaitShareOneCommitAndTheRestAreShed(t *testing.T) {
 	}
 }
 
+func TestAStopAnswersEveryBatchThatWaits(t *testing.T) {
+	r := start(t, Config{})
+	var wg sync.WaitGroup
+	const batches = 8
+	release := r.hold(func() { _, _ = r.Stake(stakeOf("", plot(0, -1, 1, 1))) })
+	for y := range int32(batches) {
+		stakes := make([]Stake, maxBatch)
+		for x := range stakes {
+			stakes[x] = stakeOf("", plot(int32(x), y, 1, 1))
+		}
+		wg.Go(func() {
+			_, err := r.Stake(stakes...)
+			wantError(t, err, nil)
+		})
+	}
+	r.awaitPending(t, batches*maxBatch)
+	wg.Go(r.stop)
+	release()
+	wg.Wait()
+	if live := r.Stats().Live; live != 1+batches*maxBatch {
+		t.Errorf("%d claims are live", live)
+	}
+}
+
 func TestAfterAFailedCommitARetryGetsTheTruth(t *testing.T) {
 	for name, c := range map[string]struct {
 		fault  fault
