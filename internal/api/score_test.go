@@ -73,12 +73,7 @@ func TestABadGameNamesItsFault(t *testing.T) {
 
 func TestRealRecordsScoreOverHTTP(t *testing.T) {
 	s := start(t, Config{}).Loose()
-	for _, game := range corpus.Lines[struct {
-		count
-		File      string `json:"sgf_file"`
-		HasMarkup bool   `json:"has_markup"`
-		Dead      [][2]int
-	}](t, "go/games.jsonl") {
+	for _, game := range corpus.Lines[corpus.Game](t, "go/games.jsonl") {
 		query := "?dead=" + strings.Join(strings.Fields(strings.NewReplacer("[", "", "]", "").Replace(fmt.Sprint(game.Dead))), ",")
 		if game.HasMarkup {
 			query = ""

@@ -11,40 +11,15 @@ import (
 	"gridstake/internal/engine/sgf"
 )
 
-// A sample is a line of one of the corpus's files, each of which has some of these members.
-type sample struct {
-	Name      string
-	File      string `json:"sgf_file"`
-	HasMarkup bool   `json:"has_markup"`
-
-	Board    []string
-	Dead     [][2]int
-	Rules    string
-	Komi     float64
-	Handicap int
-	Captures board.Captures
-
-	Result          string
-	Territory, Area []string
-}
-
-func (s sample) dead() []board.Point {
-	dead := []board.Point{}
-	for _, p := range s.Dead {
-		dead = append(dead, board.Point{X: p[0], Y: p[1]})
-	}
-	return dead
-}
-
-func (s sample) game(rules scoring.Rules) scoring.Game {
+func gameOf(s corpus.Game, rules scoring.Rules) scoring.Game {
 	return scoring.Game{
-		Board: board.Draw(s.Board...), Dead: s.dead(),
+		Board: board.Draw(s.Board...), Dead: s.DeadStones(),
 		Rules: &rules, Komi: &s.Komi, Handicap: &s.Handicap, Captures: &s.Captures,
 	}
 }
 
 func TestRealRecordsGetTheirRecordedResults(t *testing.T) {
-	games := corpus.Lines[sample](t, "go/games.jsonl")
+	games := corpus.Lines[corpus.Game](t, "go/games.jsonl")
 	right := 0
 	for _, want := range games {
 		record, err := sgf.Read(corpus.Read(t, "go/"+want.File))
@@ -53,7 +28,7 @@ func TestRealRecordsGetTheirRecordedResults(t *testing.T) {
 		}
 		game := scoring.Game{Board: record.Board, Record: record}
 		if !want.HasMarkup {
-			game.Dead = want.dead()
+			game.Dead = want.DeadStones()
 		}
 		got := score(t, game)
 		switch {
@@ -61,7 +36,7 @@ func TestRealRecordsGetTheirRecordedResults(t *testing.T) {
 			t.Errorf("%s: board or captures differ", want.File)
 		case got.Rules.String() != want.Rules, got.Komi != want.Komi, got.Handicap != want.Handicap:
 			t.Errorf("%s: %v rules, komi %v, handicap %d", want.File, got.Rules, got.Komi, got.Handicap)
-		case record.Marked != want.HasMarkup, !slices.Equal(got.Dead, want.dead()):
+		case record.Marked != want.HasMarkup, !slices.Equal(got.Dead, want.DeadStones()):
 			t.Errorf("%s: dead stones %v, want %v", want.File, got.Dead, want.Dead)
 		case got.String() != want.Result, slices.Contains(codes(got), scoring.DiffersFromRecord):
 			t.Errorf("%s: %v with %v, want %s", want.File, got, got.Warnings, want.Result)
@@ -73,11 +48,11 @@ func TestRealRecordsGetTheirRecordedResults(t *testing.T) {
 }
 
 func TestRealEndingsGetThePlayersResults(t *testing.T) {
-	endings := corpus.Lines[sample](t, "go/endings.jsonl")
+	endings := corpus.Lines[corpus.Game](t, "go/endings.jsonl")
 	right := 0
 	for _, want := range endings {
 		rules, _ := scoring.ParseRules(want.Rules)
-		if got := score(t, want.game(rules)); got.String() == want.Result {
+		if got := score(t, gameOf(want, rules)); got.String() == want.Result {
 			right++
 		} else {
 			t.Logf("%s: %v, but the players got %s", want.Name, got, want.Result)
@@ -101,7 +76,7 @@ func TestOwnershipAgreesWithGoscorer(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			tried, differ := 0, 0
-			for _, s := range corpus.Lines[sample](t, "go/positions.jsonl") {
+			for _, s := range corpus.Lines[corpus.Game](t, "go/positions.jsonl") {
 				if !strings.HasPrefix(s.Name, c.prefix) {
 					continue
 				}
@@ -110,7 +85,7 @@ func TestOwnershipAgreesWithGoscorer(t *testing.T) {
 					want = s.Area
 				}
 				tried++
-				if wrong := differences(score(t, s.game(c.rules)).Ownership, want); wrong != nil {
+				if wrong := differences(score(t, gameOf(s, c.rules)).Ownership, want); wrong != nil {
 					differ++
 					t.Logf("%s differs at %v", s.Name, wrong)
 				}
@@ -137,8 +112,8 @@ func differences(ownership *board.Board, want []string) []board.Point {
 // BenchmarkRealEndings counts finished 19 x 19 games under Japanese rules, one an operation.
 func BenchmarkRealEndings(b *testing.B) {
 	var games []scoring.Game
-	for _, s := range corpus.Lines[sample](b, "go/endings.jsonl") {
-		games = append(games, s.game(scoring.Japanese))
+	for _, s := range corpus.Lines[corpus.Game](b, "go/endings.jsonl") {
+		games = append(games, gameOf(s, scoring.Japanese))
 	}
 	for i := 0; b.Loop(); i++ {
 		score(b, games[i%len(games)])

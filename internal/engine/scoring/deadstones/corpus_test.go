@@ -12,19 +12,7 @@ import (
 )
 
 // An ending is a final position, with the dead stones and the result that its players agreed.
-type ending struct {
-	Name      string
-	File      string `json:"sgf_file"`
-	HasMarkup bool   `json:"has_markup"`
-
-	Board    []string
-	Dead     [][2]int
-	Rules    string
-	Komi     float64
-	Handicap int
-	Captures board.Captures
-	Result   string
-}
+type ending struct{ corpus.Game }
 
 func endings(tb testing.TB) []ending {
 	tb.Helper()
@@ -41,11 +29,7 @@ func markedGames(tb testing.TB) []ending {
 func heldOut(i int) bool { return i%3 == 2 }
 
 func (e ending) turned(symmetry int) (*board.Board, []board.Point) {
-	var dead []board.Point
-	for _, p := range e.Dead {
-		dead = append(dead, board.Point{X: p[0], Y: p[1]})
-	}
-	return turned(board.Draw(e.Board...), dead, symmetry)
+	return turned(board.Draw(e.Board...), e.DeadStones(), symmetry)
 }
 
 // An accuracy counts games.
