@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"gridstake/internal/skip"
 )
 
 // Path returns where a file of the corpus is, such as "go/endings.jsonl". It skips the test if there is no corpus.
@@ -20,7 +22,7 @@ func Path(tb testing.TB, name string) string {
 		dir = filepath.Join(filepath.Dir(thisFile), "..", "..", "..", "shared", "data")
 	}
 	if _, err := os.Stat(dir); err != nil {
-		tb.Skipf("no test corpus in %s: set GRIDSTAKE_CORPUS", dir)
+		skip.Because(tb, "no test corpus in %s: set GRIDSTAKE_CORPUS", dir)
 	}
 	return filepath.Join(dir, filepath.FromSlash(name))
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"gridstake/internal/servertest"
+	"gridstake/internal/skip"
 )
 
 // errNotInstalled is why tests that need PostgreSQL skip.
@@ -32,7 +33,7 @@ func Start(tb testing.TB) *Cluster {
 	tb.Helper()
 	c, err := New()
 	if errors.Is(err, errNotInstalled) {
-		tb.Skip(err)
+		skip.Because(tb, "%v", err)
 	} else if err != nil {
 		tb.Fatal(err)
 	}

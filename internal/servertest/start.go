@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"gridstake/internal/skip"
 )
 
 // Root is the top of the checkout.
@@ -99,7 +101,7 @@ func Need(tb testing.TB, program string) string {
 	tb.Helper()
 	path, err := exec.LookPath(program)
 	if err != nil {
-		tb.Skipf("%s is not installed", program)
+		skip.Because(tb, "%s is not installed", program)
 	}
 	return path
 }
