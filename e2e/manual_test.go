@@ -77,6 +77,9 @@ func TestTheManualsCurlCalls(t *testing.T) {
 			if strings.Trim(shown, ".") == "" || strings.Count(output, `"title":`) != strings.Count(shown, `"title":`) {
 				t.Errorf("the page shows no output, or not every refusal:\n%s", output)
 			}
+			if page == "README.md" { // A newcomer goes on to the examples with the same server.
+				shell(t, s, dir, "sh examples/claims.sh", `"longest_side":10`)
+			}
 			for part := range strings.SplitSeq(withoutSpace(shown), "...") {
 				var found bool
 				if _, output, found = strings.Cut(output, part); !found {

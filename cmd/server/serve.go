@@ -114,8 +114,7 @@ func warnOfOpenDoors(ctx context.Context, listener net.Listener, config api.Conf
 	case <-config.Registry.Loaded():
 	}
 	survey, err := config.Registry.Survey(ctx, land.DefaultAsteroid)
-	closed := !survey.Rules.ClosesAt.IsZero() && !time.Now().Before(survey.Rules.ClosesAt)
-	if err == nil && !closed && survey.Rules.MaxClaimsPerOwner == 0 {
+	if err == nil && !survey.Rules.ClosedAt(time.Now()) && survey.Rules.MaxClaimsPerOwner == 0 {
 		config.Log.Warn("the asteroid default is open without a quota, so any token may stake without end; " +
 			"give it max_claims_per_owner or closes_at with PUT /asteroids/default")
 	}

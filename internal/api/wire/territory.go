@@ -48,7 +48,7 @@ func DecodeTerritory(body []byte, q Query) (Territory, error) {
 		t.Point = new(r.Point.onBoard())
 	}
 	if err := t.Board.Lift(r.Dead); err != nil {
-		return t, fmt.Errorf("dead stone %w", err)
+		return t, fmt.Errorf("the dead point %w", err)
 	}
 	return t, nil
 }

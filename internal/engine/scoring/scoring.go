@@ -67,7 +67,7 @@ func Score(ctx context.Context, g Game) (*Result, error) {
 	}
 	live := g.Board.Clone()
 	if err := live.Lift(verdict.Dead); err != nil {
-		return nil, fmt.Errorf("dead stone %w", err)
+		return nil, fmt.Errorf("the dead point %w", err)
 	}
 	r.listChains(g.Board, live, verdict.Unsure)
 	r.count(newPosition(g.Board, live))
