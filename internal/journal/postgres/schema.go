@@ -62,7 +62,7 @@ func (j *Journal) createIfMissing(ctx context.Context, tx pgx.Tx) error {
 	if _, err := tx.Exec(ctx, takeLock, lockClass, schemaLock); err != nil {
 		return err
 	}
-	// A query of the catalog, unlike to_regclass, sees what was committed while this session waited.
+	// A query of the catalog, unlike to_regclass, sees what was committed while the connection waited.
 	const countTables = `SELECT count(*) FROM pg_tables
 		WHERE tablename IN ('gridstake_events', 'gridstake_state') AND schemaname = current_schema()`
 	var tables int
