@@ -126,7 +126,7 @@ var reads = []struct {
 }{
 	{"check", func(p *population, r *rand.Rand) string {
 		plot := []land.Plot{p.sample[r.IntN(len(p.sample))], randomPlot(r, p.field)}[r.IntN(2)]
-		return servertest.Stake{X: int(plot.Min.X), Y: int(plot.Min.Y), Width: int(plot.Width()), Height: int(plot.Height())}.Check()
+		return stakeOf(plot).Check()
 	}},
 	{"last", func(*population, *rand.Rand) string { return "/claims/last" }},
 	{"longest", func(*population, *rand.Rand) string { return "/claims/longest" }},

@@ -30,6 +30,10 @@ func randomPlot(random *rand.Rand, field int32) land.Plot {
 	return rectangle(random.Int32N(field), random.Int32N(field), 1+random.Int32N(50), 1+random.Int32N(50))
 }
 
+func stakeOf(p land.Plot) servertest.Stake {
+	return servertest.Stake{X: int(p.Min.X), Y: int(p.Min.Y), Width: int(p.Width()), Height: int(p.Height())}
+}
+
 func makeShapes() []*shape {
 	random := rand.New(rand.NewPCG(1, 1))
 	scattered, rings, sorted := &shape{name: "random plots"}, &shape{name: "concentric rings"}, &shape{name: "sorted plots"}
@@ -86,7 +90,7 @@ func (l *lab) overHTTP() (stakeAll, func()) {
 		for batch := range slices.Chunk(plots, 1000) {
 			stakes := make([]servertest.Stake, len(batch))
 			for i, p := range batch {
-				stakes[i] = servertest.Stake{X: int(p.Min.X), Y: int(p.Min.Y), Width: int(p.Width()), Height: int(p.Height())}
+				stakes[i] = stakeOf(p)
 			}
 			seconds += timePost(server.Client, "/claims/batch", servertest.Batch(stakes...))
 		}

@@ -93,7 +93,7 @@ func (d *Draft) asteroid(name string) *draftAsteroid {
 	}
 	a := d.track(name, stored)
 	if a.rules = stored.Rules; a.rules.MaxClaimsPerOwner > 0 {
-		a.owned = map[string]int{}
+		a.owned = map[string]int{} // Otherwise Owned would go through all the draft's events for each asteroid.
 	}
 	return a
 }

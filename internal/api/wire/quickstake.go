@@ -7,6 +7,15 @@ import "bytes"
 // the decoder then starts afresh. So it never words an error, and a fuzz test holds it to the decoder's results.
 type quickReader struct{ rest []byte }
 
+// decodeQuickly is decode, with a first try by a quick reader.
+func decodeQuickly[T any](body []byte, request *T, quick func([]byte, *T) bool) error {
+	if quick(body, request) {
+		return nil
+	}
+	*request = *new(T) // which the quick reader may have filled in part
+	return decode(body, request)
+}
+
 func quickStake(body []byte, request *stakeRequest) bool {
 	q := quickReader{body}
 	return q.stake(request) && q.atEnd()

@@ -29,11 +29,8 @@ type eachCorner struct {
 // DecodeStake reads the body of POST /claims.
 func DecodeStake(body []byte) (claims.Stake, error) {
 	var request stakeRequest
-	if !quickStake(body, &request) {
-		request = stakeRequest{}
-		if err := decode(body, &request); err != nil {
-			return claims.Stake{}, err
-		}
+	if err := decodeQuickly(body, &request, quickStake); err != nil {
+		return claims.Stake{}, err
 	}
 	return request.stake()
 }
@@ -88,11 +85,8 @@ func (b *Batch) Len() int { return len(b.invalid) }
 // DecodeBatch reads the body of POST /claims/batch.
 func DecodeBatch(body []byte) (*Batch, error) {
 	var request batchRequest
-	if !quickBatch(body, &request) {
-		request = batchRequest{}
-		if err := decode(body, &request); err != nil {
-			return nil, err
-		}
+	if err := decodeQuickly(body, &request, quickBatch); err != nil {
+		return nil, err
 	}
 	if err := validate(&request); err != nil {
 		return nil, err

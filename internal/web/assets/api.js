@@ -15,13 +15,16 @@ export class Refusal extends Error {
 /** @param {string} detail */
 export const invalid = (detail) => new Refusal({ code: "invalid", detail });
 
+/** @param {unknown} error */
+export const isAbort = (error) => error instanceof DOMException && error.name === "AbortError";
+
 /**
  * Rethrows what a connection threw: as it is if the page hung up, and otherwise as a Refusal.
  * @param {unknown} error
  * @returns {never}
  */
 export function lost(error) {
-  if (error instanceof DOMException && error.name === "AbortError") throw error;
+  if (isAbort(error)) throw error;
   throw new Refusal({ code: "unreachable", detail: "the server cannot be reached" });
 }
 

@@ -1,4 +1,4 @@
-import { Refusal } from "./api.js";
+import { Refusal, isAbort } from "./api.js";
 import { byId, write } from "./dom.js";
 
 /** A line that tells how the user's last action went. */
@@ -25,7 +25,7 @@ export class Status {
       await action();
     } catch (error) {
       if (error instanceof Refusal) this.say(error.message, true);
-      else if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
+      else if (!isAbort(error)) throw error;
     }
   }
 }
