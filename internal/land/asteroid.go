@@ -23,6 +23,7 @@ type Rules struct {
 	MaxClaimsPerOwner int64
 	AllowOverlaps     bool
 	HoldSeconds       int64 // makes each stake a hold that lasts this long
+	AdminOnly         bool  // only an admin may change its claims
 }
 
 // ClosedAt reports whether the sale is over by some time.
