@@ -119,6 +119,9 @@ paths:
             Gridstake-Position:
               description: The position that a CSV file is as of. A feed may start after it.
               schema: { type: integer, format: int64 }
+            Gridstake-Checksum:
+              description: The checksum that belongs to `Gridstake-Position`, for the feed's `checksum`.
+              schema: { $ref: "#/components/schemas/Checksum" }
           content:
             application/json:
               schema: { $ref: "#/components/schemas/ClaimPage" }
@@ -273,6 +276,10 @@ paths:
         - $ref: "#/components/parameters/BBox"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
+        - name: after
+          in: query
+          description: Only events after this position. With a `cursor`, the later of the two counts.
+          schema: { type: integer, format: int64, minimum: 0 }
         - { name: since, in: query, description: Only events at this time or later., schema: { type: string, format: date-time } }
         - { name: until, in: query, description: Only events before this time., schema: { type: string, format: date-time } }
       responses:
@@ -566,6 +573,7 @@ paths:
         - { name: z, in: path, required: true, schema: { type: integer, format: int64, minimum: 0, maximum: 23 }, example: 23 }
         - { name: x, in: path, required: true, schema: { type: integer, format: int64, minimum: 0 }, example: 4194304 }
         - { name: "y", in: path, required: true, schema: { type: integer, format: int64, minimum: 0 }, example: 4194304 }
+        - { name: v, in: query, description: "Any value, and ignored. Change it to make a browser ask again.", schema: { type: string } }
         - { name: If-None-Match, in: header, description: The `ETag` of a tile that the client has., schema: { type: string } }
       responses:
         "200":
@@ -1317,6 +1325,10 @@ components:
         open_points, seki_points, false_eyes, warnings]
       properties:
         result: { type: string, description: "As in SGF: `B+3.5`, `W+7`, or `0` for a draw. A tie under Ing rules is `B+0`.", examples: [B+3.5] }
+        result_after_fills:
+          type: string
+          description: The result with `forced_fills` filled, as professionals' records count it. `result` counts the board as it stands.
+          examples: [B+2.5]
         winner: { $ref: "#/components/schemas/Color" }
         margin: { type: number, format: double }
         rules: { $ref: "#/components/schemas/RuleSet" }
@@ -1344,6 +1356,9 @@ components:
         open_points: { $ref: "#/components/schemas/Points", description: Where a border must still be closed before the count means anything. }
         seki_points: { $ref: "#/components/schemas/Points", description: "Surrounded points that territory rules do not count, because the group around them is in seki." }
         false_eyes: { $ref: "#/components/schemas/Points", description: "Surrounded points that territory rules do not count, because their owner will have to fill them." }
+        forced_fills:
+          $ref: "#/components/schemas/Points"
+          description: Points that are counted as territory, but that their owner must fill once the dame are played. Empty under area rules.
         warnings: { type: array, items: { $ref: "#/components/schemas/Warning" } }
     Chain:
       type: object
@@ -1373,6 +1388,7 @@ components:
             `rules_assumed`, `komi_assumed`, `captures_assumed`, `unsure_chains`, `open_border` (see `open_points`),
             `komi_doubtful`, `handicap_doubtful`, `marks_doubtful` (the record's `KM`, `HA`, or `TB` and `TW` look wrong),
             `not_counted` (the game ended by resignation, time or forfeit), `differs_from_record`, `more_games`,
+            `forced_fill` (`result_after_fills` differs from `result`), `unsettled` (a ko is open, or live stones can be captured),
             `stray_moves` (moves follow the end of the game), or `unclosed_record` (the file is cut short).
         detail: { type: string }
 

@@ -42,7 +42,7 @@ func newGuard(verifier *access.Verifier, origins []string) (*guard, error) {
 		AllowedOrigins: origins,
 		AllowedMethods: methods,
 		AllowedHeaders: []string{"Accept", "Authorization", "Content-Type", "If-None-Match", "Last-Event-ID", requestIDHeader},
-		ExposedHeaders: []string{"Location", "Retry-After", "ETag", "Content-Disposition", positionHeader, requestIDHeader},
+		ExposedHeaders: []string{"Location", "Retry-After", "ETag", "Content-Disposition", positionHeader, "Gridstake-Checksum", requestIDHeader},
 		MaxAge:         600,
 	})
 	return g, nil

@@ -55,7 +55,7 @@ func (s *Server) routes() []route {
 		{get, "/claims/check", s.checkPlot, json, "plot asteroid"},
 		{get, "/claims/last", s.pickClaim(s.registry.Last), json, "asteroid"},
 		{get, "/claims/longest", s.pickClaim(s.registry.Longest), json, "asteroid"},
-		{get, "/claims/history", s.history, json, "asteroid owner ref bbox since until limit cursor"},
+		{get, "/claims/history", s.history, json, "asteroid owner ref bbox after since until limit cursor"},
 		{get, "/claims/events", s.feed, json, "asteroid owner ref bbox after checksum"},
 		{get, "/claims/" + idPattern, s.getClaim, json, ""},
 		{del, "/claims/" + idPattern, s.release, json, ""},
@@ -67,7 +67,7 @@ func (s *Server) routes() []route {
 		{get, "/asteroids/{name}", s.getAsteroid, json, ""},
 		{put, "/asteroids/{name}", s.putAsteroid, json, ""},
 		{patch, "/asteroids/{name}", s.patchAsteroid, json, ""},
-		{get, "/asteroids/{name}/map/{z}/{x}/{y}.png", s.mapTile, png, ""},
+		{get, "/asteroids/{name}/map/{z}/{x}/{y}.png", s.mapTile, png, "v"},
 
 		{get, "/healthz", s.health, json, ""},
 		{get, "/readyz", s.readiness, json, ""},

@@ -59,15 +59,8 @@ func ParseBulkRelease(q wire.Query) (bulk claims.BulkRelease, err error) {
 	if bulk.Filter, err = Filter(q); err != nil {
 		return bulk, err
 	}
-	var through *wire.Int
-	if err := q.Number("through", &through); err != nil {
+	if bulk.Through, err = positionParameter(q, "through"); err != nil {
 		return bulk, err
-	}
-	if through != nil {
-		if *through < 0 {
-			return bulk, wire.InvalidParameter("through", "must be a position, which is at least 0")
-		}
-		bulk.Through = new(land.Position(*through))
 	}
 	if bulk.Filter.Owner == "" && bulk.Filter.Asteroid == "" {
 		return bulk, problem.Invalid.Errorf("name the claims to release with the query parameter owner or asteroid, or both")

@@ -3,6 +3,7 @@ package claimwire
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
 	"strconv"
 
 	"gridstake/internal/api/wire"
@@ -17,6 +18,9 @@ func AppendChecksum(b wire.Buffer, checksum uint64) wire.Buffer {
 	binary.BigEndian.PutUint64(bytes[:], checksum)
 	return append(hex.AppendEncode(b.Raw(`"`), bytes[:]), '"')
 }
+
+// FormatChecksum returns the checksum of a history, for a header.
+func FormatChecksum(checksum uint64) string { return fmt.Sprintf("%016x", checksum) }
 
 // Checksum reads the parameter checksum, which goes with after. It returns nil if there is none.
 func Checksum(q wire.Query) (*uint64, error) {

@@ -23,7 +23,7 @@ type Listing struct {
 	Longest bool // the longest claims first, and not by id
 }
 
-// ParseListing reads the filters, limit, cursor and sort.
+// ParseListing reads the filters, limit, after, cursor and sort.
 func ParseListing(q wire.Query) (l Listing, err error) {
 	if l.Filter.Filter, err = Filter(q); err != nil {
 		return l, err
@@ -37,15 +37,32 @@ func ParseListing(q wire.Query) (l Listing, err error) {
 	if l.Longest, err = sortsByLength(q); err != nil {
 		return l, err
 	}
+	after, err := positionParameter(q, "after")
+	if err != nil {
+		return l, err
+	}
+	l.After = wire.OrZero(after)
 	if cursor := q.Get("cursor"); cursor != "" {
 		after, ok := wire.ParseDigits([]byte(cursor))
 		if !ok || after < 0 {
 			return l, q.Malformed("cursor", wantCursor)
 		}
-		l.After = land.Position(after)
+		l.After = max(l.After, land.Position(after))
 	}
 	l.Limit, err = Limit(q)
 	return l, err
+}
+
+// positionParameter returns nil if the parameter is not given.
+func positionParameter(q wire.Query, name string) (*land.Position, error) {
+	var n *wire.Int
+	if err := q.Number(name, &n); err != nil || n == nil {
+		return nil, err
+	}
+	if *n < 0 {
+		return nil, wire.InvalidParameter(name, "must be a position, which is at least 0")
+	}
+	return new(land.Position(*n)), nil
 }
 
 func sortsByLength(q wire.Query) (bool, error) {
