@@ -179,7 +179,13 @@ func BenchmarkExpiry(b *testing.B) {
 		s := stakeAll(*size, asHolds(rushClaims(1)))
 		b.StartTimer()
 		for s.Holds() > 0 {
-			applyReleases(s, s.Due(time.UnixMilli(1), 4096))
+			d := s.Draft(nil)
+			for c := range d.DueHolds(land.DefaultAsteroid, time.UnixMilli(1)) {
+				if d.Add(land.Event{Type: land.Released, Claim: c}); len(d.Events()) == 4096 {
+					break
+				}
+			}
+			s.Apply(d.Events())
 		}
 	}
 	reportEach(b, *size, "hold")

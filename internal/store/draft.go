@@ -11,7 +11,7 @@ type Draft struct {
 
 	asteroids    map[string]*draftAsteroid // those that were asked for
 	removed      map[land.Position]bool
-	changed      map[land.Position]land.Claim
+	changed      map[land.Position]land.Position // from a claim to the event that first confirmed it
 	refs         map[draftRef]land.Position      // of the claims that it adds
 	replacements map[land.Position]land.Position // likewise
 	live         int
@@ -44,7 +44,8 @@ type draftAsteroid struct {
 	stored  *asteroid // nil if the draft creates it
 	rules   land.Rules
 	added   tree
-	removed []entry // of stored claims
+	removed []entry // of stored claims, in order of release
+	dueFrom hold    // the draft has released or confirmed every stored hold before this one
 }
 
 // storedRoot returns the tree of the claims that were there before the draft.
@@ -63,7 +64,7 @@ func (s *Store) Draft(buffer []land.Event) *Draft {
 		events:       buffer[:0],
 		asteroids:    map[string]*draftAsteroid{},
 		removed:      map[land.Position]bool{},
-		changed:      map[land.Position]land.Claim{},
+		changed:      map[land.Position]land.Position{},
 		refs:         map[draftRef]land.Position{},
 		replacements: map[land.Position]land.Position{},
 		gains:        gains{},
@@ -85,8 +86,7 @@ func (d *Draft) Add(e land.Event) {
 }
 
 func (d *Draft) addClaim(c *land.Claim) {
-	a := d.asteroid(c.Asteroid)
-	a.added.add(entryOf(c))
+	d.asteroid(c.Asteroid).added.add(entryOf(c))
 	if c.Ref != "" {
 		d.refs[draftRef{c.Asteroid, c.Owner, c.Ref}] = c.ID
 	}
@@ -96,18 +96,77 @@ func (d *Draft) addClaim(c *land.Claim) {
 	d.live++
 }
 
-func (d *Draft) removeClaim(c *land.Claim) {
-	a := d.asteroid(c.Asteroid)
-	if c.ID >= d.first {
-		a.added.remove(entryOf(c))
-	} else {
-		a.removed = append(a.removed, entryOf(c))
-	}
-	d.removed[c.ID] = true
+// dropAdded is the inverse of addClaim.
+func (d *Draft) dropAdded(c *land.Claim) {
+	d.asteroid(c.Asteroid).added.remove(entryOf(c))
+	delete(d.refs, draftRef{c.Asteroid, c.Owner, c.Ref})
+	delete(d.replacements, c.Replaces)
 	d.live--
 }
 
-func (d *Draft) changeClaim(c *land.Claim) { d.changed[c.ID] = *c }
+func (d *Draft) removeClaim(c *land.Claim) {
+	d.removed[c.ID] = true
+	if c.ID >= d.first {
+		d.dropAdded(c)
+		return
+	}
+	a := d.asteroid(c.Asteroid)
+	a.removed = append(a.removed, entryOf(c))
+	d.live--
+}
+
+// restore is the inverse of the last removeClaim.
+func (d *Draft) restore(c *land.Claim) {
+	delete(d.removed, c.ID)
+	if c.ID >= d.first {
+		d.addClaim(c)
+		return
+	}
+	a := d.asteroid(c.Asteroid)
+	a.removed = a.removed[:len(a.removed)-1]
+	d.live++
+	d.mayBeDueAgain(c)
+}
+
+func (d *Draft) changeClaim(c *land.Claim) {
+	if d.changed[c.ID] == 0 {
+		d.changed[c.ID] = d.Next() - 1
+	}
+}
+
+// A Savepoint is a moment in the making of a draft.
+type Savepoint struct{ events int }
+
+// Savepoint returns the present moment, for Rollback.
+func (d *Draft) Savepoint() Savepoint { return Savepoint{len(d.events)} }
+
+// Rollback takes back the events that were added since a savepoint. None of them may put an asteroid.
+func (d *Draft) Rollback(to Savepoint) {
+	for i := len(d.events) - 1; i >= to.events; i-- {
+		e, gain := &d.events[i], 0
+		switch e.Type {
+		case land.Staked:
+			d.dropAdded(&e.Claim)
+			gain = +1
+		case land.Released:
+			d.restore(&e.Claim)
+			gain = -1
+		case land.Confirmed:
+			if d.changed[e.Claim.ID] == e.Position {
+				delete(d.changed, e.Claim.ID)
+				d.mayBeDueAgain(&e.Claim)
+			}
+		case land.AsteroidPut:
+			panic("store: the put of an asteroid cannot be rolled back")
+		case land.Noop:
+		}
+		if i < d.counted {
+			d.gains[draftHolding{e.Claim.Asteroid, e.Claim.Owner}] -= gain
+			d.counted = i
+		}
+		d.events = d.events[:i]
+	}
+}
 
 func (d *Draft) putAsteroid(put *land.Asteroid) {
 	a := d.asteroid(put.Name)
@@ -128,7 +187,7 @@ func (d *Draft) asteroid(name string) *draftAsteroid {
 	if stored == nil {
 		return nil
 	}
-	a := &draftAsteroid{stored: stored, rules: stored.Rules, added: tree{shortLived: true}}
+	a := &draftAsteroid{stored: stored, rules: stored.Rules, dueFrom: beforeAllOn(stored.index), added: tree{shortLived: true}}
 	d.asteroids[name] = a
 	return a
 }

@@ -1,6 +1,10 @@
 package store
 
-import "gridstake/internal/land"
+import (
+	"slices"
+
+	"gridstake/internal/land"
+)
 
 // Len is the number of live claims.
 func (d *Draft) Len() int { return d.live }
@@ -13,8 +17,8 @@ func (d *Draft) Claim(id land.Position) (land.Claim, bool) {
 	if id <= 0 || id >= d.Next() || d.removed[id] {
 		return land.Claim{}, false
 	}
-	if c, changed := d.changed[id]; changed {
-		return c, true
+	if at := d.changed[id]; at != 0 {
+		return d.events[at-d.first].Claim, true
 	}
 	if id < d.first {
 		return d.store.claim(id)
@@ -101,9 +105,9 @@ func (d *Draft) Owned(asteroid, owner string) int {
 	return owned
 }
 
-// Survey describes an asteroid.
-func (d *Draft) Survey(asteroid string) Survey {
+// Summary describes an asteroid.
+func (d *Draft) Summary(asteroid string) Summary {
 	a := d.asteroid(asteroid)
-	all := a.storedRoot().totalsWithout(a.removed).plus(a.added.root.totals())
-	return surveyOf(land.Asteroid{Name: asteroid, Rules: a.rules}, all)
+	all := a.storedRoot().totalsWithout(slices.Clone(a.removed)).plus(a.added.root.totals())
+	return summaryOf(land.Asteroid{Name: asteroid, Rules: a.rules}, all)
 }

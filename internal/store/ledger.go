@@ -68,7 +68,7 @@ func (l *ledger) addClaim(c *land.Claim) {
 }
 
 func (l *ledger) indexExtra(r *row) {
-	l.holds.add(r.id, r.expiresAt)
+	l.holds.add(r.hold())
 	if r.ref != "" {
 		l.refs.add(r, &l.rows)
 	}
@@ -83,7 +83,7 @@ func (l *ledger) removeClaim(c *land.Claim) {
 	l.delete(&r)
 	l.owners.remove(r.holding, r.id, l.mark.Position)
 	l.asteroids[r.asteroid].claims.remove(r.id)
-	l.holds.remove(r.id, r.expiresAt)
+	l.holds.remove(r.hold())
 	if r.ref != "" {
 		l.refs.remove(&r)
 	}
@@ -94,8 +94,8 @@ func (l *ledger) changeClaim(c *land.Claim) {
 	r, _ := l.row(c.ID)
 	l.past.keep(&r, l.mark.Position)
 	l.setExpiry(&r, expiryOf(c))
-	l.holds.remove(r.id, r.expiresAt)
-	l.holds.add(r.id, expiryOf(c))
+	l.holds.remove(r.hold())
+	l.holds.add(hold{expiryOf(c), r.id, r.asteroid})
 }
 
 func (l *ledger) putAsteroid(a *land.Asteroid) { l.ensureAsteroid(a.Name).Rules = a.Rules }

@@ -3,7 +3,7 @@ package store
 import "gridstake/internal/land"
 
 const (
-	// fullSearches is how many calls of Matching on one draft get the whole budget. Later ones get the least.
+	// fullSearches is how many calls of Select on one draft get the whole budget. Later ones get the least.
 	fullSearches = 4
 	// maxCleared is how many filters a clearedUpTo remembers.
 	maxCleared = 4096
@@ -12,9 +12,39 @@ const (
 // clearedUpTo remembers, for the filters of unfinished bulk releases, an id up to which no stored claim matches.
 // That stays true, as new claims get greater ids. The next search for the filter starts there, so one that
 // must pass over millions of other claims gets further each time.
-type clearedUpTo map[land.Filter]land.Position
+type clearedUpTo map[selection]land.Position
 
-func (c clearedUpTo) set(f land.Filter, id land.Position) {
+// A selection is a filter, less the claims on some asteroids.
+type selection struct {
+	land.Filter
+	spared asteroidSet
+}
+
+// An asteroidSet has a bit for each asteroidIndex. It is a string so that it can be part of a map's key.
+type asteroidSet string
+
+func (s asteroidSet) has(a asteroidIndex) bool { return int(a/8) < len(s) && s[a/8]>>(a%8)&1 == 1 }
+
+// spared returns those stored asteroids within a filter whose rules, in the draft, make spare report true.
+func (d *Draft) spared(f land.Filter, spare func(land.Rules) bool) asteroidSet {
+	if spare == nil {
+		return ""
+	}
+	var set []byte
+	for _, a := range d.store.asteroids {
+		rules := &a.Rules
+		if drafted := d.asteroids[a.Name]; drafted != nil {
+			rules = &drafted.rules
+		}
+		if (f.Asteroid == "" || f.Asteroid == a.Name) && spare(*rules) {
+			set = append(set, make([]byte, int(a.index/8)+1-len(set))...)
+			set[a.index/8] |= 1 << (a.index % 8)
+		}
+	}
+	return asteroidSet(set)
+}
+
+func (c clearedUpTo) set(f selection, id land.Position) {
 	if _, known := c[f]; !known && len(c) >= maxCleared {
 		for arbitrary := range c {
 			delete(c, arbitrary)
@@ -24,18 +54,19 @@ func (c clearedUpTo) set(f land.Filter, id land.Position) {
 	c[f] = id
 }
 
-// Matching returns up to limit of the live claims that match a filter and whose id is at most through, oldest
+// Select returns up to limit of the live claims that match a filter and whose id is at most through, oldest
 // first, and reports whether there may be more. Its work is bounded, so it may return few or none although there
 // are more. Releasing what it returns, and calling it again, always comes to an end.
-func (d *Draft) Matching(f land.Filter, through land.Position, limit int) (claims []land.Claim, more bool) {
-	ids, complete := d.matchingStored(f, min(through, d.first-1), limit+1) // One more shows whether there are more.
+// It passes over the asteroids for whose rules spare reports true. Spare may be nil.
+func (d *Draft) Select(f land.Filter, through land.Position, limit int, spare func(land.Rules) bool) (claims []land.Claim, more bool) {
+	ids, complete := d.matchingStored(selection{f, d.spared(f, spare)}, min(through, d.first-1), limit+1) // One more shows whether there are more.
 	for _, id := range ids {
 		if c, live := d.Claim(id); live {
 			claims = append(claims, c)
 		}
 	}
 	for id := d.first; complete && id <= through && id < d.Next() && len(claims) <= limit; id++ {
-		if c, live := d.Claim(id); live && f.Match(c) {
+		if c, live := d.Claim(id); live && f.Match(c) && (spare == nil || !spare(d.asteroid(c.Asteroid).rules)) {
 			claims = append(claims, c)
 		}
 	}
@@ -43,14 +74,14 @@ func (d *Draft) Matching(f land.Filter, through land.Position, limit int) (claim
 }
 
 // matchingStored returns the first matches in the store, among which may be some that the draft removes.
-func (d *Draft) matchingStored(f land.Filter, through land.Position, want int) (ids []land.Position, complete bool) {
+func (d *Draft) matchingStored(f selection, through land.Position, want int) (ids []land.Position, complete bool) {
 	budget := maxBudget
 	d.searches++
 	if d.searches > fullSearches {
 		budget = firstBudget
 	}
 	s := d.store
-	ids, end := s.find(query{filter: f, after: s.cleared[f], through: through, want: want + len(d.removed), budget: budget})
+	ids, end := s.find(query{filter: f.Filter, spared: f.spared, after: s.cleared[f], through: through, want: want + len(d.removed), budget: budget})
 	switch {
 	case end == through:
 		delete(s.cleared, f)

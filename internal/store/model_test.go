@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"gridstake/internal/land"
 )
@@ -77,8 +78,8 @@ func (w *world) checkView(t *testing.T, v openView) {
 	same(t, "a snapshot that is written late", late.Bytes(), v.snapshot)
 }
 
-func (m model) survey(asteroid string) Survey {
-	s := Survey{Asteroid: land.Asteroid{Name: asteroid}}
+func (m model) summary(asteroid string) Summary {
+	s := Summary{Asteroid: land.Asteroid{Name: asteroid, Rules: rulesOf[asteroid]}}
 	for _, c := range m.where(land.Filter{Asteroid: asteroid}.Match) {
 		s.Claims++
 		s.Area += float64(c.Plot.Area())
@@ -87,12 +88,12 @@ func (m model) survey(asteroid string) Survey {
 	return s
 }
 
-func sameSurvey(t *testing.T, got, want Survey) {
+func sameSummary(t *testing.T, got, want Summary) {
 	t.Helper()
 	if ratio := got.Area / want.Area; want.Area > 1<<53 && 1-1e-12 < ratio && ratio < 1+1e-12 {
 		got.Area = want.Area
 	}
-	same(t, "Survey", got, want)
+	same(t, "Summary", got, want)
 }
 
 func (w *world) checkDraft(t *testing.T, d *Draft) {
@@ -124,16 +125,24 @@ func (w *world) checkDraft(t *testing.T, d *Draft) {
 		got, _ = d.Replacement(id)
 		same(t, "Replacement", got, want)
 	}
+	d.searches = 0
 	for range fullSearches {
 		f, through, limit := w.filter(), d.Next()-land.Position(w.IntN(400)), 1+w.IntN(300)
-		want := w.live.where(func(c land.Claim) bool { return f.Match(c) && c.ID <= through })
-		got, more := d.Matching(f, through, limit)
-		sameClaims(t, fmt.Sprint("Matching ", f), got, want.upTo(limit))
-		same(t, "Matching has more", more, len(want) > limit)
+		spared := pick(w.Rand, "", "", land.DefaultAsteroid, "ceres")
+		spare := func(r land.Rules) bool { return r == rulesOf[spared] }
+		if spared == "" {
+			spare = nil
+		}
+		want := w.live.where(func(c land.Claim) bool { return f.Match(c) && c.ID <= through && c.Asteroid != spared })
+		got, more := d.Select(f, through, limit, spare)
+		sameClaims(t, fmt.Sprint("Select ", f), got, want.upTo(limit))
+		same(t, "Select has more", more, len(want) > limit)
 	}
 	f := land.Filter{Asteroid: w.asteroid(), Owner: cmp.Or(w.owner(), "ada")}
+	now, stored := w.time(), w.live.where(func(c land.Claim) bool { return c.Asteroid == f.Asteroid && c.ID < d.first })
+	sameClaims(t, "DueHolds", slices.Collect(d.DueHolds(f.Asteroid, now)), stored.due(now))
 	same(t, "Owned", d.Owned(f.Asteroid, f.Owner), len(w.live.where(f.Match)))
-	sameSurvey(t, d.Survey(f.Asteroid), w.live.survey(f.Asteroid))
+	sameSummary(t, d.Summary(f.Asteroid), w.live.summary(f.Asteroid))
 }
 
 func (m model) longestFirst() model {
@@ -158,7 +167,7 @@ func (w *world) checkStore(t *testing.T, s *Store) {
 		same(t, "Last", got, last[name])
 		got, _ = s.Longest(name)
 		same(t, "Longest", got, longest)
-		sameSurvey(t, s.Survey(name), w.live.survey(name))
+		sameSummary(t, s.Summary(name), w.live.summary(name))
 	}
 	for range 10 {
 		probe := w.probe()
@@ -173,10 +182,68 @@ func (w *world) checkStore(t *testing.T, s *Store) {
 
 	holds := w.live.where(land.Claim.IsHold)
 	same(t, "Holds", s.Holds(), len(holds))
-	now, limit := w.time(), 1+w.IntN(500)
-	due := holds.where(func(c land.Claim) bool { return !c.ExpiresAt.After(now) })
+	now := pick(w.Rand, w.time(), time.UnixMilli(1))
+	var overdue []string
+	for _, c := range holds.due(now) {
+		if !slices.Contains(overdue, c.Asteroid) {
+			overdue = append(overdue, c.Asteroid)
+		}
+	}
+	same(t, "AsteroidsWithDueHolds", s.Draft(nil).AsteroidsWithDueHolds(now), overdue)
+}
+
+func (m model) due(now time.Time) model {
+	due := m.where(func(c land.Claim) bool { return c.IsHold() && !c.ExpiresAt.After(now) })
 	slices.SortStableFunc(due, func(a, b land.Claim) int { return a.ExpiresAt.Compare(b.ExpiresAt) })
-	sameClaims(t, "Due", s.Due(now, limit), due.upTo(limit))
+	return due
+}
+
+func TestRollbackLeavesADraftAsItWas(t *testing.T) {
+	for seed, field := range []int32{6, 300, 100_000} {
+		w, s := &world{Rand: seeded(seed), field: field}, New()
+		for range 5 {
+			d := w.draft(s, 1+w.IntN(150), 0.1)
+			for range 8 {
+				w.tryAndRollBack(t, d, 2)
+				w.changeAndExpire(d)
+			}
+			s.Apply(d.Events())
+			w.checkStore(t, s)
+		}
+	}
+}
+
+// tryAndRollBack makes random changes, among which are further tries down to some depth, and takes them all back.
+func (w *world) tryAndRollBack(t *testing.T, d *Draft, depth int) {
+	t.Helper()
+	savepoint, live, events, next := d.Savepoint(), slices.Clone(w.live), slices.Clone(d.Events()), d.Next()
+	w.changeAndExpire(d)
+	if w.IntN(2) == 0 { // Reads leave traces in a draft.
+		w.checkDraft(t, d)
+	}
+	if depth > 1 {
+		w.tryAndRollBack(t, d, depth-1)
+		w.changeAndExpire(d)
+	}
+	d.Rollback(savepoint)
+	w.live = live
+	same(t, "Events", d.Events(), events)
+	same(t, "Next", d.Next(), next)
+	w.checkDraft(t, d)
+}
+
+func (w *world) changeAndExpire(d *Draft) {
+	for range w.IntN(40) {
+		w.change(d, 0.2)
+	}
+	for c := range d.DueHolds(w.asteroid(), w.time()) {
+		if w.IntN(4) == 0 {
+			break
+		}
+		if w.IntN(4) > 0 {
+			w.release(d, slices.Index(w.live, c), land.Expired)
+		}
+	}
 }
 
 func listAll(t *testing.T, s *Store, f land.Filter, limit int) model {

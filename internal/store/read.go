@@ -97,26 +97,26 @@ func (s *Store) List(f land.Filter, after land.Position, limit int) Page {
 	return page
 }
 
-// A Survey is an asteroid and the totals of its live claims.
-type Survey struct {
+// A Summary is an asteroid and the totals of its live claims.
+type Summary struct {
 	land.Asteroid
 	Claims int
 	Area   float64   // the sum of their areas, exact up to 2^53
 	Extent land.Plot // the smallest box around them; empty if there are none
 }
 
-func surveyOf(a land.Asteroid, t totals) Survey { return Survey{a, t.count, t.area, t.box} }
+func summaryOf(a land.Asteroid, t totals) Summary { return Summary{a, t.count, t.area, t.box} }
 
-// Survey describes an asteroid that exists.
-func (s *Store) Survey(asteroid string) Survey {
+// Summary describes an asteroid that exists.
+func (s *Store) Summary(asteroid string) Summary {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	a := s.named[asteroid]
-	return surveyOf(a.Asteroid, a.tree.root.totals())
+	return summaryOf(a.Asteroid, a.tree.root.totals())
 }
 
-// Surveys describes up to limit asteroids whose names sort after a name, and reports whether more follow.
-func (s *Store) Surveys(after string, limit int) (surveys []Survey, more bool) {
+// Summaries describes up to limit asteroids whose names sort after a name, and reports whether more follow.
+func (s *Store) Summaries(after string, limit int) (summaries []Summary, more bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	first, found := s.searchName(after)
@@ -125,7 +125,7 @@ func (s *Store) Surveys(after string, limit int) (surveys []Survey, more bool) {
 	}
 	rest := s.sorted[first:]
 	for _, a := range rest[:min(limit, len(rest))] {
-		surveys = append(surveys, surveyOf(a.Asteroid, a.tree.root.totals()))
+		summaries = append(summaries, summaryOf(a.Asteroid, a.tree.root.totals()))
 	}
-	return surveys, len(rest) > limit
+	return summaries, len(rest) > limit
 }

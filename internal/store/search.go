@@ -12,6 +12,7 @@ const firstBudget, maxBudget = 1 << 10, 1 << 18
 // A query asks for the first matches with after < id <= through.
 type query struct {
 	filter         land.Filter
+	spared         asteroidSet
 	after, through land.Position
 	want           int
 	budget         int             // of steps, at the last try
@@ -29,6 +30,7 @@ func (l *ledger) find(q query) (ids []land.Position, end land.Position) {
 	if !possible || q.after >= q.through {
 		return q.buffer[:0], q.through
 	}
+	sel.spared = q.spared
 	s := search{selector: sel, want: q.want, through: q.through, found: q.buffer[:0], end: q.after}
 	for steps := firstBudget; steps <= q.budget && !s.done(); steps *= 4 {
 		if !q.filter.Box.Empty() {
@@ -75,7 +77,7 @@ func (s *search) walk(budget int) {
 func (s *search) searchTrees(budget int) {
 	t := treeSearch{selector: &s.selector, budget: budget, need: s.want - len(s.found), after: s.end, through: s.through}
 	for _, a := range s.asteroids() {
-		if !t.visit(&a.tree.root) {
+		if !s.spared.has(a.index) && !t.visit(&a.tree.root) {
 			return
 		}
 	}

@@ -9,6 +9,7 @@ import (
 // A selector is a filter in the ledger's own terms.
 type selector struct {
 	land.Filter
+	spared   asteroidSet
 	ledger   *ledger
 	asteroid *asteroid  // nil for all
 	owner    ownerIndex // if the filter has one
@@ -48,6 +49,7 @@ func (l *ledger) selectorOf(f land.Filter) (selector, bool) {
 func (s *selector) matches(id land.Position, r *record) bool {
 	return (s.Box.Empty() || s.Box.Overlaps(r.plot)) &&
 		(s.asteroid == nil || s.asteroid.index == r.asteroid) &&
+		!s.spared.has(r.asteroid) &&
 		(s.Owner == "" || s.owner == r.owner) &&
 		(s.Ref == "" || s.hasRef(id))
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -12,7 +13,7 @@ import (
 
 // A snapshot is laid out as below. Numbers are varints, and a text is its length and then its bytes.
 //
-//	snapshotMagic, snapshotVersion
+//	snapshotMagic, the version
 //	the mark: position, checksum
 //	the number of asteroids, and each in order of creation: name, rules
 //	each live claim, by id: see snapshotWriter.claim
@@ -22,8 +23,12 @@ import (
 // It depends on the history alone, so two snapshots at one mark have the same bytes.
 const (
 	snapshotMagic = "gridstake snapshot\n"
-	// snapshotVersion rises with any change to the layout. A snapshot of another version is refused, not converted.
-	snapshotVersion = 1
+
+	// A snapshot has the lowest version that can hold it. So an older build reads it unless it would miss something,
+	// and a replay gives the very bytes that an older build wrote.
+	firstVersion     = 1
+	adminOnlyVersion = 2 // adds that rule
+	newestVersion    = adminOnlyVersion
 )
 
 // WriteSnapshot writes the view in the form that ReadSnapshot takes. It holds no lock while it calls w.
@@ -86,7 +91,11 @@ func (s *snapshotWriter) plot(p land.Plot) {
 
 func (s *snapshotWriter) header(m land.Mark, asteroids []land.Asteroid) {
 	s.buffer = append(s.buffer, snapshotMagic...)
-	s.number(snapshotVersion)
+	version := int64(firstVersion)
+	if slices.ContainsFunc(asteroids, func(a land.Asteroid) bool { return a.Rules.AdminOnly }) {
+		version = adminOnlyVersion
+	}
+	s.number(version)
 	s.number(int64(m.Position))
 	s.number(int64(m.Checksum))
 	s.number(int64(len(asteroids)))
@@ -99,6 +108,9 @@ func (s *snapshotWriter) header(m land.Mark, asteroids []land.Asteroid) {
 		s.number(a.Rules.MaxClaimsPerOwner)
 		s.flag(a.Rules.AllowOverlaps)
 		s.number(a.Rules.HoldSeconds)
+		if version >= adminOnlyVersion {
+			s.flag(a.Rules.AdminOnly)
+		}
 	}
 }
 

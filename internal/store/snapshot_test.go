@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"reflect"
 	"runtime"
 	"slices"
@@ -49,7 +50,7 @@ func TestASnapshotKeepsEveryField(t *testing.T) {
 	at := time.Date(2100, 1, 2, 3, 4, 5, 6e6, time.UTC)
 	ceres := land.Asteroid{Name: "ceres", Rules: land.Rules{
 		Bounds: land.Grid, OpensAt: time.Unix(0, 0).UTC(), ClosesAt: at.Add(7),
-		MaxSide: 8, MaxClaimsPerOwner: 9, AllowOverlaps: true, HoldSeconds: 10,
+		MaxSide: 8, MaxClaimsPerOwner: 9, AllowOverlaps: true, HoldSeconds: 10, AdminOnly: true,
 	}}
 	claim := land.Claim{
 		ID: 1 << 40, Asteroid: "ceres", Owner: strings.Repeat("🪐", 128), Plot: land.Grid, StakedAt: at,
@@ -66,7 +67,7 @@ func TestASnapshotKeepsEveryField(t *testing.T) {
 	s.Apply([]land.Event{{Type: land.AsteroidPut, Asteroid: &ceres}, {Mark: mark, Type: land.Staked, Claim: claim}})
 
 	s = storeFrom(t, iotest.OneByteReader(bytes.NewReader(snapshotOf(t, s))))
-	same(t, "the asteroid", s.Survey("ceres").Asteroid, ceres)
+	same(t, "the asteroid", s.Summary("ceres").Asteroid, ceres)
 	same(t, "the page", s.List(land.Filter{}, 0, 10), Page{Claims: model{claim}, Position: mark.Position, Checksum: mark.Checksum})
 }
 
@@ -148,4 +149,23 @@ func FuzzReadSnapshot(f *testing.F) {
 		applyReleases(s, listAll(t, s, land.Filter{}, 100))
 		same(t, "the claims left", s.Len(), 0)
 	})
+}
+
+// The file was written by the release at 0656df4, which reads version 1 alone.
+func TestOnlyAnAdminOnlyAsteroidChangesTheReleasedLayout(t *testing.T) {
+	released, err := os.ReadFile("testdata/version1.snapshot")
+	same(t, "ReadFile", err, nil)
+	s := storeFrom(t, bytes.NewReader(released))
+	same(t, "written again", snapshotOf(t, s), released)
+
+	for _, step := range []struct {
+		adminOnly bool
+		version   int64
+	}{{true, 2}, {false, 1}} {
+		d := s.Draft(nil)
+		d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres", Rules: land.Rules{AdminOnly: step.adminOnly}}})
+		s.Apply(d.Events())
+		version, _ := binary.Varint(snapshotOf(t, s)[len(snapshotMagic):])
+		same(t, "the version", version, step.version)
+	}
 }

@@ -43,7 +43,8 @@ func ReadSnapshot(r io.Reader) (*Loader, error) {
 // A snapshotReader fills a loader's ledger. The checksum comes last, so it trusts no value before then.
 type snapshotReader struct {
 	decoder
-	ledger *ledger
+	ledger  *ledger
+	version int64
 }
 
 func (s *snapshotReader) header() {
@@ -53,8 +54,8 @@ func (s *snapshotReader) header() {
 	if !isSnapshot {
 		s.damaged("it does not start as a snapshot does")
 	}
-	if version := s.number(); version != snapshotVersion {
-		s.fail(fmt.Errorf("the snapshot is of version %d, and this build reads version %d", version, snapshotVersion))
+	if s.version = s.number(); s.version < firstVersion || s.version > newestVersion {
+		s.fail(fmt.Errorf("the snapshot is of version %d, and this build reads up to version %d", s.version, newestVersion))
 	}
 	s.ledger.mark.Position = land.Position(s.between(0, maxSnapshotPosition))
 	s.ledger.mark.Checksum = uint64(s.number())
@@ -72,6 +73,7 @@ func (s *snapshotReader) asteroids() {
 			MaxClaimsPerOwner: s.number(),
 			AllowOverlaps:     s.flag(),
 			HoldSeconds:       s.number(),
+			AdminOnly:         s.version >= adminOnlyVersion && s.flag(),
 		}
 		a := s.ledger.ensureAsteroid(name)
 		a.Rules = rules

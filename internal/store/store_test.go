@@ -33,11 +33,22 @@ func TestASearchThatRunsOutOfBudgetGoesOn(t *testing.T) {
 		}
 	})
 	t.Run("in the next bulk release", func(t *testing.T) {
-		claims, more := s.Draft(nil).Matching(f, math.MaxInt64, 10)
+		claims, more := s.Draft(nil).Select(f, math.MaxInt64, 10, nil)
 		same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
-		claims, more = s.Draft(nil).Matching(f, math.MaxInt64, 10)
+		claims, more = s.Draft(nil).Select(f, math.MaxInt64, 10, nil)
 		sameClaims(t, "then", claims, model{last})
 		same(t, "more", more, false)
+	})
+	t.Run("past the claims that it spares", func(t *testing.T) {
+		d := s.Draft(nil)
+		d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres", Rules: rulesOf["ceres"]}})
+		bo, adminOnly := land.Filter{Owner: "bo"}, func(r land.Rules) bool { return r.AdminOnly }
+		claims, more := d.Select(bo, math.MaxInt64, 10, adminOnly)
+		same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
+		claims, _ = d.Select(bo, math.MaxInt64, 10, nil)
+		sameClaims(t, "sparing none", claims, s.List(bo, 0, 10).Claims)
+		claims, more = d.Select(bo, math.MaxInt64, 10, adminOnly)
+		same(t, "then", fmt.Sprint(len(claims), more), "0 false")
 	})
 	t.Run("in a view", func(t *testing.T) {
 		v := s.View()
@@ -51,13 +62,13 @@ func TestABulkReleaseThatIsNotCommittedSkipsNothing(t *testing.T) {
 	s, f := apart(100), land.Filter{Owner: "bo"}
 	failed := s.Draft(nil)
 	for range 2 {
-		claims, _ := failed.Matching(f, math.MaxInt64, 10)
+		claims, _ := failed.Select(f, math.MaxInt64, 10, nil)
 		for _, c := range claims {
 			failed.Add(land.Event{Type: land.Released, Claim: c})
 		}
 	}
-	claims, _ := s.Draft(nil).Matching(f, math.MaxInt64, 10)
-	sameClaims(t, "Matching", claims, s.List(f, 0, 10).Claims)
+	claims, _ := s.Draft(nil).Select(f, math.MaxInt64, 10, nil)
+	sameClaims(t, "Select", claims, s.List(f, 0, 10).Claims)
 }
 
 func TestTheLongestOfAnOwnerWithManyShortPlots(t *testing.T) {
@@ -142,7 +153,7 @@ func TestAStoreThatIsEmptiedKeepsNothing(t *testing.T) {
 		"pages":        len(s.records.pages) + len(s.extras.pages),
 		"owners":       len(s.owners.indexes) + len(s.owners.abroad),
 		"refs":         len(s.refs.sole) + len(s.refs.shared) + len(s.refs.byKey),
-		"holds":        s.Holds(),
+		"holds":        s.Holds() + s.holds.earliest.Len(),
 		"replacements": len(s.replacements),
 	} {
 		same(t, what, size, 0)
@@ -200,7 +211,7 @@ func TestAnIDListSpansMoreThan32Bits(t *testing.T) {
 
 func TestAsteroidsAreListedByName(t *testing.T) {
 	s := stakeAll(0, nil)
-	first, more := s.Surveys("", 1)
-	second, evenMore := s.Surveys(first[0].Name, 1)
+	first, more := s.Summaries("", 1)
+	second, evenMore := s.Summaries(first[0].Name, 1)
 	same(t, "pages", fmt.Sprintln(first[0].Name, more, second[0].Name, evenMore), "ceres true default false\n")
 }

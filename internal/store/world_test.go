@@ -44,6 +44,8 @@ func (m model) upTo(n int) model { return m[:min(n, len(m))] }
 
 var asteroids = []string{land.DefaultAsteroid, "ceres"}
 
+var rulesOf = map[string]land.Rules{"ceres": {AdminOnly: true}}
+
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 0)) }
@@ -124,7 +126,7 @@ func (w *world) stake(d *Draft, c land.Claim) {
 func (w *world) draft(s *Store, changes int, releases float64) *Draft {
 	d := s.Draft(nil)
 	if !s.Has("ceres") {
-		d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres"}})
+		d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres", Rules: rulesOf["ceres"]}})
 	}
 	for range changes {
 		w.change(d, releases)
