@@ -65,7 +65,9 @@ services:
     user: nginx
     read_only: true
     cap_drop: [ALL]
-    tmpfs: [/tmp]
+    tmpfs:
+      - /tmp
+      - /tmp/body:size=256m,mode=1777 # for batches on their way in
     ulimits: { nofile: 65536 }
     depends_on: [replica-1, replica-2, replica-3]
     networks: { default: { ipv4_address: 10.213.0.10 } }

@@ -2,23 +2,34 @@ package deploy_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"gridstake/internal/testonly/pgtest"
 	"gridstake/internal/testonly/servertest"
 )
 
-var upstreamServer = regexp.MustCompile(`(?m)^\s*server ([^\s{]+)`)
+var upstreamServer = regexp.MustCompile(`\bserver (\S+:\d+)`)
 
 // startProxy runs nginx.conf with three URLs in the place of the replicas' addresses in the Compose file.
-// Its first request goes to the first of them.
+// Its first read goes to the first of them.
 func startProxy(t *testing.T, urls ...string) servertest.Client {
 	t.Helper()
-	nginx, dir, address := servertest.Need(t, "nginx"), t.TempDir(), freeAddress(t)
+	nginx, address := servertest.Need(t, "nginx"), freeAddress(t)
+	// t.TempDir's path can be too long for a socket, and is closed to the workers, which are not root.
+	dir, err := os.MkdirTemp("", "nginx") //nolint:usetesting // see above
+	if err := errors.Join(err, os.Chmod(dir, 0o755)); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	config := substitute(t, read(t, "nginx.conf"), "/tmp/", dir+"/")
 	config = substitute(t, config, "listen 8080", "listen "+address)
 	services := servicesOf(t, replicasCompose)
@@ -34,6 +45,13 @@ func startProxy(t *testing.T, urls ...string) servertest.Client {
 }
 
 func square(x int) servertest.Stake { return servertest.Stake{X: x, Width: 1, Height: 1} }
+
+const tiling = `{"size":2,"defect":{"x":0,"y":0}}`
+
+func granted(t *testing.T, replica *servertest.Process) float64 {
+	t.Helper()
+	return replica.Metric(t, `gridstake_claims_total{outcome="granted"}`)
+}
 
 func wantProblem(t *testing.T, reply servertest.Reply, code string) {
 	t.Helper()
@@ -53,13 +71,22 @@ func TestProxyWithReplicas(t *testing.T) {
 	a, b, c := start(), start(), start()
 	proxy := startProxy(t, a.URL, b.URL, c.URL)
 
-	t.Run("stakes are spread", func(t *testing.T) {
+	t.Run("the first replica takes the changes, and all take the rest", func(t *testing.T) {
 		for x := range 3 {
 			proxy.Stake(t, square(x))
+			proxy.Get(t, "/claims/last")
 		}
-		for _, replica := range []*servertest.Process{a, b, c} {
-			if granted := replica.Metric(t, `gridstake_claims_total{outcome="granted"}`); granted != 1 {
-				t.Errorf("%s granted %v of 3", replica.URL, granted)
+		for range 3 {
+			proxy.Post(t, "/tiling", tiling, 200)
+		}
+		for replica, want := range map[*servertest.Process]float64{a: 3, b: 0, c: 0} {
+			if got := granted(t, replica); got != want {
+				t.Errorf("%s granted %v, not %v", replica.URL, got, want)
+			}
+			for _, labels := range []string{`method="GET",route="/claims/last"`, `method="POST",route="/tiling"`} {
+				if got := replica.Metric(t, `gridstake_http_requests_total{`+labels+`,status="200"}`); got != 1 {
+					t.Errorf("%s answered %v of 3 with %s", replica.URL, got, labels)
+				}
 			}
 		}
 	})
@@ -110,10 +137,16 @@ func TestProxyWithReplicas(t *testing.T) {
 		}
 	})
 
+	t.Run("a batch of 2 MiB passes", func(t *testing.T) {
+		batch := servertest.Batch(square(25))
+		proxy.Post(t, "/claims/batch", batch+strings.Repeat(" ", 2<<20-len(batch)), 200)
+	})
+
 	t.Run("killed replicas are got around", func(t *testing.T) {
 		doomed := b.Stake(t, square(30))
 		a.Kill()
 		b.Kill()
+		proxy.Stake(t, square(32))
 		// Each request has a new proxy, which has yet to learn that they are dead.
 		unaware := func() servertest.Client { return startProxy(t, a.URL, b.URL, c.URL) }
 		unaware().Get(t, "/claims/last")
@@ -141,7 +174,7 @@ func TestProxyWithReplicas(t *testing.T) {
 		for range replicaNames {
 			wantProblem(t, proxy.Do(t, "GET", "/claims/last", "", 503), "unavailable")
 		}
-		proxy.Post(t, "/tiling", `{"size":2,"defect":{"x":0,"y":0}}`, 200)
+		proxy.Post(t, "/tiling", tiling, 200)
 	})
 
 	t.Run("with no replica the proxy answers as one would", func(t *testing.T) {
@@ -158,4 +191,65 @@ func TestProxyWithReplicas(t *testing.T) {
 			t.Errorf("got %v, %v", reply, err)
 		}
 	})
+}
+
+// Each stake has max_shift and no ref, so one that was sent twice would get two plots.
+func TestARushOutlivesItsWriter(t *testing.T) {
+	t.Parallel()
+	servertest.Need(t, "nginx")
+	store := pgtest.Start(t).Database(t)
+	start := func() *servertest.Process { return servertest.Start(t, "--store", store) }
+	a, b, c := start(), start(), start()
+	proxy := startProxy(t, a.URL, b.URL, c.URL)
+
+	const clients = 8
+	var (
+		sent, grants, failures atomic.Int64
+		stopped                atomic.Bool
+		rush                   sync.WaitGroup
+	)
+	stop := func() {
+		stopped.Store(true)
+		rush.Wait()
+	}
+	defer stop()
+	for range clients {
+		rush.Go(func() {
+			for !stopped.Load() {
+				n := int(sent.Add(1))
+				stake := servertest.Stake{X: 10 * n, Width: 1, Height: 1, Owner: fmt.Sprint("p", n), MaxShift: 2}
+				if reply, err := proxy.Try("POST", "/claims", stake.String()); err == nil && reply.Status == 201 {
+					grants.Add(1)
+				} else {
+					failures.Add(1)
+				}
+			}
+		})
+	}
+	awaitGrants := func(n int64) {
+		target := grants.Load() + n
+		servertest.Eventually(t, "stakes are granted", func() bool { return grants.Load() >= target })
+	}
+	awaitGrants(100)
+	killed := time.Now()
+	a.Kill()
+	awaitGrants(clients + 1) // more than can have been on their way
+	t.Logf("grants resumed %v after the kill", time.Since(killed))
+	awaitGrants(100)
+	stop()
+
+	// A client can lose the stake that was under way, and one that met a connection which was just closing.
+	if failures.Load() > 2*clients {
+		t.Errorf("%d stakes of %d clients failed", failures.Load(), clients)
+	}
+	owners := map[string]bool{}
+	for _, claim := range proxy.All(t, "/claims?limit=1000").Claims {
+		if owners[claim.Owner] {
+			t.Errorf("the stake of %s was made twice", claim.Owner)
+		}
+		owners[claim.Owner] = true
+	}
+	if len(owners) < int(grants.Load()) {
+		t.Errorf("%d stakes were granted, and %d are there", grants.Load(), len(owners))
+	}
 }

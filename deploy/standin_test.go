@@ -63,6 +63,94 @@ func TestProxyRepeatsOnlyReads(t *testing.T) {
 	}
 }
 
+// startNamed runs a stand-in that answers with its name, and leaves /readyz to a handler.
+func startNamed(t *testing.T, name string, readyz http.HandlerFunc) *httptest.Server {
+	t.Helper()
+	routes := http.NewServeMux()
+	routes.HandleFunc("/readyz", readyz)
+	routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		fmt.Fprint(w, name, string(body))
+	})
+	standIn := httptest.NewServer(routes)
+	t.Cleanup(standIn.Close)
+	return standIn
+}
+
+func ready(http.ResponseWriter, *http.Request)       {}
+func loading(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }
+func frozen(_ http.ResponseWriter, r *http.Request)  { <-r.Context().Done() }
+func hangsUp(http.ResponseWriter, *http.Request)     { panic(http.ErrAbortHandler) }
+
+// takerOf sends a change, and returns the name of the stand-in that got all of it.
+func takerOf(t *testing.T, proxy servertest.Client, method, path string) string {
+	t.Helper()
+	body := strings.Repeat(" ", 256<<10) // the largest transaction
+	reply, err := proxy.Try(method, path, body)
+	name, whole := strings.CutSuffix(reply.Body, body)
+	if err != nil || !whole {
+		t.Fatalf("%s %s: got %d %.100q, %v", method, path, reply.Status, reply.Body, err)
+	}
+	return name
+}
+
+func TestProxySendsEveryChangeToTheFirstReadyReplica(t *testing.T) {
+	t.Parallel()
+	spec, err := servertest.Spec()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, c := range map[string]struct {
+		a, b   http.HandlerFunc
+		writer string
+	}{
+		"all are ready":        {ready, ready, "a"},
+		"the first is loading": {loading, ready, "b"},
+		"the first is frozen":  {frozen, ready, "b"},
+		"only the last is":     {hangsUp, loading, "c"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			proxy := startProxy(t, startNamed(t, "a", c.a).URL, startNamed(t, "b", c.b).URL, startNamed(t, "c", ready).URL)
+			for path, item := range spec.Paths.Map() {
+				for method := range item.Operations() {
+					if method == "GET" || !strings.HasPrefix(path, "/claims") && !strings.HasPrefix(path, "/asteroids") {
+						continue
+					}
+					if got := takerOf(t, proxy, method, path); got != c.writer {
+						t.Errorf("%s %s went to %s", method, path, got)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestProxyFollowsAChangeOfWriter(t *testing.T) {
+	t.Parallel()
+	var probes atomic.Int32
+	a := startNamed(t, "a", func(w http.ResponseWriter, r *http.Request) {
+		if probes.Add(1) == 1 {
+			loading(w, r)
+		}
+	})
+	b := startNamed(t, "b", ready)
+	proxy := startProxy(t, a.URL, b.URL, startNamed(t, "c", ready).URL)
+	changes := 0
+	servertest.Eventually(t, "the first replica takes over once it has loaded", func() bool {
+		changes++
+		return takerOf(t, proxy, "POST", "/claims") == "a"
+	})
+	if changes < 3 || probes.Load() != 2 {
+		t.Errorf("%d changes cost %d probes", changes, probes.Load())
+	}
+	a.Close()
+	b.Close()
+	if got := takerOf(t, proxy, "POST", "/claims"); got != "c" {
+		t.Errorf("before the next probe, a change went to %s", got)
+	}
+}
+
 func TestProxyNamesTheClientAndKeepsItsConnection(t *testing.T) {
 	t.Parallel()
 	proxy := proxyToStandIn(t, func(w http.ResponseWriter, r *http.Request) {
@@ -94,7 +182,7 @@ func TestProxyStreamsBothWays(t *testing.T) {
 		_ = control.Flush()
 		_, _ = io.Copy(io.Discard, r.Body)
 	})
-	if reply := firstLine(t, proxy, 1<<20, "start\n"); reply.Body != "start\n" {
+	if reply := firstLine(t, proxy, "/territory", 1<<20, "start\n"); reply.Body != "start\n" {
 		t.Errorf("got %d %q", reply.Status, reply.Body)
 	}
 }
@@ -119,18 +207,20 @@ func TestProxyBreaksOffAnExportThatItsReplicaDoes(t *testing.T) {
 	}
 }
 
-func TestProxyRefusesABodyOver40MiB(t *testing.T) {
+func TestProxyRefusesABodyThatNoReplicaWouldTake(t *testing.T) {
 	t.Parallel()
 	proxy := proxyToStandIn(t, func(http.ResponseWriter, *http.Request) { t.Error("the request reached a replica") })
-	reply := firstLine(t, proxy, 40<<20+1, "")
-	if reply.Status != 413 || reply.Header.Get("Content-Type") != "application/problem+json" {
-		t.Fatalf("got %d %v", reply.Status, reply.Header)
+	for path, limit := range map[string]int{"/territory": 40 << 20, "/claims/batch": 2 << 20} {
+		reply := firstLine(t, proxy, path, limit+1, "")
+		if reply.Status != 413 || reply.Header.Get("Content-Type") != "application/problem+json" {
+			t.Fatalf("%s: got %d %v", path, reply.Status, reply.Header)
+		}
+		wantProblem(t, reply, "too_large")
 	}
-	wantProblem(t, reply, "too_large")
 }
 
 // firstLine announces a body of some length, sends only its start, and reads one line of the reply.
-func firstLine(t *testing.T, proxy servertest.Client, length int, start string) servertest.Reply {
+func firstLine(t *testing.T, proxy servertest.Client, path string, length int, start string) servertest.Reply {
 	t.Helper()
 	conn, err := net.Dial("tcp", hostOf(proxy.URL))
 	if err != nil {
@@ -138,7 +228,7 @@ func firstLine(t *testing.T, proxy servertest.Client, length int, start string) 
 	}
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(time.Minute)) // only to end a test that would hang
-	fmt.Fprintf(conn, "POST /territory HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n%s", conn.RemoteAddr(), length, start)
+	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n%s", path, conn.RemoteAddr(), length, start)
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil) //nolint:bodyclose // that would wait for its end
 	if err != nil {
 		t.Fatal(err)
