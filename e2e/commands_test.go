@@ -118,7 +118,7 @@ func TestEveryFlagIsExplainedAndIsAVariable(t *testing.T) {
 			t.Errorf("--help lacks --%s or %s", flag, variable)
 		}
 	}
-	if version := run(t, 0, "", "version"); !regexp.MustCompile(`^gridstake ([0-9a-f]{40}|unknown-commit).*journal format 2`).MatchString(version) {
+	if version := run(t, 0, "", "version"); !regexp.MustCompile(`^gridstake ([0-9a-f]{40}|unknown-commit).*journal format 3`).MatchString(version) {
 		t.Error(version)
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 // Format 2 adds one type of row, and the column extra: a JSON object with whatever has no column of its own.
 // A row that uses neither is a row of format 1, and has the same checksum.
+//
+// Format 3 adds only the member admin_only. An older replica would not enforce that rule, so it must stop.
 
 const typeConfirmed = "confirmed"
 
@@ -34,6 +36,7 @@ type extra struct {
 	Origin      land.Reason   `json:"origin,omitzero"`
 	Reason      land.Reason   `json:"reason,omitzero"`
 	HoldSeconds int64         `json:"hold_seconds,omitzero"`
+	AdminOnly   bool          `json:"admin_only,omitzero"` // from format 3
 }
 
 func extraOf(e *land.Event) extra {
@@ -43,7 +46,7 @@ func extraOf(e *land.Event) extra {
 		x.StakedAt = &c.StakedAt
 	}
 	if e.Asteroid != nil {
-		x.HoldSeconds = e.Asteroid.Rules.HoldSeconds
+		x.HoldSeconds, x.AdminOnly = e.Asteroid.Rules.HoldSeconds, e.Asteroid.Rules.AdminOnly
 	}
 	return x
 }
@@ -58,7 +61,7 @@ func (x *extra) addTo(e *land.Event) {
 		c.StakedAt = *x.StakedAt
 	}
 	if e.Asteroid != nil {
-		e.Asteroid.Rules.HoldSeconds = x.HoldSeconds
+		e.Asteroid.Rules.HoldSeconds, e.Asteroid.Rules.AdminOnly = x.HoldSeconds, x.AdminOnly
 	}
 }
 
@@ -80,6 +83,9 @@ func (x *extra) text() string {
 	o = o.text("origin", string(x.Origin))
 	o = o.text("reason", string(x.Reason))
 	o = o.int("hold_seconds", x.HoldSeconds)
+	if x.AdminOnly {
+		o = append(o.name("admin_only"), "true"...)
+	}
 	return string(append(o, '}'))
 }
 

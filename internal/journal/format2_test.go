@@ -26,7 +26,7 @@ func TestTheExtraColumnIsWhatTheJSONLibraryWouldWrite(t *testing.T) {
 			Ref:      sometimes(r, string([]rune{r.Int32N(0x80), r.Int32N(0x3000), 0x10000 + r.Int32N(0x10000)})),
 			StakedAt: sometimes(r, &at), ExpiresAt: sometimes(r, at.Truncate(time.Second)),
 			Replaces: sometimes(r, land.Position(r.Int64())), Origin: sometimes(r, land.Resized),
-			Reason: sometimes(r, land.Expired), HoldSeconds: sometimes(r, r.Int64N(1e8)),
+			Reason: sometimes(r, land.Expired), HoldSeconds: sometimes(r, r.Int64N(1e8)), AdminOnly: sometimes(r, true),
 		}
 		want, err := json.Marshal(x)
 		if x == (extra{}) {

@@ -56,6 +56,22 @@ func laterHistory(n int) []land.Event {
 	return events
 }
 
+// newestHistory returns n sealed events: laterHistory(24), what format 3 added, and then more of the earlier kinds.
+// The fixtures hold newestHistory(27), so it must not change.
+func newestHistory(n int) []land.Event {
+	events := laterHistory(24)
+	for _, rules := range []land.Rules{{AdminOnly: true}, {MaxSide: 9}, {MaxSide: 9, HoldSeconds: 600, AdminOnly: true}} {
+		events = append(events, land.Event{Type: land.AsteroidPut, At: events[23].At, By: "shop", Asteroid: &land.Asteroid{Name: "vesta", Rules: rules}})
+	}
+	for len(events) < n {
+		e := events[13]
+		e.Claim.ID = land.Position(len(events) + 1)
+		events = append(events, e)
+	}
+	journal.Seal(land.Mark{}, events)
+	return events
+}
+
 func (d driver) wantFormat(t *testing.T, place, want string) {
 	t.Helper()
 	if got := d.sql(t, place, d.selectFormat); got != want {
@@ -119,6 +135,28 @@ func (d driver) eachAdditionRaises(t *testing.T) {
 	}
 }
 
+func (d driver) adminOnlyRaises(t *testing.T) {
+	events := newestHistory(30)
+	j, place := d.holding(t, events[:24])
+	d.wantFormat(t, place, "2")
+	appendAll(t, j, events[23].Mark, events[24:25])
+	d.wantFormat(t, place, "3")
+	appendAll(t, j, events[24].Mark, events[25:26]) // Dropping the rule lowers nothing.
+	d.wantFormat(t, place, "3")
+	wantEvents(t, j, 0, events[:26])
+
+	// From format 1, one commit takes both steps.
+	events = append(history(12), events[24])
+	journal.Seal(land.Mark{}, events)
+	place = d.fixture(t, "format-1")
+	j, err := d.open(place)
+	must(t, err)
+	defer j.Close()
+	appendAll(t, j, events[11].Mark, events[12:])
+	d.wantFormat(t, place, "3")
+	wantEvents(t, j, 0, events)
+}
+
 func (d driver) newerOrDamaged(t *testing.T) {
 	for change, want := range map[string]error{
 		"type = 'leased'":          journal.ErrNewer,
@@ -138,7 +176,7 @@ func (d driver) newerOrDamaged(t *testing.T) {
 }
 
 func (d driver) copyCarriesFormat(t *testing.T) {
-	for format, events := range map[string][]land.Event{"1": history(12), "2": laterHistory(24)} {
+	for format, events := range map[string][]land.Event{"1": history(12), "2": laterHistory(24), "3": newestHistory(27)} {
 		from, _ := sqliteDriver.holding(t, events)
 		place := d.place(t)
 		must(t, d.copyTo(t.Context(), from, place, func() {}))
@@ -158,8 +196,8 @@ func testdata(t *testing.T, name string) []byte {
 
 // Since the events are sealed afresh here, this also holds each format's checksums and JSON to what they were.
 func (d driver) fixtures(t *testing.T) {
-	for format, stored := range map[string]int{"1": 12, "2": 24} {
-		place, events := d.fixture(t, "format-"+format), laterHistory(40)
+	for format, stored := range map[string]int{"1": 12, "2": 24, "3": 27} {
+		place, events := d.fixture(t, "format-"+format), newestHistory(40)
 		j, err := d.open(place)
 		must(t, err)
 		defer j.Close()

@@ -15,7 +15,7 @@ import (
 
 // NewestFormat is the latest version of the rows and their checksums that this binary reads. A journal starts at
 // format 1, so that older releases can share it, and is raised by the first commit that needs more.
-const NewestFormat = 2
+const NewestFormat = 3
 
 // The ways in which a journal is refused. Each leaves it untouched.
 var (

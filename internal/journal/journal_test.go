@@ -90,6 +90,7 @@ func (d driver) suite(t *testing.T) {
 		"a gap is damage wherever a read starts":          d.gap,
 		"a journal is raised by the commit that needs it": d.raisedWhenNeeded,
 		"each new member raises the journal":              d.eachAdditionRaises,
+		"admin_only raises the journal to format 3":       d.adminOnlyRaises,
 		"an unknown type is newer, an edit is damage":     d.newerOrDamaged,
 		"a copy carries the format":                       d.copyCarriesFormat,
 		"a search finds what the filter selects":          d.searchAgrees,

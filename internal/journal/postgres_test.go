@@ -60,7 +60,7 @@ func (d database) startTogether(t *testing.T) {
 
 func (d database) refused(t *testing.T) {
 	for sql, want := range map[string]error{
-		"UPDATE gridstake_state SET format = 3":                       journal.ErrNewer,
+		"UPDATE gridstake_state SET format = 99":                      journal.ErrNewer,
 		"DELETE FROM gridstake_state":                                 journal.ErrDamaged,
 		"DROP TABLE gridstake_state":                                  journal.ErrForeign,
 		"UPDATE gridstake_events SET owner = 'bo' WHERE position = 2": journal.ErrDamaged,
@@ -87,7 +87,7 @@ func (d database) changedUnderfoot(t *testing.T) {
 	from, _ := sqliteDriver.holding(t, history(6))
 	must(t, d.copyTo(t.Context(), from, url, func() { refused(journal.ErrUnfinished) }))
 	wantEvents(t, replica, 0, history(6))
-	d.sql(t, url, "UPDATE gridstake_state SET format = 3")
+	d.sql(t, url, "UPDATE gridstake_state SET format = 99")
 	refused(journal.ErrNewer)
 }
 

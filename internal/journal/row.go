@@ -30,6 +30,9 @@ func AppendRows(rows []Row, events []land.Event) (_ []Row, format int, err error
 		if row.Extra != "" {
 			needed = max(needed, 2)
 		}
+		if row.hasRules() && events[i].Asteroid.Rules.AdminOnly {
+			needed = 3
+		}
 		format = max(format, needed)
 		rows = append(rows, row)
 	}

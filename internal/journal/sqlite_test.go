@@ -125,7 +125,7 @@ func TestAFileThatIsNotOursToReadIsRefused(t *testing.T) {
 	_, closed := twoStates(t)
 	wantError(t, files{"": []byte("my notes\n")}.refusal(t), journal.ErrForeign)
 	wantError(t, edited(t, nil, "CREATE TABLE events (x)").refusal(t), journal.ErrForeign)
-	wantError(t, edited(t, closed[""], "PRAGMA user_version = 3; DROP TABLE state").refusal(t), journal.ErrNewer)
+	wantError(t, edited(t, closed[""], "PRAGMA user_version = 99; DROP TABLE state").refusal(t), journal.ErrNewer)
 	for _, sql := range []string{
 		"UPDATE events SET owner = 'bo' WHERE position = 2",
 		"UPDATE events SET rules = '{' WHERE position = 1",
