@@ -17,8 +17,6 @@ type verifyCommand struct {
 	Store string `default:"gridstake.db" help:"The file or postgres:// URL to check. A server may be running on it."`
 }
 
-const verifyBatch = 8192
-
 func (c *verifyCommand) Run(ctx context.Context) error {
 	source, err := openSource(c.Store)
 	if err != nil {
@@ -49,13 +47,13 @@ func verify(ctx context.Context, source journal.Source, progress func(done, tota
 		return "", err
 	}
 	replay := store.NewLoader() // of the events that the snapshot covers
-	for batch, err := range journal.ReadBatches(ctx, source, 0, head, verifyBatch) {
+	for chunk, err := range journal.Chunks(ctx, source, land.Mark{}, head, journal.Anywhere) {
 		if err != nil {
 			return "", err
 		}
-		covered := min(int(saved.mark.Position-replay.Mark().Position), len(batch))
-		replay.Add(batch[:covered])
-		progress(batch[len(batch)-1].Position, head.Position)
+		covered := min(int(saved.mark.Position-replay.Mark().Position), len(chunk))
+		replay.Add(chunk[:covered])
+		progress(chunk[len(chunk)-1].Position, head.Position)
 	}
 
 	sound := fmt.Sprintf("the journal's %d events are sound", head.Position)

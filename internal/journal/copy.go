@@ -21,8 +21,6 @@ type Target interface {
 	Finish(ctx context.Context) error
 }
 
-const copyBatch = 8192
-
 // Copy copies every event that a source has committed by now, and returns how many that is.
 // A target that an interrupted copy of the same source left behind is carried on with.
 // After each commit progress is told the positions reached and aimed at.
@@ -37,14 +35,14 @@ func Copy(ctx context.Context, from Source, to Target, progress func(done, total
 	} else if err != nil {
 		return 0, err
 	}
-	for batch, err := range ReadBatches(ctx, from, done.Position, head, copyBatch) {
+	for chunk, err := range Chunks(ctx, from, done, head, Anywhere) {
 		if err != nil {
 			return 0, err
 		}
-		if err := appendAlone(ctx, to, done, batch); err != nil {
+		if err := appendAlone(ctx, to, done, chunk); err != nil {
 			return 0, err
 		}
-		done = batch[len(batch)-1].Mark
+		done = chunk[len(chunk)-1].Mark
 		progress(done.Position, head.Position)
 	}
 	return head.Position, to.Finish(ctx)

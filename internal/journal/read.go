@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"iter"
+	"sync"
 
 	"gridstake/internal/land"
 )
@@ -73,22 +74,95 @@ func ReadUpTo(ctx context.Context, from Source, after land.Position, head land.M
 	}
 }
 
-// ReadBatches is ReadUpTo, some events at a time. Each batch overwrites the one before.
-func ReadBatches(ctx context.Context, from Source, after land.Position, head land.Mark, size int) iter.Seq2[[]land.Event, error] {
-	return func(yield func([]land.Event, error) bool) {
-		var batch []land.Event
-		for e, err := range ReadUpTo(ctx, from, after, head) {
-			if err != nil {
-				yield(nil, err)
-				return
+// Between yields the events that lead from one mark to another, and fails unless the journal has just those.
+func Between(ctx context.Context, source Source, from, to land.Mark) iter.Seq2[land.Event, error] {
+	return func(yield func(land.Event, error) bool) {
+		for e, err := range ReadUpTo(ctx, source, from.Position, to) {
+			if err == nil && e.Position == from.Position+1 && !Follows(from, &e) {
+				err = Diverged(from)
 			}
-			batch = append(batch, e)
-			if len(batch) == size || e.Mark == head {
-				if !yield(batch, nil) {
-					return
-				}
-				batch = batch[:0]
+			if !yield(e, err) || err != nil {
+				return
 			}
 		}
 	}
+}
+
+// A Cut says where a chunk of events may end.
+type Cut int
+
+const (
+	// Anywhere bounds a chunk at ChunkSize events.
+	Anywhere Cut = iota
+	// BetweenCommits lets a full chunk run on until the time changes. The journal does not mark where a commit ends,
+	// but all its events have the same time.
+	BetweenCommits
+)
+
+const (
+	// ChunkSize is how many events fill a chunk.
+	ChunkSize = 4096
+	// chunksInFlight is how many chunks are in memory at once.
+	chunksInFlight = 4
+)
+
+func (c Cut) endsBefore(chunk []land.Event, next *land.Event) bool {
+	return len(chunk) >= ChunkSize && (c == Anywhere || !next.At.Equal(chunk[len(chunk)-1].At))
+}
+
+// Chunks is Between, some events at a time. A second goroutine reads and checks the next chunks while the caller
+// works on one. No chunk is empty, and its memory is reused once the caller asks for the next.
+func Chunks(ctx context.Context, source Source, from, to land.Mark, cut Cut) iter.Seq2[[]land.Event, error] {
+	return func(yield func([]land.Event, error) bool) {
+		if from == to {
+			return
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		full, spare := make(chan []land.Event, chunksInFlight), make(chan []land.Event, chunksInFlight)
+		for range chunksInFlight {
+			spare <- nil
+		}
+		var err error // the reader's, until it has closed full
+		var reader sync.WaitGroup
+		reader.Go(func() {
+			defer close(full)
+			err = fillChunks(Between(ctx, source, from, to), cut, spare, full)
+		})
+		defer func() {
+			cancel()
+			close(spare)
+			reader.Wait()
+		}()
+		for chunk := range full {
+			if !yield(chunk, nil) {
+				return
+			}
+			spare <- chunk[:0]
+		}
+		if err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// fillChunks takes chunks from spare, until that is closed, and sends them to full.
+func fillChunks(events iter.Seq2[land.Event, error], cut Cut, spare <-chan []land.Event, full chan<- []land.Event) error {
+	chunk := <-spare
+	for e, err := range events {
+		if err != nil {
+			return err
+		}
+		if cut.endsBefore(chunk, &e) {
+			full <- chunk
+			var wanted bool
+			if chunk, wanted = <-spare; !wanted {
+				return nil
+			}
+		}
+		chunk = append(chunk, e)
+	}
+	if len(chunk) > 0 {
+		full <- chunk
+	}
+	return nil
 }
