@@ -1,6 +1,7 @@
 package api
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
@@ -10,8 +11,8 @@ import (
 	"gridstake/internal/api/wire/claimwire"
 )
 
-// positionHeader gives the position that an export is as of.
-const positionHeader = "Gridstake-Position"
+// These headers give the position that an export is as of, and the checksum that belongs to it.
+const positionHeader, checksumHeader = "Gridstake-Position", "Gridstake-Checksum"
 
 // exportClaims streams every claim that matches, from a view that later changes do not touch.
 func (s *Server) exportClaims(w http.ResponseWriter, r *http.Request, q wire.Query) error {
@@ -33,6 +34,7 @@ func (s *Server) exportClaims(w http.ResponseWriter, r *http.Request, q wire.Que
 		return err
 	}
 	w.Header().Set(positionHeader, strconv.FormatInt(int64(view.Mark().Position), 10))
+	w.Header().Set(checksumHeader, fmt.Sprintf("%016x", view.Mark().Checksum))
 	w.Header().Set("Content-Disposition", `attachment; filename="claims.csv"`)
 	return streamReply(w, job, wire.CSV, func(out io.Writer) error {
 		if r.Method == http.MethodHead {

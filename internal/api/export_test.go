@@ -40,6 +40,19 @@ func TestTheColumnsOfAnExport(t *testing.T) {
 	equal(t, s.With("Accept", "text/csv").Get(t, "/claims").Header.Get("Content-Type"), "application/json")
 }
 
+func TestAFeedResumesFromAnExportOfItsOwnHistoryOnly(t *testing.T) {
+	s, restored := start(t, Config{}), start(t, Config{})
+	resume := func() string {
+		header := s.Get(t, "/claims?format=csv").Header
+		return "/claims/events?after=" + header.Get(positionHeader) + "&checksum=" + header.Get(checksumHeader)
+	}
+	equal(t, follow(t, s.Client, resume()).LastID, "0")
+	s.Stake(t, plotA)
+	restored.Stake(t, plotB)
+	equal(t, follow(t, s.Client, resume()).LastID, "1")
+	wantRefusals(t, restored.Client, refusal{"GET " + resume(), "", 409, "diverged", "event 1"})
+}
+
 func TestNoNameInAnExportIsAFormula(t *testing.T) {
 	s := start(t, Config{})
 	s.Do(t, http.MethodPut, "/asteroids/-a1", "{}", 201)
