@@ -7,29 +7,35 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-chi/httprate"
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/time/rate"
 
 	"gridstake/internal/access"
 	"gridstake/internal/api/problem"
 )
 
-// A limiter bounds the changes a second of each client. The nil limiter allows all.
+// maxBuckets bounds the limiter's memory. A bucket is full again after a second, so forgetting the one that
+// was used longest ago changes nothing unless more clients than this come within a second.
+const maxBuckets = 1 << 16
+
+// A limiter bounds the changes a second of each client, with a token bucket that holds one second's worth.
+// The nil limiter allows all.
 type limiter struct {
+	trustedProxies
 	perSecond int
-	counter   *httprate.RateLimiter
-	proxies   []netip.Prefix
+	buckets   *lru.Cache[string, *rate.Limiter]
 }
 
-func newLimiter(perSecond int, proxies []netip.Prefix) *limiter {
+func newLimiter(perSecond int, proxies trustedProxies) *limiter {
 	if perSecond == 0 {
 		return nil
 	}
-	noHeaders := httprate.WithResponseHeaders(httprate.ResponseHeaders{})
-	return &limiter{perSecond, httprate.NewRateLimiter(perSecond, time.Second, noHeaders), proxies}
+	buckets, _ := lru.New[string, *rate.Limiter](maxBuckets) // It fails only for a size under 1.
+	return &limiter{proxies, perSecond, buckets}
 }
 
 // admit counts some changes against their caller, or refuses them all.
-func (l *limiter) admit(w http.ResponseWriter, r *http.Request, caller access.Caller, changes int) error {
+func (l *limiter) admit(_ http.ResponseWriter, r *http.Request, caller access.Caller, changes int) error {
 	hasAdminToken := caller.Admin && caller.Subject != "" // Without tokens everybody is an admin, and is still limited.
 	if l == nil || changes == 0 || hasAdminToken {
 		return nil
@@ -37,25 +43,48 @@ func (l *limiter) admit(w http.ResponseWriter, r *http.Request, caller access.Ca
 	if changes > l.perSecond {
 		return problem.RateLimited.Errorf("the limit is %d changes a second, so a batch of %d can never pass; split it", l.perSecond, changes)
 	}
-	key := "sub " + caller.Subject
+	client := "sub " + caller.Subject
 	if caller.Subject == "" {
-		key = httprate.CanonicalizeIP(l.addressOf(r).String()) // which counts an IPv6 /64 as one client
+		client = l.clientOf(r)
 	}
-	if l.counter.OnLimit(w, r.WithContext(httprate.WithIncrement(r.Context(), changes)), key) {
+	if !l.bucket(client).AllowN(time.Now(), changes) {
 		return problem.RateLimited.Errorf("the limit is %d changes a second", l.perSecond)
 	}
 	return nil
+}
+
+func (l *limiter) bucket(client string) *rate.Limiter {
+	if bucket, known := l.buckets.Get(client); known {
+		return bucket
+	}
+	bucket := rate.NewLimiter(rate.Limit(l.perSecond), l.perSecond)
+	if first, known, _ := l.buckets.PeekOrAdd(client, bucket); known { // Another request was quicker.
+		return first
+	}
+	return bucket
+}
+
+// trustedProxies are the addresses whose X-Forwarded-For is believed.
+type trustedProxies []netip.Prefix
+
+// clientOf names who sent a request: its address, or for IPv6 its /64, which is what one subscriber gets.
+func (proxies trustedProxies) clientOf(r *http.Request) string {
+	address := proxies.addressOf(r)
+	if address.Is6() {
+		address = netip.PrefixFrom(address, 64).Masked().Addr()
+	}
+	return address.String()
 }
 
 // addressOf follows X-Forwarded-For back from the connection for as long as a trusted proxy vouches for it.
 // All that is further to the left, the client may have made up.
 //
 // chi's ClientIPFromXFF finds no address where a proxy adds a port, or where the client is itself in a trusted range,
-// so all such clients would share one limit.
-func (l *limiter) addressOf(r *http.Request) netip.Addr {
+// so all such clients would count as one.
+func (proxies trustedProxies) addressOf(r *http.Request) netip.Addr {
 	address := parseAddress(r.RemoteAddr)
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
-		trusted := slices.ContainsFunc(l.proxies, func(p netip.Prefix) bool { return p.Contains(address) })
+		trusted := slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(address) })
 		before := parseAddress(strings.TrimSpace(hop))
 		if !trusted || !before.IsValid() {
 			break
