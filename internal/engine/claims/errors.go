@@ -16,6 +16,10 @@ var (
 	ErrNotOwner        = errors.New("only its owner or an admin may release or resize a claim")
 	ErrPaidFor         = errors.New("only an admin may resize land that is paid for")
 	ErrFuture          = errors.New("staked_at must not be in the future")
+	ErrExpiry          = errors.New("expires_at must lie ahead, by 31,536,000 seconds at most")
+	ErrAdminOnly       = errors.New("only an admin may change this asteroid's claims")
+	ErrRenewal         = errors.New("only an admin's transaction may both release a hold and stake")
+	ErrNamedTwice      = errors.New("a transaction may change a claim only once")
 	ErrNotOpen         = errors.New("the asteroid is not open yet")
 	ErrClosed          = errors.New("the asteroid is closed")
 	ErrBreaksRule      = errors.New("the stake breaks a rule of the asteroid")
@@ -46,26 +50,68 @@ var (
 
 // Causes of ErrOverloaded.
 var (
-	errHistoryBusy = fmt.Errorf("%w: too many clients are reading old history", ErrOverloaded)
-	errExpiring    = fmt.Errorf("%w: it is releasing a great many holds that fell due together", ErrOverloaded)
+	errBusy    = fmt.Errorf("%w: this asteroid has a backlog of slow changes, or of holds that fell due together", ErrOverloaded)
+	errTooDear = fmt.Errorf("%w: the transaction took too long to decide; try it again, or split it", ErrOverloaded)
 )
 
+// A RefusedChange is the change for which a whole transaction is refused.
+type RefusedChange struct {
+	Index int
+	Err   error
+}
+
+func (e *RefusedChange) Error() string { return e.Err.Error() }
+func (e *RefusedChange) Unwrap() error { return e.Err }
+
+// A conflict is what stands in the way of a change.
+type conflict struct {
+	Conflict land.Claim // zero if it is an earlier change of the same transaction
+	change   int        // the index of that change
+}
+
 // A TakenError refuses a plot because of a claim that is in the way.
-type TakenError struct{ Conflict land.Claim }
+type TakenError struct{ conflict }
+
+func plotTaken(by land.Claim) error { return &TakenError{conflict{Conflict: by}} }
 
 func (e *TakenError) Error() string {
+	if e.Conflict.ID == 0 {
+		return fmt.Sprintf("the plot overlaps that of change %d of this transaction", e.change)
+	}
 	return "the plot overlaps claim " + strconv.FormatInt(int64(e.Conflict.ID), 10)
 }
 
 // A RefTakenError refuses a change because the owner has given its ref to another claim.
-type RefTakenError struct{ Conflict land.Claim }
+type RefTakenError struct{ conflict }
+
+func refTaken(by land.Claim) error { return &RefTakenError{conflict{Conflict: by}} }
 
 func (e *RefTakenError) Error() string {
+	if e.Conflict.ID == 0 {
+		return fmt.Sprintf("change %d of this transaction gives the owner a claim with the same ref", e.change)
+	}
 	return fmt.Sprintf("the owner's claim %d already has the ref %q", e.Conflict.ID, e.Conflict.Ref)
 }
 
-func notOwner(id land.Position, who string) error {
-	return fmt.Errorf("%w: claim %d is not held by %q", ErrNotOwner, id, who)
+// conflictOf returns nil unless a refusal is one of those two.
+func conflictOf(refusal error) *conflict {
+	if e, ok := errors.AsType[*TakenError](refusal); ok {
+		return &e.conflict
+	}
+	if e, ok := errors.AsType[*RefTakenError](refusal); ok {
+		return &e.conflict
+	}
+	return nil
+}
+
+// A MismatchError refuses a change because its claim is not as its Guard asks.
+type MismatchError struct {
+	Conflict land.Claim
+	member   string
+}
+
+func (e *MismatchError) Error() string {
+	return fmt.Sprintf("claim %d does not match the %s that the change expects in its if", e.Conflict.ID, e.member)
 }
 
 func unknownAsteroid(name string) error { return fmt.Errorf("%w: %q", ErrUnknownAsteroid, name) }

@@ -36,6 +36,15 @@ func (h *health) turnedAway() error {
 	return nil
 }
 
+// unreadable says why a replica cannot know that it is current, if so. One that has halted for damage to old rows
+// still can, so its claims can be saved before the journal is restored.
+func (h *health) unreadable() error {
+	if h.outage.Load() != nil || h.isHalted() && h.inDoubt.Load() {
+		return h.turnedAway()
+	}
+	return nil
+}
+
 func (h *health) isHalted() bool { return h.halt.Load() != nil }
 
 func (h *health) startOutage(why error) {

@@ -3,96 +3,92 @@ package claims
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
+	"math"
 
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
 )
 
-// maxSearchers may be searching the journal, or waiting to.
-const maxSearchers = 64
+// This file reads past events: the last ones from memory, and older ones from the journal.
+// It never reads past the last event in memory, as later rows are not yet known to be durable.
 
-// A Chapter is a stretch of the history of claims.
-type Chapter struct {
+// A HistoryPage is a stretch of the history of claims.
+type HistoryPage struct {
 	Events []land.Event  // those that matched
-	End    land.Position // the last event looked at, after which the next chapter starts
+	End    land.Position // the last event looked at, after which the next page starts
 	More   bool          // the journal went on after End
 }
 
-// history reads past events: the last ones from memory, and older ones from the journal.
-// It never reads past the last event in memory, as later rows are not yet known to be durable.
-type history struct {
-	journal journal.Source
-	recent  *recent
-	health  *health
-
-	// turn is held by a search of the journal, so that searches take one core and one connection at most.
-	turn      chan struct{}
-	searchers atomic.Int32 // who hold it or wait for it
+// SearchHistory returns up to limit of the events after a position that a filter selects, oldest first.
+// Its work is bounded, but may take a core and a connection for a second, so the caller shares such calls out.
+func (r Reader) SearchHistory(ctx context.Context, f land.EventFilter, after land.Position, limit int) (HistoryPage, error) {
+	if _, err := r.Locate(ctx, Place{After: &after}); err != nil {
+		return HistoryPage{}, err
+	}
+	return r.registry.historyPage(ctx, f, after, math.MaxInt64, limit)
 }
 
-// A journalSearch has the meaning of journal.Source's Search.
-type journalSearch func(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) ([]land.Event, land.Position, error)
+// Events returns the history of claims over the n positions after one, or as many of them as there are yet.
+func (r *Registry) Events(ctx context.Context, after land.Position, n int) (HistoryPage, error) {
+	if err := r.readable(); err != nil {
+		return HistoryPage{}, err
+	}
+	return r.historyPage(ctx, land.EventFilter{}, after, after+land.Position(n), n)
+}
 
-// chapter returns up to limit of the events after one position and up to another that a filter selects.
-func (h *history) chapter(ctx context.Context, f land.EventFilter, after, through land.Position, limit int, old journalSearch) (Chapter, error) {
-	head := h.recent.head()
+func (r *Registry) historyPage(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) (HistoryPage, error) {
+	head := r.Head()
 	through = min(through, head)
-	events, end, remembered := h.recent.search(f, after, through, limit)
+	events, end, remembered := r.recent.search(f, after, through, limit)
 	if !remembered {
 		var err error
-		if events, end, err = old(ctx, f, after, through, limit); err != nil {
-			return Chapter{}, err
+		if events, end, err = r.journal.Search(ctx, f, after, through, limit); err != nil {
+			return HistoryPage{}, r.explain(ctx, err)
 		}
 	}
-	return Chapter{events, end, end < head}, nil
+	return HistoryPage{events, end, end < head}, nil
 }
 
-// search is a journalSearch whose errors are fit for a client.
-func (h *history) search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) ([]land.Event, land.Position, error) {
-	events, end, err := h.journal.Search(ctx, f, after, through, limit)
-	return events, end, h.explain(ctx, err)
+// Head is the position of the last event that followers may see.
+func (r *Registry) Head() land.Position { return r.recent.head() }
+
+// Past returns a channel that is closed once there is an event after a position, or when an outage starts.
+func (r *Registry) Past(position land.Position) <-chan struct{} { return r.recent.past(position) }
+
+// A Place is where a follower asks to start.
+type Place struct {
+	After    *land.Position // nil for now
+	Checksum *uint64        // if set, what the follower knows as the checksum of the event at After
 }
 
-// searchInTurn is search, for one caller at a time.
-func (h *history) searchInTurn(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) ([]land.Event, land.Position, error) {
-	done, err := h.awaitTurn(ctx)
-	if err != nil {
-		return nil, after, err
+// Locate returns the position after which a follower starts.
+func (r Reader) Locate(ctx context.Context, place Place) (land.Position, error) {
+	// The store gets each commit a moment sooner, and a client may already have been told its position.
+	shown := r.registry.store.Mark().Position
+	for r.registry.Head() < shown {
+		<-r.registry.Past(shown - 1)
 	}
-	defer done()
-	return h.search(ctx, f, after, through, limit)
+	head := r.registry.Head()
+	switch {
+	case place.After == nil:
+		return head, nil
+	case *place.After > head && place.Checksum != nil:
+		return 0, fmt.Errorf("%w: it ends at %d, before %d", ErrDiverged, head, *place.After)
+	case *place.After > head:
+		return 0, fmt.Errorf("%w: %d is asked for, and the last is %d", ErrPastEnd, *place.After, head)
+	case place.Checksum != nil:
+		return *place.After, r.registry.checkMark(ctx, land.Mark{Position: *place.After, Checksum: *place.Checksum})
+	}
+	return *place.After, nil
 }
 
-func (h *history) awaitTurn(ctx context.Context) (done func(), err error) {
-	if h.searchers.Add(1) > maxSearchers {
-		h.searchers.Add(-1)
-		return nil, errHistoryBusy
-	}
-	select {
-	case h.turn <- struct{}{}:
-		return func() {
-			<-h.turn
-			h.searchers.Add(-1)
-		}, nil
-	case <-ctx.Done():
-		h.searchers.Add(-1)
-		return nil, ctx.Err()
-	}
-}
-
-// check returns ErrDiverged unless a mark, whose position the journal has reached, is part of its history.
-func (h *history) check(ctx context.Context, mark land.Mark) error {
-	checksum, remembered := h.recent.checksum(mark.Position)
+// checkMark returns ErrDiverged unless a mark, whose position the journal has reached, is part of its history.
+func (r *Registry) checkMark(ctx context.Context, mark land.Mark) error {
+	checksum, remembered := r.recent.checksum(mark.Position)
 	if !remembered && mark.Position > 0 {
-		done, err := h.awaitTurn(ctx)
+		e, err := eventAt(ctx, r.journal, mark.Position)
 		if err != nil {
-			return err
-		}
-		defer done()
-		e, err := eventAt(ctx, h.journal, mark.Position)
-		if err != nil {
-			return h.explain(ctx, err)
+			return r.explain(ctx, err)
 		}
 		checksum = e.Checksum
 	}
@@ -103,15 +99,21 @@ func (h *history) check(ctx context.Context, mark land.Mark) error {
 }
 
 // explain logs a failure of the journal, and returns what the client is told instead.
-func (h *history) explain(ctx context.Context, err error) error {
+func (r *Registry) explain(ctx context.Context, err error) error {
 	switch {
-	case err == nil:
-		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case h.health.haltIfFatal(err):
-		return h.health.turnedAway()
+	case r.health.haltIfFatal(err):
+		return r.health.turnedAway()
 	}
-	h.health.log.Error("cannot read the history", "error", err)
+	r.config.Log.Error("cannot read the history", "error", err)
 	return errFailing
+}
+
+// eventAt reads the event at a position that the journal is known to have reached.
+func eventAt(ctx context.Context, source journal.Source, position land.Position) (land.Event, error) {
+	for e, err := range source.Read(ctx, position-1) {
+		return e, err
+	}
+	return land.Event{}, journal.Diverged(land.Mark{Position: position})
 }

@@ -20,36 +20,31 @@ func startWithOldHistory(t *testing.T) (r *rig, events land.Position) {
 func TestHistoryIsTheSameFromMemoryAndFromTheJournal(t *testing.T) {
 	r, total := startWithOldHistory(t)
 	for want := land.Position(1); want <= total; {
-		chapter := r.search(t, land.Filter{}, want-1, 999)
-		for _, e := range chapter.Events {
+		page := r.search(t, land.Filter{}, want-1, 999)
+		for _, e := range page.Events {
 			if e.Position != want || e.Claim.Plot.Min.X != int32(want-1) {
 				t.Fatalf("event %d is %+v", want, e)
 			}
 			want++
 		}
-		if len(chapter.Events) == 0 || chapter.End != want-1 || chapter.More != (want <= total) {
-			t.Fatalf("before event %d: %d events up to %d, and More is %v", want, len(chapter.Events), chapter.End, chapter.More)
+		if len(page.Events) == 0 || page.End != want-1 || page.More != (want <= total) {
+			t.Fatalf("before event %d: %d events up to %d, and More is %v", want, len(page.Events), page.End, page.More)
 		}
 	}
 	if adas := r.search(t, land.Filter{Owner: "ada"}, 0, 10); len(adas.Events) != 2 || adas.End != total || adas.More {
 		t.Errorf("one page should find both of Ada's events, but is %+v", adas)
 	}
-	_, err := r.SearchHistory(t.Context(), land.EventFilter{}, total+1, 10)
+	_, err := r.reader(t).SearchHistory(t.Context(), land.EventFilter{}, total+1, 10)
 	wantError(t, err, ErrPastEnd)
-
-	r.history.searchers.Add(maxSearchers)
-	_, err = r.SearchHistory(t.Context(), land.EventFilter{}, 0, 10)
-	wantError(t, err, ErrOverloaded)
-	r.search(t, land.Filter{}, total-10, 10)
-	if chapter, err := r.Events(t.Context(), 0, 10); len(chapter.Events) != 10 {
-		t.Errorf("the feeds should not wait for searches, but got %v", err)
+	if page, err := r.Events(t.Context(), 0, 10); len(page.Events) != 10 {
+		t.Errorf("a feed should get old events, but got %v", err)
 	}
 }
 
 func TestAFollowersChecksumMustBeTheJournals(t *testing.T) {
 	r, total := startWithOldHistory(t)
 	locate := func(mark land.Mark) error {
-		_, err := r.Locate(t.Context(), "", Place{&mark.Position, &mark.Checksum})
+		_, err := r.reader(t).Locate(t.Context(), Place{&mark.Position, &mark.Checksum})
 		return err
 	}
 	marks := []land.Mark{{}}
@@ -73,11 +68,11 @@ func TestAFeedCanStartFromAnyPositionThatAPageHasShown(t *testing.T) {
 		wantError(t, err, nil)
 		located := make(chan error)
 		go func() {
-			_, err := r.Locate(t.Context(), "", Place{After: &page.Position})
+			_, err := r.reader(t).Locate(t.Context(), Place{After: &page.Position})
 			located <- err
 		}()
 		synctest.Wait()
-		r.history.recent.add(events)
+		r.recent.add(events)
 		wantError(t, <-located, nil)
 	})
 }

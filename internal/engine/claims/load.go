@@ -10,13 +10,6 @@ import (
 	"gridstake/internal/store"
 )
 
-// A loader builds a store from a journal: from its snapshot and the events after that, or else from every event.
-type loader struct {
-	journal journal.Source
-	recent  *recent // gets the last events, for the feeds that resume after a restart
-	config  Config
-}
-
 // loaded is a journal's state at its head.
 type loaded struct {
 	store  *store.Store
@@ -27,34 +20,35 @@ type loaded struct {
 	unusable land.Mark // of a snapshot that was ignored
 }
 
-func (l loader) load(ctx context.Context) (loaded, error) {
+// load builds a store from the journal: from its snapshot and the events after that, or else from every event.
+func (r *Registry) load(ctx context.Context) (loaded, error) {
 	var state loaded
-	head, err := l.journal.Head(ctx, land.Mark{})
+	head, err := r.journal.Head(ctx, land.Mark{})
 	if err != nil {
 		return state, err
 	}
 	builder := store.NewLoader()
-	if head.Position >= l.config.SnapshotEvery { // A smaller journal is quick to check whole.
-		switch restored, err := l.readSnapshot(ctx); {
+	if head.Position >= r.config.SnapshotEvery { // A smaller journal is quick to check whole.
+		switch restored, err := r.readSnapshot(ctx); {
 		case err == nil:
 			builder = restored
 		case errors.Is(err, journal.ErrUnreachable) || ctx.Err() != nil:
 			return state, err
 		default:
-			l.config.Log.Warn("replaying the whole journal, as it has no snapshot that can be used", "cause", err)
-			state.unusable, _ = l.journal.SnapshotMark(ctx) // If even that cannot be read, there is none to tell from a new one.
+			r.config.Log.Warn("replaying the whole journal, as it has no snapshot that can be used", "cause", err)
+			state.unusable, _ = r.journal.SnapshotMark(ctx) // If even that cannot be read, there is none to tell from a new one.
 		}
 	}
 	state.snapshot = builder.Mark()
 	// Another replica may have saved the snapshot after the head was read.
-	if state.head, err = l.journal.Head(ctx, state.snapshot); err != nil {
+	if state.head, err = r.journal.Head(ctx, state.snapshot); err != nil {
 		return state, err
 	}
-	if err := l.replay(ctx, builder, state.head); err != nil {
+	if err := r.replay(ctx, builder, state.head); err != nil {
 		return state, err
 	}
 	if state.head.Position > 0 {
-		last, err := eventAt(ctx, l.journal, state.head.Position)
+		last, err := eventAt(ctx, r.journal, state.head.Position)
 		if err != nil {
 			return state, err
 		}
@@ -65,8 +59,8 @@ func (l loader) load(ctx context.Context) (loaded, error) {
 }
 
 // readSnapshot returns the state in the journal's snapshot, if that is whole and of this journal's history.
-func (l loader) readSnapshot(ctx context.Context) (*store.Loader, error) {
-	snapshot, err := l.journal.OpenSnapshot(ctx)
+func (r *Registry) readSnapshot(ctx context.Context) (*store.Loader, error) {
+	snapshot, err := r.journal.OpenSnapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -74,41 +68,56 @@ func (l loader) readSnapshot(ctx context.Context) (*store.Loader, error) {
 	if err = errors.Join(err, snapshot.Close()); err != nil {
 		return nil, err
 	}
-	if _, err := l.journal.Head(ctx, builder.Mark()); err != nil {
+	if _, err := r.journal.Head(ctx, builder.Mark()); err != nil {
 		return nil, err
 	}
 	return builder, nil
 }
 
-// replay adds the events up to a head. One goroutine reads and checks them while this one applies them.
-func (l loader) replay(ctx context.Context, builder *store.Loader, head land.Mark) error {
-	const inFlight, chunkSize = 16, 1024
-	full, spare := make(chan []land.Event, inFlight), make(chan []land.Event, inFlight)
-	for range inFlight {
-		spare <- nil
-	}
-	from, failed := builder.Mark(), make(chan error, 1)
-	go func() {
-		defer close(full)
-		defer close(failed)
-		chunk := <-spare
-		for e, err := range eventsBetween(ctx, l.journal, from, head) {
-			if err != nil {
-				failed <- err
-				return
-			}
-			chunk = append(chunk, e)
-			if len(chunk) == chunkSize || e.Mark == head {
-				full <- chunk
-				chunk = <-spare
-			}
+// replay adds the events up to a head. The last ones are also kept for the feeds that resume after a restart.
+func (r *Registry) replay(ctx context.Context, builder *store.Loader, head land.Mark) error {
+	r.recent.startAfter(max(builder.Mark().Position, head.Position-recentEvents))
+	for chunk, err := range journal.Chunks(ctx, r.journal, builder.Mark(), head, journal.Anywhere) {
+		if err != nil {
+			return err
 		}
-	}()
-	l.recent.startAfter(max(from.Position, head.Position-recentEvents))
-	for chunk := range full {
 		builder.Add(chunk)
-		l.recent.add(chunk)
-		spare <- chunk[:0]
+		r.recent.add(chunk)
 	}
-	return <-failed
+	return nil
+}
+
+// audit checks the rows that a start from a snapshot has skipped, in the background.
+// Damage halts the registry, like damage that is found in any other way.
+func (r *Registry) audit(ctx context.Context, through land.Mark) {
+	var checked land.Mark
+	for checked != through {
+		var err error
+		if checked, err = r.auditFrom(ctx, checked, through); err == nil {
+			r.config.Log.Info("the events before the snapshot are sound", "events", through.Position)
+			return
+		}
+		if ctx.Err() != nil || r.health.haltIfFatal(err) {
+			return
+		}
+		r.config.Log.Warn("the check of old events will go on later", "position", checked.Position, "error", err)
+		if sleep(ctx, remindEvery) != nil {
+			return
+		}
+	}
+}
+
+// auditFrom returns the last mark that it found sound.
+func (r *Registry) auditFrom(ctx context.Context, checked, through land.Mark) (land.Mark, error) {
+	pacer := newPacer(ctx)
+	for e, err := range journal.Between(ctx, r.journal, checked, through) {
+		if err != nil {
+			return checked, err
+		}
+		checked = e.Mark
+		if err := pacer.pause(); err != nil {
+			return checked, err
+		}
+	}
+	return checked, nil
 }

@@ -6,64 +6,61 @@ import (
 	"time"
 )
 
-// maxBatch caps the changes in one commit, which bounds how long the journal's lock and the store's are held.
-const maxBatch = 4096
-
-// An answer is what a group of callers waits for.
+// An answer is what one or more callers wait for.
 type answer struct {
 	done chan struct{}
 	err  error // set before done is closed
 }
 
-func newAnswer() *answer { return &answer{done: make(chan struct{})} }
+func newAnswer() answer { return answer{done: make(chan struct{})} }
 
 func (a *answer) give(err error) {
 	a.err = err
 	close(a.done)
 }
 
-// A batch is requests that are decided, committed and answered together.
-type batch struct {
-	*answer
-	requests []func(*round) // run by the sequencer; their callers read the results only after the answer
-	size     int            // in changes
-	opened   time.Time
+// A request is one call that changes the registry. Its caller reads the results of decide only after the answer.
+type request struct {
+	answer
+	changes int
+	// decide is run by the sequencer, and again in the next round if the request, or the rest of it, is put off.
+	decide      func(*round) (putOff bool)
+	putOffSince time.Time // zero until it is first put off
 }
 
-// A queue is all that waits for the sequencer: batches of changes, oldest first, and the readers of a shared journal.
+// A queue is all that waits for the sequencer: requests, and the readers of a shared journal.
 type queue struct {
 	limit int
 	wake  chan struct{} // holds a token whenever something may be waiting
 
 	mu      sync.Mutex // guards the fields below
-	batches []*batch
-	pending int     // changes in batches
-	readers *answer // nil if none is waiting
-	closed  bool
+	arrived []*request // that no round has looked at, oldest first
+	pending int        // changes in arrived
+	// putOff does not count against the limit, or one asteroid's backlog would keep the others out. The round bounds it.
+	putOff        []*request
+	putOffChanges int
+	readers       *answer // nil if none is waiting
+	closed        bool
 }
 
 func newQueue(limit int) *queue { return &queue{limit: limit, wake: make(chan struct{}, 1)} }
 
-// add puts a request of some number of changes into the last batch, or a new one.
-func (q *queue) add(changes int, request func(*round)) (*answer, error) {
+func (q *queue) add(r *request) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
-		return nil, errStopping
+		return errStopping
 	}
 	// An empty queue takes any request, or one that is larger than the limit could never be served.
-	if q.pending > 0 && q.pending+changes > q.limit {
-		return nil, fmt.Errorf("%w: at most %d changes may wait", ErrOverloaded, q.limit)
+	if q.pending > 0 && q.pending+r.changes > q.limit {
+		return fmt.Errorf("%w: at most %d changes may wait", ErrOverloaded, q.limit)
 	}
-	if n := len(q.batches); n == 0 || q.batches[n-1].size+changes > maxBatch {
-		q.batches = append(q.batches, &batch{answer: newAnswer(), opened: time.Now()})
+	if len(q.arrived) == 0 {
 		q.signal()
 	}
-	b := q.batches[len(q.batches)-1]
-	b.requests = append(b.requests, request)
-	b.size += changes
-	q.pending += changes
-	return b.answer, nil
+	q.arrived = append(q.arrived, r)
+	q.pending += r.changes
+	return nil
 }
 
 // addReader returns an answer that is given after the sequencer's next round trip to the journal.
@@ -75,7 +72,7 @@ func (q *queue) addReader() (*answer, error) {
 		return nil, errStopping
 	}
 	if q.readers == nil {
-		q.readers = newAnswer()
+		q.readers = new(newAnswer())
 		q.signal()
 	}
 	return q.readers, nil
@@ -88,43 +85,45 @@ func (q *queue) signal() {
 	}
 }
 
-// takeBatch removes the oldest batch, which nobody can then join. It returns nil if there is none.
-func (q *queue) takeBatch() *batch {
+// take empties the queue. The requests that were put off come first. If no reader is waiting, readers is nil.
+func (q *queue) take() (requests []*request, readers *answer) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.batches) == 0 {
-		return nil
-	}
-	b := q.batches[0]
-	q.batches[0] = nil
-	q.batches = q.batches[1:]
-	q.pending -= b.size
-	if len(q.batches) > 0 {
-		q.signal()
-	}
-	return b
+	requests, readers = append(q.putOff, q.arrived...), q.readers
+	clear(q.arrived)
+	q.arrived, q.pending, q.putOff, q.putOffChanges, q.readers = q.arrived[:0], 0, nil, 0, nil
+	return requests, readers
 }
 
-// takeReaders removes the readers that are waiting. It returns nil if there are none.
-func (q *queue) takeReaders() *answer {
+// putBack keeps the requests that a round has put off for the next.
+func (q *queue) putBack(requests []*request) {
+	if len(requests) == 0 {
+		return
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	readers := q.readers
-	q.readers = nil
-	return readers
+	q.putOff, q.putOffChanges = requests, changesIn(requests)
+	q.signal()
+}
+
+func changesIn(requests []*request) (changes int) {
+	for _, r := range requests {
+		changes += r.changes
+	}
+	return changes
 }
 
 // depth is the number of changes that are waiting.
 func (q *queue) depth() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.pending
+	return q.pending + q.putOffChanges
 }
 
 func (q *queue) isEmpty() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.batches) == 0 && q.readers == nil
+	return len(q.arrived) == 0 && len(q.putOff) == 0 && q.readers == nil
 }
 
 // close refuses new requests. Those that are waiting can still be taken.

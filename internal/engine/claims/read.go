@@ -37,7 +37,7 @@ func (r *Registry) catchUp(ctx context.Context, asteroid string) error {
 // readable says why the store may not be read. Where this process is the only writer,
 // the store is current even while the journal fails, so reads go on.
 func (r *Registry) readable() error {
-	if err := r.health.turnedAway(); err != nil && (r.journal.Shared() || !r.isLoaded()) {
+	if err := r.health.unreadable(); err != nil && (r.journal.Shared() || !r.isLoaded()) {
 		return err
 	}
 	return nil
@@ -92,42 +92,39 @@ func (r *Registry) List(ctx context.Context, f land.Filter, after land.Position,
 	return r.store.List(f, after, limit), nil
 }
 
-// LongestOf returns the limit longest of the live claims that match a filter: the earliest first, on a tie.
-func (r *Registry) LongestOf(ctx context.Context, f land.Filter, limit int) (store.Page, error) {
-	if err := r.catchUp(ctx, f.Asteroid); err != nil {
-		return store.Page{}, err
-	}
-	return r.store.LongestOf(f, limit), nil
-}
-
-// View returns all the live claims as of now, for a reader that takes long. The caller closes it.
-// It makes sure that an asteroid exists, unless that is empty.
-func (r *Registry) View(ctx context.Context, asteroid string) (*store.View, error) {
+// Summary describes an asteroid.
+func (r *Registry) Summary(ctx context.Context, asteroid string) (store.Summary, error) {
 	if err := r.catchUp(ctx, asteroid); err != nil {
-		return nil, err
+		return store.Summary{}, err
 	}
-	return r.store.View(), nil
+	return r.store.Summary(asteroid), nil
 }
 
-// Coverage says how much of each pixel of a map tile is claimed. It does not wait for the journal, so that it can be
-// called while holding a core: the caller first reads the asteroid's Survey.
-func (r *Registry) Coverage(asteroid string, z, x, y int) *store.Coverage {
-	return r.store.Coverage(asteroid, z, x, y)
-}
-
-// Survey describes an asteroid.
-func (r *Registry) Survey(ctx context.Context, asteroid string) (store.Survey, error) {
-	if err := r.catchUp(ctx, asteroid); err != nil {
-		return store.Survey{}, err
-	}
-	return r.store.Survey(asteroid), nil
-}
-
-// Surveys describes up to limit asteroids whose names sort after a name, and reports whether more follow.
-func (r *Registry) Surveys(ctx context.Context, after string, limit int) (surveys []store.Survey, more bool, err error) {
+// Summaries describes up to limit asteroids whose names sort after a name, and reports whether more follow.
+func (r *Registry) Summaries(ctx context.Context, after string, limit int) (summaries []store.Summary, more bool, err error) {
 	if err := r.catchUp(ctx, ""); err != nil {
 		return nil, false, err
 	}
-	surveys, more = r.store.Surveys(after, limit)
-	return surveys, more, nil
+	summaries, more = r.store.Summaries(after, limit)
+	return summaries, more, nil
+}
+
+// A Reader makes the reads that may take long. It has caught up with the journal, so none of them waits for the
+// sequencer, and a caller can wait for its turn at a core in between.
+type Reader struct{ registry *Registry }
+
+// CatchUp returns a reader that sees every change that anybody has been told of.
+// It makes sure that an asteroid exists, unless that is empty.
+func (r *Registry) CatchUp(ctx context.Context, asteroid string) (Reader, error) {
+	return Reader{r}, r.catchUp(ctx, asteroid)
+}
+
+// LongestOf returns the limit longest of the live claims that match a filter: the earliest first, on a tie.
+func (r Reader) LongestOf(_ context.Context, f land.Filter, limit int) (store.Page, error) {
+	return r.registry.store.LongestOf(f, limit), nil
+}
+
+// Coverage says how much of each pixel of a map tile is claimed.
+func (r Reader) Coverage(asteroid string, z, x, y int) *store.Coverage {
+	return r.registry.store.Coverage(asteroid, z, x, y)
 }

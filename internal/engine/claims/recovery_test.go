@@ -28,14 +28,14 @@ func retryAfter(t *testing.T, failure fault, stored bool) {
 		r.inject(notStored)
 		return failure(commit)
 	})
-	_, err := r.Stake(ada, bo) // Bo's refusal would rest on a grant that may not be stored.
+	_, err := r.stakeEach(ada, bo) // Bo's refusal would rest on a grant that may not be stored.
 	wantError(t, err, ErrUnavailable)
 	wantError(t, r.Ready(), ErrUnavailable)
-	_, err = r.Stake(bo)
+	_, err = r.stakeEach(bo)
 	wantError(t, err, ErrUnavailable)
 	last, err := r.Last(t.Context(), land.DefaultAsteroid)
-	if chapter := r.search(t, land.Filter{}, 0, 10); last != before || len(chapter.Events) != 1 {
-		t.Errorf("during the outage readers got %v, %v and %v", last, err, chapter)
+	if page := r.search(t, land.Filter{}, 0, 10); last != before || len(page.Events) != 1 {
+		t.Errorf("during the outage readers got %v, %v and %v", last, err, page)
 	}
 
 	r.inject(nil)
@@ -56,7 +56,7 @@ func TestRowsThatNoStandbyHasAreNeverServed(t *testing.T) {
 		db := new(memdb.Database)
 		running := startOn(t, db.Connect(nil), Config{})
 		db.StopStandby()
-		_, err := running.Stake(stakeOf("ada", plot(0, 0, 1, 1)))
+		_, err := running.stakeEach(stakeOf("ada", plot(0, 0, 1, 1)))
 		wantError(t, err, ErrUnavailable)
 		db.Restart()
 
@@ -64,7 +64,7 @@ func TestRowsThatNoStandbyHasAreNeverServed(t *testing.T) {
 		pass(time.Minute)
 		starting.wantLogged(t, "journal loaded", 1)
 		for _, r := range []*rig{running, starting} {
-			_, err = r.Stake(stakeOf("ada", plot(0, 0, 1, 1)))
+			_, err = r.stakeEach(stakeOf("ada", plot(0, 0, 1, 1)))
 			wantError(t, err, ErrUnavailable)
 			_, err = r.Last(t.Context(), land.DefaultAsteroid)
 			wantError(t, err, ErrUnavailable)
@@ -98,7 +98,7 @@ func TestAReplicaThatCannotReadARowStopsWritingAndSaysWhy(t *testing.T) {
 				db.Restart() // after which a replica commits a no-op
 				pass(time.Minute)
 
-				_, err := frozen.Stake(stakeOf("ada", plot(9, 9, 1, 1)))
+				_, err := frozen.stakeEach(stakeOf("ada", plot(9, 9, 1, 1)))
 				wantError(t, err, c.want)
 				wantError(t, frozen.Ready(), c.want)
 				frozen.wantLogged(t, `msg="stopped`, 1)
@@ -132,8 +132,8 @@ func rushThroughFaults(t *testing.T) {
 			random := rand.New(rand.NewPCG(2, uint64(n)))
 			for i := range 40 {
 				stake := stakeOf(fmt.Sprint(n, "/", i), plot(random.Int32N(30), random.Int32N(30), 1+random.Int32N(4), 1+random.Int32N(4)))
-				outcomes, err := r.Stake(stake)
-				for ; err != nil; outcomes, err = r.Stake(stake) {
+				outcomes, err := r.stakeEach(stake)
+				for ; err != nil; outcomes, err = r.stakeEach(stake) {
 					wantError(t, err, ErrUnavailable)
 					time.Sleep(time.Millisecond)
 				}

@@ -1,37 +1,48 @@
 // Package claims decides who gets which land.
 //
-// Changes wait in a bounded queue for one goroutine, the sequencer. It takes them a batch at a time, decides each in
-// order of arrival, commits the batch to the journal with one fsync, and only then applies it to the store and
-// answers. So no reply and no read ever reflects something that is not on disk.
+// Changes wait in a bounded queue for one goroutine, the sequencer. It decides those that wait in a round, commits the
+// round's events to the journal with one fsync, and only then applies them to the store and answers. So no reply and
+// no read ever reflects something that is not on disk.
 //
-// Each kind of change has a file with its request, its method of Registry, and the method of round that decides it:
-// stake.go, hold.go, replace.go, release.go and asteroid.go. The checks that they share are in rules.go.
+// A change passes through transaction.go, queue.go, sequencer.go and round.go. It is decided in stake.go or changes.go.
 package claims
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
 	"gridstake/internal/store"
 )
 
+// retryStartEvery is how often a registry that is starting tries its journal again.
+const retryStartEvery = 500 * time.Millisecond
+
 // Config bounds a Registry, and says whom it reports to.
 type Config struct {
 	MaxClaims  int // live claims
-	MaxPending int // changes in the queue
+	MaxPending int // changes in the queue, and again changes that are put off
 	// SnapshotEvery is the least number of events between snapshots, and the size under which a journal
 	// is replayed whole. Zero means 100,000.
 	SnapshotEvery land.Position
+	// RoundTime bounds the work of one commit. Zero means 200 ms.
+	RoundTime time.Duration
 
 	Log *slog.Logger
-	// OnCommit, if set, is told of each batch of changes: how many there were, and how long it took.
+	// OnCommit, if set, is told of each commit that decided changes: how many, and how long it took.
 	OnCommit func(changes int, took time.Duration)
 	// OnRelease, if set, is told of each claim that this registry, and not another replica, has released.
 	OnRelease func(land.Reason)
+	// OnGiveWay, if set, is told of each request that is put off to a later commit, once.
+	OnGiveWay func()
 }
 
 // A Registry is safe for concurrent use. It answers only while Run runs.
@@ -40,7 +51,7 @@ type Registry struct {
 	journal   journal.Journal
 	queue     *queue
 	health    *health
-	history   *history
+	recent    *recent
 	submitted atomic.Int64
 
 	loaded chan struct{} // closed once store is set
@@ -50,11 +61,15 @@ type Registry struct {
 // New returns a registry over a journal, which the caller closes after Run has returned.
 func New(j journal.Journal, config Config) *Registry {
 	config.SnapshotEvery = cmp.Or(config.SnapshotEvery, defaultSnapshotEvery)
+	config.RoundTime = cmp.Or(config.RoundTime, defaultRoundTime)
 	if config.OnCommit == nil {
 		config.OnCommit = func(int, time.Duration) {}
 	}
 	if config.OnRelease == nil {
 		config.OnRelease = func(land.Reason) {}
+	}
+	if config.OnGiveWay == nil {
+		config.OnGiveWay = func() {}
 	}
 	recent := newRecent()
 	health := &health{log: config.Log, onOutage: recent.wake}
@@ -64,8 +79,64 @@ func New(j journal.Journal, config Config) *Registry {
 		journal: j,
 		queue:   newQueue(config.MaxPending),
 		health:  health,
-		history: &history{journal: j, recent: recent, health: health, turn: make(chan struct{}, 1)},
+		recent:  recent,
 		loaded:  make(chan struct{}),
+	}
+}
+
+// Run loads the journal, and then is the sequencer until ctx ends. It answers all that it has accepted before it
+// returns. It fails only if the journal cannot be loaded: later failures it outlives.
+func (r *Registry) Run(ctx context.Context) error {
+	s, loaded, err := r.start(ctx)
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // It was asked to stop, which is no failure.
+		}
+		return err
+	}
+	r.store = s.store
+	r.health.outage.CompareAndSwap(&errLoading, nil) // unless the first commit has started another
+	close(r.loaded)
+
+	snapshots := newSnapshotter(r.journal, r.health, r.config, loaded)
+	var background sync.WaitGroup
+	background.Go(func() { snapshots.run(ctx) })
+	background.Go(func() { r.audit(ctx, loaded.snapshot) })
+	s.run(ctx)
+	healthy := r.Ready() == nil
+	r.health.startOutage(errStopping)
+	background.Wait()
+	if healthy {
+		snapshots.takeLast()
+	}
+	return nil
+}
+
+// start returns a sequencer whose store may be served. It waits for as long as the database cannot be reached.
+func (r *Registry) start(ctx context.Context) (*sequencer, loaded, error) {
+	reminder := rate.Sometimes{Interval: remindEvery}
+	for {
+		started := time.Now()
+		state, err := r.load(ctx)
+		if err == nil {
+			r.config.Log.Info("journal loaded", "events", state.head.Position, "claims", state.store.Len(),
+				"replayed", state.head.Position-state.snapshot.Position, "took", time.Since(started))
+			s := r.newSequencer(state)
+			if err = s.open(ctx); err == nil {
+				return s, state, nil
+			}
+		}
+		switch {
+		case errors.Is(err, journal.ErrDiverged) && r.journal.Shared():
+			r.config.Log.Warn("loading again, as a failover took back events that this server had not served yet", "error", err)
+		case errors.Is(err, journal.ErrUnreachable):
+			reminder.Do(func() { r.config.Log.Warn("waiting for the database", "error", err) })
+		default:
+			return nil, loaded{}, err
+		}
+		if err := sleep(ctx, retryStartEvery); err != nil {
+			return nil, loaded{}, err
+		}
 	}
 }
 
@@ -97,7 +168,7 @@ type Stats struct {
 	Live      int // claims
 	Holds     int // of those
 	MaxClaims int
-	Pending   int // changes in the queue
+	Pending   int // changes that wait for the sequencer
 	Position  land.Position
 }
 
@@ -114,27 +185,17 @@ func (r *Registry) Stats() Stats {
 // Submitted counts the changes that have been asked for, granted or not. How fast it grows tells whether there is a rush.
 func (r *Registry) Submitted() int64 { return r.submitted.Load() }
 
-// submit has the sequencer run a request, and waits for its commit. It takes no context:
+// submit has the sequencer run decide, and waits for the commit. It takes no context:
 // a request that was accepted is decided whether or not its client is still there.
-func (r *Registry) submit(changes int, request func(*round)) error {
+func (r *Registry) submit(changes int, decide func(*round) (putOff bool)) error {
 	r.submitted.Add(int64(changes))
 	if err := r.health.turnedAway(); err != nil {
 		return err
 	}
-	answer, err := r.queue.add(changes, request)
-	if err != nil {
+	request := &request{answer: newAnswer(), changes: changes, decide: decide}
+	if err := r.queue.add(request); err != nil {
 		return err
 	}
-	<-answer.done
-	return answer.err
-}
-
-// decide submits one change, and returns its result or its refusal once that is durable.
-func decide[T any](r *Registry, change func(*round) (T, error)) (T, error) {
-	var result, none T
-	var refusal error
-	if err := r.submit(1, func(round *round) { result, refusal = change(round) }); err != nil {
-		return none, err
-	}
-	return result, refusal
+	<-request.done
+	return request.err
 }

@@ -175,15 +175,45 @@ func put(name string, rules land.Rules) Amendment {
 
 func (r *rig) setRules(t *testing.T, rules land.Rules) {
 	t.Helper()
-	if _, _, err := r.Amend(put(land.DefaultAsteroid, rules)); err != nil {
+	if _, _, err := r.SetRules(admin, put(land.DefaultAsteroid, rules)); err != nil {
 		t.Fatal(err)
 	}
+}
+
+var admin = Actor{}
+
+func player(name string) Actor { return Actor{Name: name, Player: true} }
+
+func (r *rig) stakeEach(stakes ...Stake) ([]Outcome, error) {
+	changes := make([]Change, len(stakes))
+	for i := range stakes {
+		changes[i] = &stakes[i]
+	}
+	return r.Each(admin, changes...)
+}
+
+// change returns the outcome of one change, with any error as its refusal.
+func (r *rig) change(c Change) Outcome {
+	outcomes, err := r.Each(admin, c)
+	if err != nil {
+		return refused(err)
+	}
+	return outcomes[0]
+}
+
+func (r *rig) reader(t *testing.T) Reader {
+	t.Helper()
+	reader, err := r.CatchUp(t.Context(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reader
 }
 
 // stake returns the outcome of the first of some stakes.
 func (r *rig) stake(t *testing.T, stakes ...Stake) Outcome {
 	t.Helper()
-	outcomes, err := r.Stake(stakes...)
+	outcomes, err := r.stakeEach(stakes...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -199,13 +229,13 @@ func (r *rig) isStaked(t *testing.T, p land.Plot) bool {
 	return standing.Staked
 }
 
-func (r *rig) search(t *testing.T, f land.Filter, after land.Position, limit int) Chapter {
+func (r *rig) search(t *testing.T, f land.Filter, after land.Position, limit int) HistoryPage {
 	t.Helper()
-	chapter, err := r.SearchHistory(t.Context(), land.EventFilter{Filter: f}, after, limit)
+	page, err := r.reader(t).SearchHistory(t.Context(), land.EventFilter{Filter: f}, after, limit)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return chapter
+	return page
 }
 
 func (r *rig) list(t *testing.T) []land.Claim {

@@ -7,40 +7,155 @@ import (
 	"gridstake/internal/store"
 )
 
-// A round decides the requests of one batch, in order. It touches nothing but its draft,
+const (
+	defaultRoundTime = 200 * time.Millisecond
+	// eventTime is about what it takes to commit and apply one event. A round counts it as time spent.
+	eventTime = 20 * time.Microsecond
+	// maxPutOff is how long a request may be put off, before it is shed.
+	maxPutOff = 5 * time.Second
+)
+
+// A round decides the requests of one commit. It touches nothing but its draft,
 // in which each request sees what those before it were granted.
+//
+// A round has one bound, its time, which the asteroids share: an asteroid has a turn for as long as it has used less
+// than the round has left. So one alone can take half of the round, and leaves the rest to the others. A request for an
+// asteroid whose turn is over is put off to the next round. Releasing the holds that are due is work like any other,
+// and an asteroid does that first.
 type round struct {
-	draft     *store.Draft
-	now       time.Time
-	maxClaims int
+	draft  *store.Draft
+	now    time.Time // by the journal's clock; every event of the round has it
+	config *Config
 
-	// The requests of a batch share these budgets, which bound how long it holds the journal's lock.
-	searchBudget  int // steps that searches for free land may still take
-	releaseBudget int // claims that bulk releases may still release
+	due  map[string]bool // the asteroids that still have holds that are due
+	used map[string]time.Duration
+	left time.Duration
+	// The work since these has not been charged to any asteroid yet.
+	lapStart time.Time
+	lapNext  land.Position
+
+	// These are about the request in hand.
+	mayWait bool // if not, it is shed in place of being put off
+	dear    bool // one of its asteroids has had a turn
 }
 
-func newRound(draft *store.Draft, now time.Time, maxClaims int) *round {
-	return &round{draft: draft, now: now, maxClaims: maxClaims, searchBudget: maxSearchInBatch, releaseBudget: maxBulkRelease}
+func newRound(draft *store.Draft, now time.Time, config *Config) *round {
+	r := &round{
+		draft: draft, now: now, config: config,
+		due: map[string]bool{}, used: map[string]time.Duration{}, left: config.RoundTime,
+		lapStart: time.Now(), lapNext: draft.Next(),
+	}
+	for _, asteroid := range draft.AsteroidsWithDueHolds(now) {
+		r.due[asteroid] = true
+	}
+	return r
 }
 
-// An Outcome answers a stake, a transfer or a resize: with a Claim, or else with a Refusal.
-type Outcome struct {
-	Claim    land.Claim
-	Repeated bool // the claim was there already, and nothing changed
-	Refusal  error
+// run decides requests in order, and then releases the holds that are due where nobody has asked for anything.
+// Of the requests that it puts off, those whose asteroids have had no turn are first in the next round.
+func (r *round) run(requests []*request) (decided, putOff []*request) {
+	decided = make([]*request, 0, len(requests))
+	var dear []*request
+	waiting := 0 // changes
+	for _, request := range requests {
+		isNew := request.putOffSince.IsZero()
+		r.mayWait = waiting < r.config.MaxPending && (isNew || r.lapStart.Sub(request.putOffSince) < maxPutOff)
+		if !request.decide(r) {
+			decided = append(decided, request)
+			continue
+		}
+		if isNew {
+			request.putOffSince = r.lapStart
+			r.config.OnGiveWay()
+		}
+		waiting += request.changes
+		if r.dear {
+			dear = append(dear, request)
+		} else {
+			putOff = append(putOff, request)
+		}
+	}
+
+	// Nobody waits for these expiries, so they get little time: a request that arrives now waits for this commit.
+	r.left = r.config.RoundTime / 4
+	for asteroid := range r.due {
+		r.takeTurn(asteroid)
+	}
+	return decided, append(putOff, dear...)
 }
 
-func refused(why error) Outcome         { return Outcome{Refusal: why} }
-func repeated(claim land.Claim) Outcome { return Outcome{Claim: claim, Repeated: true} }
+// takeTurn reports whether a change on some asteroids may be decided now: each has time left, and no hold that is due.
+func (r *round) takeTurn(asteroids ...string) bool {
+	ready := true
+	r.dear = false
+	for _, asteroid := range asteroids {
+		if r.due[asteroid] {
+			r.releaseDueHolds(asteroid)
+		}
+		used := r.used[asteroid]
+		r.dear = r.dear || used > 0
+		ready = ready && used < r.left && !r.due[asteroid]
+	}
+	if !ready {
+		r.lapStart = time.Now() // Passing over a backlog is nobody's work.
+	}
+	return ready
+}
+
+// charge counts the work since the last charge against the round, and against each of some asteroids.
+func (r *round) charge(asteroids ...string) {
+	now, next := time.Now(), r.draft.Next()
+	took := now.Sub(r.lapStart) + time.Duration(next-r.lapNext)*eventTime
+	r.lapStart, r.lapNext = now, next
+	r.left -= took
+	for _, asteroid := range asteroids {
+		r.used[asteroid] += took
+	}
+}
+
+// releaseDueHolds does so on one asteroid, until its turn is over.
+func (r *round) releaseDueHolds(asteroid string) {
+	if r.used[asteroid] >= r.left {
+		return
+	}
+	for hold := range r.draft.DueHolds(asteroid, r.now) {
+		if r.used[asteroid] >= r.left {
+			return
+		}
+		r.expire(hold)
+		r.charge(asteroid)
+	}
+	delete(r.due, asteroid)
+}
+
+// makeRoom releases holds that are due, on any asteroid, until the registry has room for some more claims.
+func (r *round) makeRoom(claims int) {
+	isFull := func() bool { return r.draft.Len()+claims > r.config.MaxClaims }
+	if !isFull() {
+		return
+	}
+	for asteroid := range r.due {
+		for hold := range r.draft.DueHolds(asteroid, r.now) {
+			if r.expire(hold); !isFull() {
+				return
+			}
+		}
+		delete(r.due, asteroid)
+	}
+}
+
+func (r *round) isDue(claim land.Claim) bool { return claim.IsHold() && !r.now.Before(claim.ExpiresAt) }
+
+func (r *round) expire(hold land.Claim) { r.free(hold, land.Expired, Actor{}) }
 
 // grant gives a claim its id, and makes it live.
-func (r *round) grant(claim land.Claim, by string) Outcome {
+func (r *round) grant(claim land.Claim, by Actor) Outcome {
 	claim.ID = r.draft.Next()
-	r.draft.Add(land.Event{Type: land.Staked, At: r.now, By: by, Claim: claim})
+	r.draft.Add(land.Event{Type: land.Staked, At: r.now, By: by.Name, Claim: claim})
 	return Outcome{Claim: claim}
 }
 
 // free ends a live claim.
-func (r *round) free(claim land.Claim, reason land.Reason, by string) {
-	r.draft.Add(land.Event{Type: land.Released, At: r.now, By: by, Claim: claim, Reason: reason})
+func (r *round) free(claim land.Claim, reason land.Reason, by Actor) {
+	r.draft.Add(land.Event{Type: land.Released, At: r.now, By: by.Name, Claim: claim, Reason: reason})
 }

@@ -2,6 +2,7 @@ package claims
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"time"
 
@@ -17,17 +18,19 @@ const (
 	tick = 100 * time.Millisecond
 	// expiryPoll is how often it looks for holds that are due. That takes a commit, as the time is read under the lock.
 	expiryPoll = 250 * time.Millisecond
-	// maxExpiryWait is how long a change waits behind holds that are expiring, before it is shed.
-	maxExpiryWait = 5 * time.Second
 	// commitTimeout outlasts the wait for a replica that froze while it held the journal's lock.
 	commitTimeout = 5 * time.Second
 	// maxCatchUps is how many times a replica that is behind reads on without the journal's lock, before it takes it anyway.
 	maxCatchUps = 5
 	// Past these, a commit's fixed cost is spread thin, and waiting for more would only leave cores idle during it.
-	maxYields, enoughForABatch = 8, 128
+	maxYields, enoughForARound = 8, 128
+	// maxStepBack is the largest step back of the journal's clock that is smoothed over, such as a correction by NTP or
+	// a failover to a host whose clock is a little behind. After a larger one, the earlier time was probably the wrong one.
+	maxStepBack = 2 * time.Second
 )
 
 // The sequencer is the one goroutine that writes to the journal and the store. It alone uses its own fields.
+// From top to bottom, this file is its loop, a commit, catching up with other replicas, and recovery from a failure.
 type sequencer struct {
 	config  Config
 	journal journal.Journal
@@ -35,16 +38,42 @@ type sequencer struct {
 	health  *health
 	recent  *recent
 	store   *store.Store
-	clock   *clock
 
-	head        land.Mark      // of the last event in store
-	headAt      time.Time      // that event's time
-	syncedAt    time.Time      // when the store was last known to have every event
-	committedAt time.Time      // when the last commit ended
-	batch       *batch         // taken from the queue, and not answered yet
-	expiring    bool           // the last commit left holds that are due, and so put off batch
-	events      []land.Event   // of the last commit; the next reuses their memory
-	reminder    rate.Sometimes // paces the log while the journal keeps failing, perhaps for a new reason
+	head        land.Mark    // of the last event in store
+	headAt      time.Time    // that event's time
+	syncedAt    time.Time    // when the store was last known to have every event
+	committedAt time.Time    // when the last commit ended
+	expiring    bool         // holds may be due, so a commit is needed even if no request waits
+	events      []land.Event // of the last commit; the next reuses their memory
+
+	failureLog, clockLog rate.Sometimes // pace the log about troubles that last
+}
+
+func (r *Registry) newSequencer(state loaded) *sequencer {
+	return &sequencer{
+		config: r.config, journal: r.journal, queue: r.queue, health: r.health, recent: r.recent,
+		store: state.store, head: state.head, headAt: state.headAt,
+		failureLog: rate.Sometimes{Interval: remindEvery}, clockLog: rate.Sometimes{Interval: remindEvery},
+	}
+}
+
+// open makes the first commit. Nothing is served from a shared journal until a write after its rows is durable.
+func (s *sequencer) open(ctx context.Context) error {
+	if !s.journal.Shared() || s.head.Position == 0 {
+		// What was loaded is durable. If the journal takes no writes, the sequencer goes on trying.
+		_ = s.serve(nil)
+		return nil
+	}
+	for {
+		err := s.settle()
+		if err == nil || isFatal(err) || errors.Is(err, journal.ErrDiverged) {
+			return err
+		}
+		s.failureLog.Do(func() { s.config.Log.Error("serving nothing until the journal takes a write", "error", err) })
+		if err := sleep(ctx, retryStartEvery); err != nil {
+			return err
+		}
+	}
 }
 
 // run serves until ctx ends, and then answers all that was accepted.
@@ -60,7 +89,7 @@ func (s *sequencer) run(ctx context.Context) {
 			s.keepUp()
 		case <-ctx.Done():
 			s.queue.close()
-			for s.batch != nil || !s.queue.isEmpty() {
+			for !s.queue.isEmpty() {
 				s.step()
 			}
 			return
@@ -68,13 +97,13 @@ func (s *sequencer) run(ctx context.Context) {
 	}
 }
 
-// gather lets the handlers that are ready to run join the batch, for as long as some do.
+// gather lets the handlers that are ready to run join the round, for as long as some do.
 // Unlike a timer, this costs nothing on a server that is not busy.
 func (s *sequencer) gather() {
 	before := -1
 	for range maxYields {
 		depth := s.queue.depth()
-		if depth == before || depth >= enoughForABatch {
+		if depth == before || depth >= enoughForARound {
 			return
 		}
 		before = depth
@@ -84,11 +113,13 @@ func (s *sequencer) gather() {
 
 // keepUp does what no request is asking for.
 func (s *sequencer) keepUp() {
+	halted := s.health.isHalted()
 	switch {
-	case s.health.isHalted():
 	case s.health.inDoubt.Load():
-		s.resume()
-	case time.Since(s.committedAt) >= expiryPoll && s.store.Holds() > 0:
+		if !halted {
+			s.resume()
+		}
+	case !halted && time.Since(s.committedAt) >= expiryPoll && s.store.Holds() > 0:
 		s.expiring = true
 		s.step()
 	case s.isBehindBy(tick / 2):
@@ -96,24 +127,22 @@ func (s *sequencer) keepUp() {
 	}
 }
 
-// step makes one round trip to the journal, which the oldest batch and all the waiting readers share.
+// step makes one round trip to the journal, which all the waiting requests and readers share.
 func (s *sequencer) step() {
-	if s.batch == nil {
-		s.batch = s.queue.takeBatch()
-	}
-	readers := s.queue.takeReaders()
-
+	requests, readers := s.queue.take()
 	if s.health.inDoubt.Load() && s.health.turnedAway() == nil {
 		s.resume()
 	}
-	err := s.health.turnedAway()
+	if err := s.health.turnedAway(); err != nil {
+		answerAll(requests, err)
+		requests, s.expiring = nil, false
+	}
+
+	err := s.health.unreadable()
 	switch {
-	case err != nil:
-		s.expiring = false
-		s.answerBatch(err)
-	case s.batch != nil || s.expiring:
-		err = s.serveBatch()
-	case readers != nil:
+	case len(requests) > 0 || s.expiring:
+		err = s.serve(requests)
+	case err == nil && readers != nil:
 		err = s.sync()
 		s.report(err)
 	}
@@ -127,52 +156,55 @@ func (s *sequencer) step() {
 	readers.give(err)
 }
 
-// serveBatch commits the batch in hand, if any, and answers it unless holds that are due put it off.
-// If the commit fails, all of the batch fails: a refusal may rest on a grant that is not stored.
-func (s *sequencer) serveBatch() error {
+// serve commits a round, and answers the requests that it decided.
+// If the commit fails, all the requests fail: a refusal may rest on a grant that is not stored.
+func (s *sequencer) serve(requests []*request) error {
 	started := time.Now()
-	err := s.commit()
-	switch {
-	case err != nil:
+	decided, putOff, err := s.commit(requests)
+	if err != nil {
 		s.report(err)
 		s.expiring = false
-		s.answerBatch(errUncertain)
-	case s.expiring:
-		if s.batch != nil && time.Since(s.batch.opened) > maxExpiryWait {
-			s.answerBatch(errExpiring)
-		}
-		s.queue.signal()
-	case s.batch != nil:
-		s.config.OnCommit(s.batch.size, time.Since(started))
-		s.answerBatch(nil)
+		answerAll(requests, errUncertain)
+		return err
 	}
-	return err
+	if len(decided) > 0 {
+		s.config.OnCommit(changesIn(decided), time.Since(started))
+	}
+	s.queue.putBack(putOff)
+	answerAll(decided, nil)
+	if s.expiring {
+		s.queue.signal()
+	}
+	return nil
 }
 
-func (s *sequencer) answerBatch(err error) {
-	if s.batch == nil {
-		return
-	}
-	s.batch.give(err)
-	s.batch = nil
-	if !s.queue.isEmpty() { // A batch that was put off has used up the wake-ups of those behind it.
-		s.queue.signal()
+func answerAll(requests []*request, err error) {
+	for _, r := range requests {
+		r.give(err)
 	}
 }
 
-// commit decides under the journal's lock, and applies the events once they are durable.
+// commit runs a round under the journal's lock, and applies its events once they are durable.
 // A crash in between leaves events that nobody was told of, and that the next start replays.
-func (s *sequencer) commit() error {
+func (s *sequencer) commit(requests []*request) (decided, putOff []*request, err error) {
 	// A replica that is far behind must not keep the others waiting while it catches up.
 	for try := 0; try < maxCatchUps && s.isBehindBy(2*tick); try++ {
 		if err := s.sync(); err != nil {
-			return err
+			return nil, nil, err
 		}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
-	if err := s.journal.Append(ctx, s.head, s.decide); err != nil {
-		return err
+	err = s.journal.Append(ctx, s.head, func(missed []land.Event, now time.Time) []land.Event {
+		s.apply(missed)
+		round := newRound(s.store.Draft(s.events), s.timeAfter(s.headAt, now), &s.config)
+		decided, putOff = round.run(requests)
+		s.events, s.expiring = round.draft.Events(), len(round.due) > 0
+		journal.Seal(s.head, s.events)
+		return s.events
+	})
+	if err != nil {
+		return nil, nil, err
 	}
 	s.apply(s.events)
 	for i := range s.events {
@@ -182,23 +214,25 @@ func (s *sequencer) commit() error {
 	}
 	s.committedAt = time.Now()
 	s.syncedAt = s.committedAt
-	return nil
+	return decided, putOff, nil
 }
 
-// decide is a journal.Decide. Every hold that is due is released before any request is looked at.
-func (s *sequencer) decide(missed []land.Event, now time.Time) []land.Event {
-	s.apply(missed)
-	round := newRound(s.store.Draft(s.events), s.clock.next(s.headAt, now), s.config.MaxClaims)
-	s.expiring = round.expire(s.store)
-	if s.batch != nil && !s.expiring {
-		for _, request := range s.batch.requests {
-			request(round)
-		}
+// timeAfter returns the time of the commit that follows one made at last, when the journal's clock says now.
+func (s *sequencer) timeAfter(last, now time.Time) time.Time {
+	now = wholeMilliseconds(now)
+	if !now.Before(last) {
+		return now
 	}
-	s.events = round.draft.Events()
-	journal.Seal(s.head, s.events)
-	return s.events
+	if last.Sub(now) <= maxStepBack {
+		return last
+	}
+	s.clockLog.Do(func() {
+		s.config.Log.Warn("the clock has been set back; rules and stamps follow it", "last_event", last, "now", now)
+	})
+	return now
 }
+
+func wholeMilliseconds(t time.Time) time.Time { return time.UnixMilli(t.UnixMilli()).UTC() }
 
 // apply shows durable events to readers, all at once, and then to the feed.
 func (s *sequencer) apply(events []land.Event) {
@@ -209,4 +243,103 @@ func (s *sequencer) apply(events []land.Event) {
 	s.recent.add(events)
 	last := &events[len(events)-1]
 	s.head, s.headAt = last.Mark, last.At
+}
+
+// isBehindBy reports whether other replicas may have been appending for some time without this one looking.
+func (s *sequencer) isBehindBy(d time.Duration) bool {
+	return s.journal.Shared() && time.Since(s.syncedAt) >= d
+}
+
+// sync applies what other replicas have committed, without the journal's lock.
+func (s *sequencer) sync() error {
+	head, err := s.journalHead()
+	if err != nil {
+		return err
+	}
+	return s.syncTo(head)
+}
+
+func (s *sequencer) journalHead() (land.Mark, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+	defer cancel()
+	return s.journal.Head(ctx, s.head)
+}
+
+// syncTo applies the events up to a head that the journal has just had.
+func (s *sequencer) syncTo(head land.Mark) error {
+	started := time.Now()
+	// This may take long after an outage, so it has no deadline but the driver's own for each page.
+	for chunk, err := range journal.Chunks(context.Background(), s.journal, s.head, head, journal.BetweenCommits) {
+		if err != nil {
+			return err
+		}
+		s.apply(chunk)
+	}
+	s.syncedAt = started
+	return nil
+}
+
+// report puts the registry in doubt if the journal has failed.
+func (s *sequencer) report(err error) {
+	if err == nil {
+		return
+	}
+	wasInDoubt := s.health.inDoubt.Swap(true)
+	if !s.health.haltIfFatal(err) && !wasInDoubt {
+		s.config.Log.Error("the journal failed", "error", err)
+	}
+	// If it hangs, nobody should wait for a second try. A registry that has halted makes none.
+	if errors.Is(err, context.DeadlineExceeded) || s.health.isHalted() {
+		s.health.startOutage(errFailing)
+	}
+}
+
+// resume tries to end the doubt. Until it does, requests are turned away at once.
+func (s *sequencer) resume() {
+	switch err := s.settle(); {
+	case err == nil:
+		s.health.restore()
+		s.config.Log.Info("the journal takes writes again", "position", s.head.Position)
+	case s.health.haltIfFatal(err):
+	case !errors.Is(err, journal.ErrDiverged):
+		s.health.startOutage(errFailing)
+		s.failureLog.Do(func() { s.config.Log.Error("the journal is still failing", "error", err) })
+	case !errors.Is(s.health.turnedAway(), errLostEvents):
+		s.health.startOutage(errLostEvents)
+		s.config.Log.Error("refusing to serve: bring back the journal that had these events, "+
+			"or restart this server to accept their loss", "error", err)
+	}
+}
+
+// settle makes sure that all the journal's rows are durable, and then applies them. Rows that can be read need not be:
+// a failed commit may have left them, and a database that restarts shows commits that no standby has acknowledged.
+// A commit without a row waits for neither disk nor standby, so settle commits a no-op.
+func (s *sequencer) settle() error {
+	head, err := s.journalHead()
+	if err != nil {
+		return err
+	}
+	// Reading first keeps a no-op from being appended after rows that are damaged or newer.
+	last := land.Event{Mark: s.head, At: s.headAt}
+	for e, err := range journal.Between(context.Background(), s.journal, s.head, head) {
+		if err != nil {
+			return err
+		}
+		last = e
+	}
+
+	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+	defer cancel()
+	err = s.journal.Append(ctx, head, func(missed []land.Event, now time.Time) []land.Event {
+		if len(missed) > 0 {
+			last = missed[len(missed)-1]
+		}
+		noop := []land.Event{{Type: land.Noop, At: s.timeAfter(last.At, now)}}
+		head = journal.Seal(last.Mark, noop)
+		return noop
+	})
+	if err != nil {
+		return err
+	}
+	return s.syncTo(head)
 }

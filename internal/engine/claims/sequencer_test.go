@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"gridstake/internal/land"
-	"gridstake/internal/testonly/memdb"
 )
 
 func TestNothingShowsUntilItsCommitHasReturned(t *testing.T) {
@@ -21,7 +20,7 @@ func TestNothingShowsUntilItsCommitHasReturned(t *testing.T) {
 			return err
 		})
 		go func() {
-			_, err := r.Stake(stakeOf("ada", plot(0, 0, 1, 1)))
+			_, err := r.stakeEach(stakeOf("ada", plot(0, 0, 1, 1)))
 			answered <- err
 		}()
 		synctest.Wait()
@@ -41,7 +40,7 @@ func TestThoseWhoWaitShareOneCommitAndTheRestAreShed(t *testing.T) {
 		var commits []int
 		r := start(t, Config{MaxClaims: 100, MaxPending: 5, OnCommit: func(n int, _ time.Duration) { commits = append(commits, n) }})
 		stake := func(x int32) {
-			_, err := r.Stake(stakeOf("", plot(x, 0, 1, 1)))
+			_, err := r.stakeEach(stakeOf("", plot(x, 0, 1, 1)))
 			wantError(t, err, nil)
 		}
 		resume := r.pause(func() { stake(-1) })
@@ -49,15 +48,15 @@ func TestThoseWhoWaitShareOneCommitAndTheRestAreShed(t *testing.T) {
 			go stake(x)
 		}
 		synctest.Wait()
-		_, err := r.Stake(stakeOf("", plot(9, 0, 1, 1)))
+		_, err := r.stakeEach(stakeOf("", plot(9, 0, 1, 1)))
 		wantError(t, err, ErrOverloaded)
-		wantError(t, r.Release(Release{ID: 1}), ErrOverloaded)
+		wantError(t, r.change(&Release{ID: 1}).Refusal, ErrOverloaded)
 
 		go r.stop() // which must answer all that was accepted
 		synctest.Wait()
 		resume()
 		synctest.Wait()
-		wantError(t, r.Release(Release{ID: 1}), errStopping)
+		wantError(t, r.change(&Release{ID: 1}).Refusal, errStopping)
 		if len(commits) != 2 || commits[1] != 5 || r.Stats().Live != 6 {
 			t.Errorf("the commits were %v, and %d claims are live", commits, r.Stats().Live)
 		}
@@ -68,11 +67,11 @@ func TestAStopAnswersEveryBatchThatWaits(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := start(t, Config{})
 		const batches = 8
-		resume := r.pause(func() { _, _ = r.Stake(stakeOf("", plot(0, -1, 1, 1))) })
+		resume := r.pause(func() { _, _ = r.stakeEach(stakeOf("", plot(0, -1, 1, 1))) })
 		var wg sync.WaitGroup
 		for y := range int32(batches) {
 			wg.Go(func() {
-				_, err := r.Stake(row(y, maxBatch)...)
+				_, err := r.stakeEach(row(y, 4096)...)
 				wantError(t, err, nil)
 			})
 		}
@@ -81,7 +80,7 @@ func TestAStopAnswersEveryBatchThatWaits(t *testing.T) {
 		synctest.Wait()
 		resume()
 		wg.Wait()
-		if live := r.Stats().Live; live != 1+batches*maxBatch {
+		if live := r.Stats().Live; live != 1+batches*4096 {
 			t.Errorf("%d claims are live", live)
 		}
 	})
@@ -131,11 +130,9 @@ func TestAHoldExpiresWithNoTrafficAndBeforeAnyLaterChange(t *testing.T) {
 		r.setRules(t, land.Rules{HoldSeconds: 10, MaxClaimsPerOwner: 1})
 		late, paid := r.stake(t, stakeOf("ada", plot(0, 0, 1, 1))).Claim, r.stake(t, stakeOf("bo", plot(1, 0, 1, 1))).Claim
 		r.setClockError(10*time.Second - time.Millisecond)
-		_, err := r.Confirm(paid.ID, "")
-		wantError(t, err, nil)
+		wantError(t, r.change(&Confirm{ID: paid.ID}).Refusal, nil)
 		r.setClockError(10 * time.Second)
-		_, err = r.Confirm(late.ID, "")
-		wantError(t, err, ErrNotFound)
+		wantError(t, r.change(&Confirm{ID: late.ID}).Refusal, ErrNotFound)
 
 		again := r.stake(t, stakeOf("ada", late.Plot))
 		if again.Refusal != nil || again.Repeated {
@@ -150,56 +147,4 @@ func TestAHoldExpiresWithNoTrafficAndBeforeAnyLaterChange(t *testing.T) {
 			t.Errorf("got %+v, after releases for the reasons %q", stats, reasons)
 		}
 	})
-}
-
-func TestWhileManyHoldsExpireReadsAreAnsweredAndChangesWaitOrAreShed(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		const commits, commitTime = 4, 2 * time.Second
-		r := startOn(t, new(memdb.Database).Connect(nil), Config{})
-		r.setRules(t, land.Rules{HoldSeconds: 1})
-		r.stake(t, row(0, commits*maxExpiries)...)
-		r.inject(func(commit func() error) error {
-			time.Sleep(commitTime)
-			return commit()
-		})
-		r.setClockError(time.Second)
-
-		stakeAfter := func(d time.Duration, want error) {
-			time.Sleep(d)
-			outcomes, err := r.Stake(stakeOf("ada", plot(commits*maxExpiries-1, 0, 1, 1)))
-			if wantError(t, err, want); err == nil {
-				wantError(t, outcomes[0].Refusal, nil)
-			}
-		}
-		var wg sync.WaitGroup
-		wg.Go(func() { stakeAfter(0, errExpiring) })
-		wg.Go(func() { stakeAfter(maxExpiryWait, nil) })
-		pass(commitTime / 2)
-		r.list(t)
-		if holds := r.Stats().Holds; holds != (commits-2)*maxExpiries || r.Ready() != nil {
-			t.Errorf("a read should wait for two commits, but %d holds were left, and Ready is %v", holds, r.Ready())
-		}
-		wg.Wait()
-	})
-}
-
-func TestAReplicaThatCatchesUpShowsWholeCommits(t *testing.T) {
-	chunk := func(n int, last land.Event) []land.Event { return append(make([]land.Event, n-1), last) }
-	first, second := land.Event{At: noon}, land.Event{At: noon.Add(time.Millisecond)}
-	firstHalf := land.Event{At: noon, Type: land.Released, Reason: land.Transferred}
-	for name, c := range map[string]struct {
-		chunk []land.Event
-		next  land.Event
-		want  bool
-	}{
-		"a short chunk goes on":                  {chunk(maxBatch-1, first), second, false},
-		"a full one ends with its commit":        {chunk(maxBatch, first), second, true},
-		"but not inside it":                      {chunk(maxBatch, first), first, false},
-		"unless the clock has stood still":       {chunk(longChunk, first), first, true},
-		"and even then not inside of a transfer": {chunk(longChunk, firstHalf), first, false},
-	} {
-		if endsBefore(c.chunk, &c.next) != c.want {
-			t.Error(name)
-		}
-	}
 }

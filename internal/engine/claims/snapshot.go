@@ -103,7 +103,7 @@ func (s *snapshotter) noteOthersSnapshot(ctx context.Context) {
 	if err != nil || mark == s.unusable || mark.Position <= s.saved {
 		return
 	}
-	// Head would do, but its failure after a failover is news that the sequencer must get.
+	// Do not call Head here: it reports a failover only once, and the sequencer must be the one to hear of it.
 	if e, err := eventAt(ctx, s.journal, mark.Position); err == nil && e.Mark == mark {
 		s.saved = mark.Position
 	}

@@ -97,8 +97,20 @@ func TestDamageBeforeTheSnapshotIsFound(t *testing.T) {
 
 		large := startOn(t, db.Connect(nil), snapshotsEvery100)
 		pass(time.Second)
-		_, err := large.Stake(stakeOf("ada", plot(0, 9, 1, 1)))
+		_, err := large.stakeEach(stakeOf("ada", plot(0, 9, 1, 1)))
 		wantError(t, err, errDamaged)
 		large.wantLogged(t, "event 50", 1)
+
+		// Its claims can still be saved, and they include what a replica that has not halted yet has granted since.
+		db.Edit(50, func(row *journal.Row) { row.Owner = "bo" })
+		startOn(t, db.Connect(nil), snapshotsEvery100).stake(t, stakeOf("ada", plot(0, 9, 1, 1)))
+		if claims := large.list(t); len(claims) != 101 {
+			t.Errorf("the replica that has halted lists %d claims", len(claims))
+		}
+		db.Restart() // after which rows may not be durable, and it may not write to make sure
+		for range 2 {
+			_, err = large.Last(t.Context(), land.DefaultAsteroid)
+			wantError(t, err, ErrUnavailable)
+		}
 	})
 }

@@ -26,6 +26,7 @@ func TestAResizeFollowsTheContract(t *testing.T) {
 	closed := land.Rules{ClosesAt: noon, MaxSide: 1}
 	for name, c := range map[string]struct {
 		rules  land.Rules
+		by     Actor
 		resize Resize
 		want   error
 	}{
@@ -40,16 +41,16 @@ func TestAResizeFollowsTheContract(t *testing.T) {
 		"shrinking skips the rules":      {rules: closed, resize: Resize{Plot: plot(1, 1, 2, 2)}},
 		"overlaps allowed":               {rules: land.Rules{AllowOverlaps: true}, resize: Resize{Plot: plot(0, 0, 5, 4)}},
 		"but not a neighbour's own plot": {rules: land.Rules{AllowOverlaps: true}, resize: Resize{Plot: plot(4, 0, 4, 4)}, want: errTaken},
-		"by its owner":                   {resize: Resize{Plot: plot(0, 0, 1, 1), By: "ada", OwnOnly: true}},
-		"by somebody else":               {resize: Resize{Plot: plot(0, 0, 1, 1), By: "bo", OwnOnly: true}, want: ErrNotOwner},
+		"by its owner":                   {by: player("ada"), resize: Resize{Plot: plot(0, 0, 1, 1)}},
+		"by somebody else":               {by: player("bo"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrNotOwner},
 		"by its owner, where land is sold": {
-			rules: land.Rules{HoldSeconds: 1}, resize: Resize{Plot: plot(0, 0, 1, 1), By: "ada", OwnOnly: true}, want: ErrPaidFor,
+			rules: land.Rules{HoldSeconds: 1}, by: player("ada"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrPaidFor,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := roundWith(t, c.rules, neighbours...)
-			r.maxClaims, c.resize.ID = len(neighbours), 1
-			o := r.resize(c.resize)
+			r.config.MaxClaims, c.resize.ID = len(neighbours), 1
+			o := r.resize(c.by, &c.resize)
 			wantError(t, verdict(o), c.want)
 			wantReplaced(t, r, o, land.Resized, c.want == nil)
 		})
@@ -58,11 +59,11 @@ func TestAResizeFollowsTheContract(t *testing.T) {
 
 func TestShrinkingSkipsTheOverlapTestButNotAnothersVeryPlot(t *testing.T) {
 	r := roundWith(t, land.Rules{AllowOverlaps: true}, neighbours...)
-	r.stake(stakeOf("cy", plot(1, 1, 1, 1)))
-	_, err := r.amend(put(land.DefaultAsteroid, land.Rules{}))
+	r.stakeAsAdmin(stakeOf("cy", plot(1, 1, 1, 1)))
+	_, _, err := r.amend(admin, put(land.DefaultAsteroid, land.Rules{}))
 	wantError(t, err, nil)
-	wantError(t, verdict(r.resize(Resize{ID: 1, Plot: plot(1, 1, 1, 1)})), errTaken)
-	wantError(t, verdict(r.resize(Resize{ID: 1, Plot: plot(0, 0, 3, 3)})), nil)
+	wantError(t, verdict(r.resize(admin, &Resize{ID: 1, Plot: plot(1, 1, 1, 1)})), errTaken)
+	wantError(t, verdict(r.resize(admin, &Resize{ID: 1, Plot: plot(0, 0, 3, 3)})), nil)
 }
 
 func TestATransferFollowsTheContract(t *testing.T) {
@@ -83,8 +84,8 @@ func TestATransferFollowsTheContract(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := roundWith(t, c.rules, neighbours...)
-			r.maxClaims, c.transfer.ID = len(neighbours), 1
-			o := r.transfer(c.transfer)
+			r.config.MaxClaims, c.transfer.ID = len(neighbours), 1
+			o := r.transfer(admin, &c.transfer)
 			wantError(t, verdict(o), c.want)
 			wantReplaced(t, r, o, land.Transferred, c.want == nil && !c.unchanged)
 		})
@@ -94,19 +95,19 @@ func TestATransferFollowsTheContract(t *testing.T) {
 func TestOnlyTheSameChangeFindsWhatReplacedAClaim(t *testing.T) {
 	r := roundWith(t, land.Rules{}, neighbours...)
 	small := plot(0, 0, 1, 1)
-	resized := r.resize(Resize{ID: 1, Plot: small}).Claim
-	sold := r.transfer(Transfer{ID: 2, Owner: "cy"}).Claim
+	resized := r.resize(admin, &Resize{ID: 1, Plot: small}).Claim
+	sold := r.transfer(admin, &Transfer{ID: 2, Owner: "cy"}).Claim
 	for n, c := range []struct {
 		got  Outcome
 		want land.Claim // none for a 404
 	}{
-		{got: r.resize(Resize{ID: 1, Plot: small, By: "ada", OwnOnly: true}), want: resized},
-		{got: r.resize(Resize{ID: 1, Plot: small, By: "bo", OwnOnly: true})},
-		{got: r.resize(Resize{ID: 1, Plot: plot(0, 0, 2, 2)})},
-		{got: r.transfer(Transfer{ID: 1, Owner: "ada"})},
-		{got: r.transfer(Transfer{ID: 2, Owner: "cy", Ref: "lot"}), want: sold},
-		{got: r.transfer(Transfer{ID: 2, Owner: "cy", Ref: "other"})},
-		{got: r.resize(Resize{ID: 2, Plot: sold.Plot})},
+		{got: r.resize(player("ada"), &Resize{ID: 1, Plot: small}), want: resized},
+		{got: r.resize(player("bo"), &Resize{ID: 1, Plot: small})},
+		{got: r.resize(admin, &Resize{ID: 1, Plot: plot(0, 0, 2, 2)})},
+		{got: r.transfer(admin, &Transfer{ID: 1, Owner: "ada"})},
+		{got: r.transfer(admin, &Transfer{ID: 2, Owner: "cy", Ref: "lot"}), want: sold},
+		{got: r.transfer(admin, &Transfer{ID: 2, Owner: "cy", Ref: "other"})},
+		{got: r.resize(admin, &Resize{ID: 2, Plot: sold.Plot})},
 	} {
 		if c.want.ID == 0 {
 			wantError(t, c.got.Refusal, ErrNotFound)
@@ -118,13 +119,13 @@ func TestOnlyTheSameChangeFindsWhatReplacedAClaim(t *testing.T) {
 
 func TestAHoldThatIsReplacedKeepsItsDeadline(t *testing.T) {
 	r := roundWith(t, land.Rules{HoldSeconds: 60})
-	hold := r.stake(neighbours[0]).Claim
-	_, err := r.amend(put(land.DefaultAsteroid, land.Rules{}))
+	hold := r.stakeAsAdmin(neighbours[0]).Claim
+	_, _, err := r.amend(admin, put(land.DefaultAsteroid, land.Rules{}))
 	wantError(t, err, nil)
 	r.now = noon.Add(time.Second)
-	wantError(t, r.resize(Resize{ID: hold.ID, Plot: plot(0, 0, 1, 1), By: "ada", OwnOnly: true}).Refusal, ErrPaidFor)
-	sold := r.transfer(Transfer{ID: hold.ID, Owner: "bo"}).Claim
-	if got := r.resize(Resize{ID: sold.ID, Plot: plot(0, 0, 1, 1)}).Claim; got.ExpiresAt != hold.ExpiresAt || got.Ref != "lot" || got.StakedAt != r.now {
+	wantError(t, r.resize(player("ada"), &Resize{ID: hold.ID, Plot: plot(0, 0, 1, 1)}).Refusal, ErrPaidFor)
+	sold := r.transfer(admin, &Transfer{ID: hold.ID, Owner: "bo"}).Claim
+	if got := r.resize(admin, &Resize{ID: sold.ID, Plot: plot(0, 0, 1, 1)}).Claim; got.ExpiresAt != hold.ExpiresAt || got.Ref != "lot" || got.StakedAt != r.now {
 		t.Errorf("%+v became %+v", hold, got)
 	}
 }

@@ -63,20 +63,20 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 		for _, sameBatch := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, map[bool]string{true: ", in one batch"}[sameBatch]), func(t *testing.T) {
 				s := store.New()
-				r := newRound(s.Draft(nil), noon, 10)
-				r.stake(stakeOf("ada", held))
-				r.stake(stakeOf("", plot(8, 8, 1, 1)))
-				_, err := r.amend(put(land.DefaultAsteroid, c.rules))
+				r := roundOn(s, 10)
+				r.stakeAsAdmin(stakeOf("ada", held))
+				r.stakeAsAdmin(stakeOf("", plot(8, 8, 1, 1)))
+				_, _, err := r.amend(admin, put(land.DefaultAsteroid, c.rules))
 				wantError(t, err, nil)
 				if !sameBatch {
 					s.Apply(r.draft.Events())
 					r.draft = s.Draft(nil)
 				}
 				if c.full {
-					r.maxClaims = 2
+					r.config.MaxClaims = 2
 				}
 				next := r.draft.Next()
-				o := r.stake(c.stake)
+				o := r.stakeAsAdmin(c.stake)
 				wantError(t, verdict(o), c.want)
 				if granted := r.draft.Next() > next; o.Repeated != c.repeated || granted != (c.want == nil && !c.repeated) {
 					t.Errorf("got %+v; an event was added: %v", o, granted)
@@ -87,41 +87,47 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 }
 
 func TestAReleaseFreesLandAndQuotaAtOnce(t *testing.T) {
-	r := newRound(store.New().Draft(nil), noon, 1)
-	_, err := r.amend(put(land.DefaultAsteroid, land.Rules{MaxClaimsPerOwner: 1}))
+	r := roundOn(store.New(), 1)
+	_, _, err := r.amend(admin, put(land.DefaultAsteroid, land.Rules{MaxClaimsPerOwner: 1}))
 	wantError(t, err, nil)
-	id := r.stake(stakeOf("ada", plot(0, 0, 2, 2))).Claim.ID
-	wantError(t, r.release(Release{ID: id, By: "bo", OwnOnly: true}), ErrNotOwner)
-	wantError(t, r.release(Release{ID: id, By: "ada", OwnOnly: true}), nil)
+	id := r.stakeAsAdmin(stakeOf("ada", plot(0, 0, 2, 2))).Claim.ID
+	wantError(t, r.release(player("bo"), &Release{ID: id}).Refusal, ErrNotOwner)
+	wantError(t, r.release(player("ada"), &Release{ID: id}).Refusal, nil)
 	for _, notLive := range []land.Position{0, id - 1, id, id + 1, id + 2} {
-		wantError(t, r.release(Release{ID: notLive}), ErrNotFound)
+		wantError(t, r.release(admin, &Release{ID: notLive}).Refusal, ErrNotFound)
 	}
-	if o := r.stake(stakeOf("ada", plot(0, 0, 2, 2))); o.Refusal != nil || o.Repeated || o.Claim.ID <= id {
+	if o := r.stakeAsAdmin(stakeOf("ada", plot(0, 0, 2, 2))); o.Refusal != nil || o.Repeated || o.Claim.ID <= id {
 		t.Errorf("got %+v", o)
 	}
 }
 
 func TestAFullRegistryStillTakesNewRules(t *testing.T) {
-	r := newRound(store.New().Draft(nil), noon, 0)
+	r := roundOn(store.New(), 0)
 	for i := range maxAsteroids - 1 {
-		if result, err := r.amend(put(fmt.Sprint(i), land.Rules{})); !result.created {
+		if _, created, err := r.amend(admin, put(fmt.Sprint(i), land.Rules{})); !created {
 			t.Fatal(i, err)
 		}
 	}
-	_, err := r.amend(put("one-more", land.Rules{}))
+	_, _, err := r.amend(admin, put("one-more", land.Rules{}))
 	wantError(t, err, ErrFull)
-	_, err = r.amend(put("0", land.Rules{}))
+	_, _, err = r.amend(admin, put("0", land.Rules{}))
 	wantError(t, err, nil)
 }
+
+func roundOn(s *store.Store, maxClaims int) *round {
+	return newRound(s.Draft(nil), noon, &Config{MaxClaims: maxClaims, RoundTime: time.Hour})
+}
+
+func (r *round) stakeAsAdmin(s Stake) Outcome { return r.stake(admin, &s) }
 
 // roundWith returns a round in which some stakes were granted, with the ids 1, 2..., and then some rules were put.
 func roundWith(t *testing.T, rules land.Rules, stakes ...Stake) *round {
 	t.Helper()
-	r := newRound(store.New().Draft(nil), noon, 100)
+	r := roundOn(store.New(), 100)
 	for _, s := range stakes {
-		wantError(t, r.stake(s).Refusal, nil)
+		wantError(t, r.stakeAsAdmin(s).Refusal, nil)
 	}
-	_, err := r.amend(put(land.DefaultAsteroid, rules))
+	_, _, err := r.amend(admin, put(land.DefaultAsteroid, rules))
 	wantError(t, err, nil)
 	return r
 }
@@ -162,20 +168,13 @@ func TestARefOrAShiftChangesWhatAStakeGets(t *testing.T) {
 		"but a shifted plot overlaps none": {rules: land.Rules{AllowOverlaps: true}, stake: order("bo", "", held, 5), plot: plot(0, -2, 2, 2)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := roundWith(t, c.rules, order("ada", "1", held, 0)).stake(c.stake)
+			o := roundWith(t, c.rules, order("ada", "1", held, 0)).stakeAsAdmin(c.stake)
 			wantError(t, verdict(o), c.want)
 			if o.Claim.Plot != c.plot || o.Repeated != c.repeated {
 				t.Errorf("got %+v", o)
 			}
 		})
 	}
-}
-
-func TestTheSearchesOfABatchShareABudget(t *testing.T) {
-	r := roundWith(t, land.Rules{}, stakeOf("ada", plot(0, 0, 1, 1)))
-	r.searchBudget = 1
-	wantError(t, verdict(r.stake(order("bo", "", plot(0, 0, 1, 1), 5))), nil)
-	wantError(t, verdict(r.stake(order("cy", "", plot(0, 0, 1, 1), 5))), errTaken)
 }
 
 func TestOnlyAnOrdinaryStakeIsAHold(t *testing.T) {
@@ -193,7 +192,7 @@ func TestOnlyAnOrdinaryStakeIsAHold(t *testing.T) {
 		{edit: at(noon.Add(999 * time.Microsecond)), stakedAt: noon},
 		{edit: at(noon.Add(time.Millisecond)), want: ErrFuture},
 	} {
-		o := r.stake(stakeOf("ada", plot(int32(x), 0, 1, 1)).with(c.edit))
+		o := r.stakeAsAdmin(stakeOf("ada", plot(int32(x), 0, 1, 1)).with(c.edit))
 		wantError(t, o.Refusal, c.want)
 		if !o.Claim.StakedAt.Equal(c.stakedAt) || !o.Claim.ExpiresAt.Equal(c.expiresAt) {
 			t.Errorf("stake %d got %+v", x, o.Claim)
@@ -201,18 +200,71 @@ func TestOnlyAnOrdinaryStakeIsAHold(t *testing.T) {
 	}
 }
 
-func TestBulkReleasesShareABatchsBudget(t *testing.T) {
-	r := roundWith(t, land.Rules{})
-	r.maxClaims = 1 << 20
-	for x := range int32(maxBulkRelease + 1) {
-		r.stake(stakeOf("bot", plot(x, 0, 1, 1)))
-	}
-	bulk := BulkRelease{Filter: land.Filter{Owner: "bot"}}
-	for _, want := range []bulkResult{{maxBulkRelease, true}, {0, true}} {
-		if got, err := r.releaseAll(bulk); got != want || err != nil {
-			t.Errorf("got %+v and %v, want %+v", got, err, want)
+func TestAStakesOwnExpiryMustLieAhead(t *testing.T) {
+	r := roundWith(t, land.Rules{HoldSeconds: 600})
+	for x, c := range []struct {
+		ahead, kept time.Duration
+		want        error
+	}{
+		{ahead: 1999 * time.Microsecond, kept: time.Millisecond},
+		{ahead: maxHold, kept: maxHold},
+		{ahead: 999 * time.Microsecond, want: ErrExpiry},
+		{ahead: -time.Hour, want: ErrExpiry},
+		{ahead: maxHold + time.Millisecond, want: ErrExpiry},
+	} {
+		stake := stakeOf("ada", plot(int32(x), 0, 1, 1))
+		stake.ExpiresAt, stake.Override, stake.StakedAt = noon.Add(c.ahead), true, noon.Add(-time.Hour)
+		o := r.stakeAsAdmin(stake)
+		if wantError(t, o.Refusal, c.want); c.want == nil && !o.Claim.ExpiresAt.Equal(noon.Add(c.kept)) {
+			t.Errorf("stake %d got %+v", x, o.Claim)
 		}
 	}
-	_, err := r.releaseAll(BulkRelease{Filter: land.Filter{Asteroid: "vesta"}})
+	late := stakeOf("ada", plot(0, 0, 1, 1))
+	if late.ExpiresAt = noon.Add(-time.Hour); !r.stakeAsAdmin(late).Repeated {
+		t.Error("a repeat should come before the check of expires_at")
+	}
+}
+
+func TestOnlyAnAdminChangesTheClaimsOfAnAdminOnlyAsteroid(t *testing.T) {
+	held := order("ada", "1", plot(0, 0, 2, 2), 0)
+	r := roundWith(t, land.Rules{AdminOnly: true, HoldSeconds: 60, MaxSide: 2}, held)
+	ada := player("ada")
+	for _, change := range []Change{
+		new(order("ada", "2", plot(5, 5, 1, 1), 0)), new(order("ada", "1", plot(5, 5, 1, 1), 0)),
+		&Release{ID: 1}, &Resize{ID: 1, Plot: plot(0, 0, 1, 1)},
+	} {
+		wantError(t, r.decide(ada, change).Refusal, ErrAdminOnly)
+	}
+	if !r.stake(ada, &held).Repeated || !r.stakeAsAdmin(stakeOf("ada", plot(5, 5, 1, 1))).Claim.IsHold() {
+		t.Error("a player's repeat should pass, and an admin's stake should be a hold")
+	}
+	wantError(t, r.stakeAsAdmin(stakeOf("ada", plot(9, 9, 3, 3))).Refusal, ErrBreaksRule)
+
+	_, _, err := r.releaseMany(ada, BulkRelease{Filter: land.Filter{Asteroid: land.DefaultAsteroid, Owner: "ada"}})
+	wantError(t, err, ErrAdminOnly)
+	_, _, err = r.amend(admin, put("vesta", land.Rules{}))
+	wantError(t, err, nil)
+	r.stakeAsAdmin(Stake{Asteroid: "vesta", Owner: "ada", Plot: held.Plot})
+	for _, c := range []struct {
+		by   Actor
+		want int
+	}{{ada, 1}, {admin, 2}} {
+		if released, more, err := r.releaseMany(c.by, BulkRelease{Filter: land.Filter{Owner: "ada"}}); released != c.want || more || err != nil {
+			t.Errorf("%+v released %d, with more: %v and %v", c.by, released, more, err)
+		}
+	}
+}
+
+func TestABulkReleaseIsBounded(t *testing.T) {
+	r := roundOn(store.New(), 1<<20)
+	for x := range int32(maxBulkRelease + 1) {
+		r.stakeAsAdmin(stakeOf("bot", plot(x, 0, 1, 1)))
+	}
+	for _, want := range []int{maxBulkRelease, 1} {
+		if released, more, err := r.releaseMany(admin, BulkRelease{Filter: land.Filter{Owner: "bot"}}); released != want || more != (want > 1) || err != nil {
+			t.Errorf("got %d, %v and %v, want %d", released, more, err, want)
+		}
+	}
+	_, _, err := r.releaseMany(admin, BulkRelease{Filter: land.Filter{Asteroid: "vesta"}})
 	wantError(t, err, ErrUnknownAsteroid)
 }
