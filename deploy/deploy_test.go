@@ -1,5 +1,5 @@
 // Package deploy_test runs the files in this folder with the real programs, on loopback.
-// It changes only addresses and paths in them.
+// It changes only addresses, paths and the rate of scrapes in them.
 package deploy_test
 
 import (

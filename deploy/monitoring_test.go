@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,13 +41,13 @@ func alerts(t *testing.T) (all []alert) {
 	return all
 }
 
-// startPrometheus runs prometheus.yml, with its files beside it as Compose mounts them.
+// startPrometheus runs prometheus.yml, with its files beside it as Compose mounts them. It scrapes more often.
 func startPrometheus(t *testing.T, target string) servertest.Client {
 	t.Helper()
 	dir, address := t.TempDir(), freeAddress(t)
 	write(t, dir, "alerts.yml", read(t, "monitoring/alerts.yml"))
 	write(t, dir, "targets.yml", substitute(t, read(t, "monitoring/targets/single.yml"), "gridstake:8080", hostOf(target)))
-	config := write(t, dir, "prometheus.yml", read(t, "monitoring/prometheus.yml"))
+	config := write(t, dir, "prometheus.yml", substitute(t, read(t, "monitoring/prometheus.yml"), "scrape_interval: 5s", "scrape_interval: 1s"))
 	prometheus := daemon(t, address, exec.Command(servertest.Need(t, "prometheus"),
 		"--config.file", config, "--storage.tsdb.path", t.TempDir(), "--web.listen-address", address))
 	servertest.Eventually(t, "Prometheus is ready", func() bool {
@@ -56,14 +57,24 @@ func startPrometheus(t *testing.T, target string) servertest.Client {
 	return prometheus
 }
 
-// hasData reports whether a query, which must be valid, gives any series.
-func hasData(t *testing.T, prometheus servertest.Client, query string) bool {
+// values returns the value of each series that a query, which must be valid, gives.
+func values(t *testing.T, prometheus servertest.Client, query string) (all []string) {
 	t.Helper()
+	query = strings.ReplaceAll(query, "$__rate_interval", "5m")
 	reply, err := prometheus.Try("GET", "/api/v1/query?query="+url.QueryEscape(query), "")
 	if err != nil || reply.Status != 200 {
 		t.Fatalf("%s: %v %s", query, err, reply.Body)
 	}
-	return len(servertest.Decode[struct{ Data struct{ Result []any } }](t, reply).Data.Result) > 0
+	type series struct{ Value [2]any } // a time and a string
+	for _, s := range servertest.Decode[struct{ Data struct{ Result []series } }](t, reply).Data.Result {
+		all = append(all, fmt.Sprint(s.Value[1]))
+	}
+	return all
+}
+
+func hasData(t *testing.T, prometheus servertest.Client, query string) bool {
+	t.Helper()
+	return len(values(t, prometheus, query)) > 0
 }
 
 var selector = regexp.MustCompile(`\w+\{[^}]*\}|\b(gridstake|process|go)_\w+`)
@@ -83,6 +94,18 @@ func TestQueriesFindTheServersMetrics(t *testing.T) {
 		return hasData(t, prometheus, "rate(gridstake_ready[5m])")
 	})
 
+	for _, p := range panels(t) {
+		for _, target := range p.Targets {
+			if slices.Contains(values(t, prometheus, target.Expr), "NaN") {
+				t.Errorf("%s: an idle server gives NaN for %s", p.Title, target.Expr)
+			}
+		}
+	}
+	server.Post(t, "/claims", square(1).String(), 507)
+	servertest.Eventually(t, "a scrape has seen the stake", func() bool {
+		return hasData(t, prometheus, `rate(gridstake_http_requests_total{status="507"}[5m]) > 0`)
+	})
+
 	// A query can have data although a part of it selects nothing, and an alert has none while all is well.
 	checkSelectors := func(name, query string) {
 		selectors := selector.FindAllString(query, -1)
@@ -98,7 +121,7 @@ func TestQueriesFindTheServersMetrics(t *testing.T) {
 	for _, p := range panels(t) {
 		for _, target := range p.Targets {
 			checkSelectors(p.Title, target.Expr)
-			if !hasData(t, prometheus, strings.ReplaceAll(target.Expr, "$__rate_interval", "5m")) {
+			if !hasData(t, prometheus, target.Expr) {
 				t.Errorf("%s: no data for %s", p.Title, target.Expr)
 			}
 		}
@@ -136,6 +159,17 @@ func TestPanelsUseTheProvisionedDatasource(t *testing.T) {
 	for _, p := range panels(t) {
 		if uid := provisioned.Datasources[0].UID; p.Datasource.UID != uid {
 			t.Errorf("%s uses %q, not %q", p.Title, p.Datasource.UID, uid)
+		}
+	}
+}
+
+// The limit is 20 million by default, so on an axis that it shares, every other line is flat.
+func TestTheLimitOnClaimsHasAPanelOfItsOwn(t *testing.T) {
+	for _, p := range panels(t) {
+		for _, target := range p.Targets {
+			if strings.Contains(target.Expr, "gridstake_max_claims") && len(p.Targets) > 1 {
+				t.Errorf("%s shows the limit beside other lines", p.Title)
+			}
 		}
 	}
 }

@@ -1,4 +1,5 @@
 # Refused stakes raise no alert: in a rush, most are for land that is taken.
+# A rate needs two samples, so no window is under 3 minutes: by default, Prometheus scrapes once a minute.
 groups:
   - name: gridstake
     rules:
@@ -34,8 +35,8 @@ groups:
           summary: "{{ $labels.instance }} is over a minute behind another replica."
 
       - alert: GridstakeStakesFailing
-        expr: rate(gridstake_claims_total{job="gridstake", outcome="failed"}[1m]) > 0
-        for: 2m
+        expr: rate(gridstake_claims_total{job="gridstake", outcome="failed"}[3m]) > 0
+        for: 4m # longer than the window, in which one short failover stays
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.instance }} cannot commit stakes. Its log has the cause."
@@ -61,8 +62,8 @@ groups:
 
       - alert: GridstakeServerErrors
         expr: |
-          sum(rate(gridstake_http_requests_total{job="gridstake", status=~"5..", route!="/readyz"}[1m]))
-          / sum(rate(gridstake_http_requests_total{job="gridstake", route!~"/healthz|/readyz|/metrics"}[1m])) > 0.05
+          sum(rate(gridstake_http_requests_total{job="gridstake", status=~"5..", route!="/readyz"}[3m]))
+          / sum(rate(gridstake_http_requests_total{job="gridstake", route!~"/healthz|/readyz|/metrics"}[3m])) > 0.05
         for: 5m
         labels: { severity: warning }
         annotations:
@@ -70,8 +71,8 @@ groups:
 
       - alert: GridstakeSheddingLoad
         expr: |
-          sum(rate(gridstake_claims_total{job="gridstake", outcome="shed"}[1m]))
-          / sum(rate(gridstake_claims_total{job="gridstake"}[1m])) > 0.05
+          sum(rate(gridstake_claims_total{job="gridstake", outcome="shed"}[3m]))
+          / sum(rate(gridstake_claims_total{job="gridstake"}[3m])) > 0.05
         for: 5m
         labels: { severity: warning }
         annotations:
@@ -80,7 +81,7 @@ groups:
       - alert: GridstakeSlowStakes
         expr: |
           histogram_quantile(0.99, sum by (le) (
-            rate(gridstake_http_request_duration_seconds_bucket{job="gridstake", method="POST", route="/claims"}[1m])
+            rate(gridstake_http_request_duration_seconds_bucket{job="gridstake", method="POST", route="/claims"}[3m])
           )) > 0.5
         for: 5m
         labels: { severity: warning }
@@ -88,7 +89,7 @@ groups:
           summary: Over 1% of stakes take more than 500 ms.
 
       - alert: GridstakeSlowCommits
-        expr: histogram_quantile(0.99, rate(gridstake_commit_duration_seconds_bucket{job="gridstake"}[1m])) > 0.25
+        expr: histogram_quantile(0.99, rate(gridstake_commit_duration_seconds_bucket{job="gridstake"}[3m])) > 0.25
         for: 5m
         labels: { severity: warning }
         annotations:
