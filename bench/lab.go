@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -8,7 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"gridstake/internal/testonly/pgtest"
 	"gridstake/internal/testonly/servertest"
 )
 
@@ -17,7 +20,7 @@ type lab struct {
 	ctx context.Context
 	options
 	dir, yardstickBinary string
-	registries           map[plan]*registry
+	cluster              *pgtest.Cluster // once a suite has needed it
 
 	// Of the suite that is running:
 	binaries []string // the measured one, and then any that it is compared with
@@ -27,7 +30,7 @@ type lab struct {
 func (l *lab) setUp() {
 	must(exec.LookPath("wrk"))
 	l.dir = must(os.MkdirTemp("", "gridstake-bench-"))
-	l.registries = map[plan]*registry{}
+	l.cache = cmp.Or(l.cache, l.dir)
 	check(os.WriteFile(l.scriptPath(), loadScript, 0o600))
 	if l.against != "" {
 		must(exec.LookPath(l.against))
@@ -37,7 +40,12 @@ func (l *lab) setUp() {
 	}
 }
 
-func (l *lab) tearDown() { _ = os.RemoveAll(l.dir) }
+func (l *lab) tearDown() {
+	if l.cluster != nil {
+		l.cluster.Remove()
+	}
+	_ = os.RemoveAll(l.dir)
+}
 
 // begin makes the lab ready for a suite, and prints the head of its table.
 func (l *lab) begin(s suite) {
@@ -48,8 +56,10 @@ func (l *lab) begin(s suite) {
 	printHead(s, len(l.binaries) > 1)
 }
 
-// wants reports whether a row of the suite was chosen.
-func (l *lab) wants(row string) bool { return slices.Contains(l.rows, row) }
+// wanted returns the rows of the suite that were chosen.
+func wanted[Row named](l *lab, rows []Row) []Row {
+	return slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return !slices.Contains(l.rows, r.rowName()) })
+}
 
 // scratch returns a new directory.
 func (l *lab) scratch() string { return must(os.MkdirTemp(l.dir, "")) }
@@ -74,17 +84,25 @@ func (l *lab) start(binary, store string, flags ...string) *server {
 
 // startEmpty starts a gridstake on a new journal, which ends with it.
 func (l *lab) startEmpty(binary string, flags ...string) *server {
-	return l.startIn(binary, l.scratch(), flags...)
-}
-
-// startIn starts a gridstake on the journal in a directory, which ends with it.
-func (l *lab) startIn(binary, dir string, flags ...string) *server {
+	dir := l.scratch()
 	s := l.start(binary, journalIn(dir), flags...)
 	s.dir = dir
 	return s
 }
 
 func journalIn(dir string) string { return filepath.Join(dir, "gridstake.db") }
+
+// newDatabase returns the URL of an empty PostgreSQL database.
+// The cluster has no autovacuum, which would go over one run's tables during another's.
+func (l *lab) newDatabase() string {
+	if l.cluster == nil {
+		l.cluster = must(pgtest.New())
+		url := must(l.cluster.NewDatabase())
+		must(l.cluster.SQL(url, "ALTER SYSTEM SET autovacuum = off"))
+		must(l.cluster.SQL(url, "SELECT pg_reload_conf()"))
+	}
+	return must(l.cluster.NewDatabase())
+}
 
 // yardstick starts one of the plain handlers.
 func (l *lab) yardstick(args ...string) *server {
@@ -98,4 +116,60 @@ func (l *lab) yardstick(args ...string) *server {
 		l.yardstickBinary = path
 	}
 	return &server{Process: must(servertest.Launch(exec.Command(l.yardstickBinary, args...))), isYardstick: true}
+}
+
+// A failure unwinds a suite, whose deferred calls then stop its servers. None of its figures is worth printing after one.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func failf(format string, args ...any) { check(fmt.Errorf(format, args...)) }
+
+// attempt returns the failure that ended some work, if one did.
+func attempt(work func()) (err error) {
+	defer func() {
+		cause := recover()
+		if f, isFailure := cause.(failure); isFailure {
+			err = f.error
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	work()
+	return nil
+}
+
+// background does some work in a goroutine. The function that it returns cancels the work's context, waits for it,
+// and fails if it did.
+func background(ctx context.Context, work func(context.Context)) (finish func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	ended := make(chan error, 1)
+	go func() { ended <- attempt(func() { work(ctx) }) }()
+	return func() {
+		cancel()
+		check(<-ended)
+	}
+}
+
+// await polls for a condition, and returns how many seconds it waited.
+func await(ctx context.Context, what string, holds func() bool) float64 {
+	const patience = 3 * time.Minute
+	started := time.Now()
+	for !holds() {
+		check(ctx.Err())
+		if time.Since(started) > patience {
+			failf("gave up waiting until %s", what)
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return time.Since(started).Seconds()
 }

@@ -29,16 +29,11 @@ end
 -- staker returns a function that gives the body of a stake on a random plot, for the owner of some number, or for none.
 local function staker()
   local left, top, width, height, side = number("left"), number("top"), number("width"), number("height"), number("side")
-  local members, padding, refs, sent = option.members, option.padding, option.refs == "true", 0
   return function(owner)
     local x, y = left + random(width) - 1, top + random(height) - 1
     local right, bottom = x + random(side), y + random(side)
-    local more = members
-    if owner then more = format('%s,"owner":"p%d%s"', more, owner, padding) end
-    if refs then
-      sent = sent + 1
-      more = format('%s,"ref":"order-%s-%d"', more, option.seed, sent)
-    end
+    local more = option.members
+    if owner then more = format('%s,"owner":"p%d"', more, owner) end
     return format('{"plot":[{"x":%d,"y":%d},{"x":%d,"y":%d},{"x":%d,"y":%d},{"x":%d,"y":%d}]%s}',
       x, y, right, y, x, bottom, right, bottom, more)
   end
@@ -59,7 +54,7 @@ function modes.stake()
 end
 
 function modes.batch()
-  local stake, owners, size, start = staker(), number("owners"), number("batch"), head("POST", "/claims/batch")
+  local stake, owners, size, start = staker(), number("owners"), number("plots"), head("POST", "/claims/batch")
   return function()
     local stakes = {}
     for i = 1, size do stakes[i] = stake(random(owners)) end
@@ -67,12 +62,13 @@ function modes.batch()
   end
 end
 
-function modes.get()
-  local gets, turn = {}, 0
-  for path in io.lines(option.paths) do gets[#gets + 1] = head("GET", path) .. "\r\n" end
+-- A transaction is the cart of one owner.
+function modes.transaction()
+  local stake, owners, size, start = staker(), number("owners"), number("plots"), head("POST", "/claims/transaction")
   return function()
-    turn = turn % #gets + 1
-    return gets[turn]
+    local owner, changes = random(owners), {}
+    for i = 1, size do changes[i] = '{"stake":' .. stake(owner) .. "}" end
+    return with_body(start, '{"changes":[' .. table.concat(changes, ",") .. "]}")
   end
 end
 
@@ -104,7 +100,7 @@ function request() return next_request() end
 function done(summary, latency)
   local counts, e = {}, summary.errors
   for status, count in pairs(thread:get("statuses")) do counts[#counts + 1] = format('"%d":%d', status, count) end
-  print(format('RESULT {"Replies":%d,"Seconds":%f,"P99":%f,"Slowest":%f,"Refused":%d,"Broken":%d,"Statuses":{%s}}',
-    summary.requests, summary.duration / 1e6, latency:percentile(99) / 1e3, latency.max / 1e3,
+  print(format('RESULT {"Replies":%d,"Seconds":%f,"P99":%f,"Refused":%d,"Broken":%d,"Statuses":{%s}}',
+    summary.requests, summary.duration / 1e6, latency:percentile(99) / 1e3,
     e.status, e.connect + e.read + e.write + e.timeout, table.concat(counts, ",")))
 end

@@ -28,31 +28,36 @@ type suite struct {
 }
 
 var suites = []suite{
-	{name: "real", about: "a rush with watchers, tokens and neighbours, as a share of a bare one", run: realRush, rows: realRows, compares: true},
-	{name: "feeds", about: "memory with every feed open, and history beside feeds that catch up", run: feeds, rows: feedRows, compares: true},
-	{name: "tokens", about: "the cost of a token's first use", run: firstUse, compares: true},
-	{name: "rush", about: "a bare rush, against plain handlers", run: rush, rows: rushRows, compares: true},
-	{name: "replicas", about: "a bare rush on PostgreSQL", run: replicas, compares: true},
-	{name: "slow", about: "what slow clients add to another job", run: slowClients, compares: true},
-	{name: "holds", about: "holds with refs, a hot spot, and expiry", run: holds, rows: holdRows},
-	{name: "shapes", about: "decisions amid rings, strips and sorted plots", run: shapes},
-	{name: "streets", about: "decisions on roads that are lined with lots", run: streets, rows: namesOf(townPlans)},
-	{name: "road", about: "a server with lots along a road", run: road, compares: true},
-	{name: "startup", about: "start-up and memory, by replay and from a snapshot", run: startUp},
-	{name: "reads", about: "reads of a large registry", run: reads},
-	{name: "snapshots", about: "a rush while a large snapshot is taken", run: snapshots},
-	{name: "maps", about: "map tiles of a large registry, and a rush beside their viewers", run: mapTiles},
-	{name: "export", about: "a CSV export in a rush", run: export},
-	{name: "history", about: "one square's and one owner's history", run: history, compares: true},
+	{name: "real", about: "a rush with tokens and watchers, as a share of a bare one", run: realRush, rows: realRows, compares: true},
+	{name: "rush", about: "a bare rush, against plain handlers, carts and batches", run: bareRush, rows: namesOf(rivals)},
+	{name: "replicas", about: "a rush behind nginx, with PostgreSQL 5 ms away", run: replicas, compares: true},
+	{name: "sharing", about: "how long others wait beside a greedy client or a busy asteroid", run: sharing, rows: namesOf(scenes), compares: true},
+	{name: "startup", about: "start-up and memory, by replay and from a snapshot", run: startUp, compares: true},
 	{name: "territory", about: "large boards", run: territory, compares: true},
 	{name: "tiling", about: "a large tiling over HTTP", run: tiling, compares: true},
+}
+
+// A row is a part of a suite that can be chosen by its name.
+type row struct{ name, about string }
+
+func (r row) rowName() string { return r.name }
+
+type named interface{ rowName() string }
+
+func namesOf[Row named](rows []Row) (names []string) {
+	for _, r := range rows {
+		names = append(names, r.rowName())
+	}
+	return names
 }
 
 // options are the flags.
 type options struct {
 	rounds      int
 	duration    time.Duration
+	slowFor     time.Duration
 	mostClaims  int
+	cache       string
 	binary      string
 	against     string
 	serverFlags string
@@ -63,8 +68,10 @@ func main() {
 	log.SetFlags(0)
 	var o options
 	flag.IntVar(&o.rounds, "rounds", 3, "how often to run each contender, in turn")
-	flag.DurationVar(&o.duration, "duration", 3*time.Second, "how long one rush lasts, in whole seconds")
-	flag.IntVar(&o.mostClaims, "claims", 10_000_000, "the size of the largest registry, from 1000000 up; the other registries shrink with it")
+	flag.DurationVar(&o.duration, "duration", 3*time.Second, "how long one rush or scene lasts, in whole seconds")
+	flag.DurationVar(&o.slowFor, "slow-for", 4*time.Minute, "how long the clients of sharing/slow read slowly, before they hurry to the end")
+	flag.IntVar(&o.mostClaims, "claims", fullSize, "the size of the largest registry; the others shrink with it")
+	flag.StringVar(&o.cache, "cache", "", "the absolute `path` of a directory that keeps the registries for later runs")
 	flag.StringVar(&o.binary, "binary", "", "the absolute `path` of a gridstake to measure, instead of building this checkout")
 	flag.StringVar(&o.against, "against", "", "the absolute `path` of another gridstake, to run in turn with it in the suites marked *")
 	flag.StringVar(&o.serverFlags, "server-flags", "", "more `flags` for the measured server, such as --debug-addr=127.0.0.1:6060")
@@ -111,8 +118,8 @@ func (o options) validate() error {
 		return errors.New("-rounds must be at least 1")
 	case o.duration < time.Second || o.duration%time.Second != 0:
 		return errors.New("-duration must be a whole number of seconds")
-	case o.mostClaims < 1_000_000 || o.mostClaims > 100_000_000:
-		return errors.New("-claims must be from 1000000 to 100000000")
+	case o.mostClaims < 100_000 || o.mostClaims > 100_000_000:
+		return errors.New("-claims must be from 100000 to 100000000")
 	}
 	return nil
 }

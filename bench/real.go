@@ -2,74 +2,63 @@ package main
 
 import (
 	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"encoding/base64"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"golang.org/x/sync/errgroup"
 
 	"gridstake/internal/testonly/servertest"
 )
 
 // A crowd is what a real rush has and a bare one lacks.
 type crowd struct {
-	name, about string
-	watchers    int  // on the feed of the whole asteroid. One more follower checks the order of its events.
-	ownerFeeds  int  // each for one owner
-	follower    bool // a lone one, of the whole asteroid
-	tokens      bool
-	tilers      int // connections that ask for tilings
+	row
+	watchers int // on the feed of the whole asteroid. One more follower checks the order of its events.
+	tokens   bool
+	tilers   int // connections that ask for tilings
 }
 
 var crowds = []crowd{
-	{name: "watchers", about: "1,000 watchers", watchers: 1000},
-	{name: "owners", about: "4,000 feeds, each for one owner", ownerFeeds: 4000},
-	{name: "tokens", about: "ES256 tokens of 5,000 players", tokens: true},
-	{name: "both", about: "those tokens and 1,000 watchers", tokens: true, watchers: 1000},
-	{name: "tilings", about: "16 connections that ask for 256 x 256 tilings", tilers: 16},
-	{name: "follower", about: "a lone follower", follower: true},
+	{row: row{"both", "tokens and 1,000 watchers"}, tokens: true, watchers: 1000},
+	{row: row{"watchers", "1,000 watchers"}, watchers: 1000},
+	{row: row{"tokens", "ES256 tokens of 5,000 players"}, tokens: true},
+	{row: row{"tilings", "16 connections that ask for 256 x 256 tilings"}, tilers: 16},
 }
 
 // realRows start with the bare rush, which every other row needs too.
 var realRows = append([]string{"bare"}, namesOf(crowds)...)
 
-func (c crowd) rowName() string { return c.name }
-
-// namesOf returns the names by which rows are chosen.
-func namesOf[Row interface{ rowName() string }](rows []Row) (names []string) {
-	for _, row := range rows {
-		names = append(names, row.rowName())
-	}
-	return names
-}
-
-// The figures that only some crowds have, by the words that they are printed with.
+// The figures of a crowd, by the words that they are printed with.
 const (
-	delivered    = "events delivered a second, during the rush"
-	catchUp      = "seconds until every feed had every event, once"
-	ownerLate    = "a player's own feed is at most this many ms late"
-	followerLate = "the follower is at most this many ms late"
-	tilings      = "tilings a second"
+	peak      = "peak resident MiB"
+	delivered = "events delivered a second, during the rush"
+	catchUp   = "seconds after it until every feed had every event"
+	ownerLate = "a player's own feed is at most this many ms late"
+	tilings   = "tilings a second"
 )
 
 func realRush(l *lab) {
 	p := l.signUpPlayers()
 	defer p.provider.Close()
-	var chosen []crowd
-	contenders := []contender{l.gridstakeRush(stakesIn(wideField))}
-	for _, c := range crowds {
-		if l.wants(c.name) {
-			chosen = append(chosen, c)
-			contenders = append(contenders, func(binary string) sample { return l.rushAmid(c, p, binary) })
-		}
+	chosen, contenders := wanted(l, crowds), []contender{l.gridstakeRush(randomStakes)}
+	for _, c := range chosen {
+		contenders = append(contenders, func(binary string) sample { return l.rushAmid(c, p, binary) })
 	}
 	r := l.interleave(contenders...)
 	bare := r[0]
-	figure("the bare rush, claims a second", bare[rate])
-	figure("the bare rush: the server's CPU, µs a claim", bare[cpu])
+	figure("the bare rush: "+rate, bare[rate])
+	figure("the bare rush: "+cpu, bare[cpu])
 	for i, c := range chosen {
 		amid := r[i+1]
-		ratio(c.about+": claims / the bare rush", amid[rate], bare[rate], "a second")
-		figure(c.about+": p99 latency, ms", amid[p99])
-		for _, name := range []string{delivered, catchUp, ownerLate, followerLate, tilings} {
+		ratio(c.about+" / the bare rush", amid[rate], bare[rate], rate)
+		for _, name := range []string{rate, p99, peak, delivered, catchUp, ownerLate, tilings} {
 			if amid[name] != nil {
 				figure(c.about+": "+name, amid[name])
 			}
@@ -81,60 +70,45 @@ func realRush(l *lab) {
 type bystander func(figures sample)
 
 func (l *lab) rushAmid(c crowd, p *players, binary string) sample {
-	what, flags := stakesIn(wideField), []string(nil)
+	what, flags := randomStakes, []string(nil)
 	if c.tokens {
 		what.tokens, what.owners, flags = p.file, 0, p.flags()
 	}
 	s := l.startEmpty(binary, flags...)
 	defer s.remove()
 	if c.tokens {
-		stakeOnceEach(s, p.tokens, -2) // The suite tokens measures a first use.
+		p.logIn(s)
 	}
-	l.warmUp(what, s)
+	l.warmUp(what, s.URL, s)
 
 	var bystanders []bystander
 	if c.tilers > 0 {
 		bystanders = append(bystanders, l.askForTilings(s, c.tilers))
-	}
-	if c.follower {
-		bystanders = append(bystanders, l.followAlone(s))
-	}
-	if c.ownerFeeds > 0 {
-		bystanders = append(bystanders, l.watchOwners(s, c.ownerFeeds))
 	}
 	if c.watchers > 0 {
 		// The player joins last and is done first, so that the watchers see all of its stakes.
 		watchers := l.watchAsteroid(s, c.watchers)
 		bystanders = append(bystanders, l.playAndWatch(s, p), watchers)
 	}
-	figures := l.rush(what, s)
+	figures := l.rush(what, s.URL, s)
 	for _, finish := range bystanders {
 		finish(figures)
 	}
+	figures[peak] = s.peakMiB()
 	return figures
 }
 
 func (l *lab) askForTilings(s *server, connections int) bystander {
-	wait := l.startWrk(l.ctx, s.URL, connections, l.duration, posts{"/tiling", `{"size":256,"defect":[17,99]}`})
+	wait := l.startWrk(s.URL, connections, l.duration, posts{"/tiling", `{"size":256,"defect":[17,99]}`})
 	return func(figures sample) {
 		t := requireReplies(wait())
 		figures[tilings] = (t.Replies - t.Refused) / t.Seconds
 	}
 }
 
-func (l *lab) followAlone(s *server) bystander {
-	before, f := s.claimCount(), follow(l.ctx, s.URL+"/claims/events?asteroid=default", false)
-	return func(figures sample) {
-		defer f.leave()
-		due := s.claimCount() - before
-		await(l.ctx, "the follower has every event", func() bool { return f.has(due) })
-		figures[followerLate] = f.latestMilliseconds()
-	}
-}
-
 func (l *lab) watchAsteroid(s *server, n int) bystander {
-	before := s.claimCount()
-	watchers, auditor := watchAll(s.URL, n, wholeAsteroid), follow(l.ctx, s.URL+"/claims/events?asteroid=default", false)
+	before, feed := s.claimCount(), s.URL+"/claims/events?asteroid=default"
+	watchers, auditor := watchAll(feed, n), follow(l.ctx, feed, false)
 	opened := time.Now()
 	return func(figures sample) {
 		defer watchers.leave()
@@ -143,26 +117,9 @@ func (l *lab) watchAsteroid(s *server, n int) bystander {
 		figures[delivered] = float64(watchers.events()) / ended.Sub(opened).Seconds()
 		due := s.claimCount() - before
 		await(l.ctx, "the watchers have every event", func() bool {
-			return watchers.hasAll(func(int) int64 { return due }) && auditor.has(due)
+			return watchers.hasAll(due) && auditor.has(due)
 		})
 		figures[catchUp] = time.Since(ended).Seconds()
-	}
-}
-
-func (l *lab) watchOwners(s *server, n int) bystander {
-	query := func(i int) string { return fmt.Sprint("owner=p", i+1) }
-	s.awaitQuiet()
-	before := get[servertest.Page](s.Client, "/claims?limit=1").Position
-	watchers := watchAll(s.URL, n, query)
-	return func(figures sample) {
-		defer watchers.leave()
-		figures[delivered] = float64(watchers.events()) / l.duration.Seconds()
-		s.awaitQuiet()
-		due := make([]int64, n)
-		for i := range due {
-			due[i] = int64(len(get[servertest.Page](s.Client, fmt.Sprint("/claims?cursor=", before, "&", query(i))).Claims))
-		}
-		await(l.ctx, "the owners have every event", func() bool { return watchers.hasAll(func(i int) int64 { return due[i] }) })
 	}
 }
 
@@ -181,4 +138,58 @@ func (l *lab) playAndWatch(s *server, p *players) bystander {
 		await(l.ctx, "the player has every event", func() bool { return feed.has(int64(staked)) })
 		figures[ownerLate] = feed.latestMilliseconds()
 	}
+}
+
+const (
+	playerCount   = 5_000
+	tokenIssuer   = "https://id.example"
+	tokenAudience = "gridstake"
+)
+
+// players have ES256 tokens from an identity provider on loopback.
+type players struct {
+	provider *httptest.Server
+	key      *ecdsa.PrivateKey
+	tokens   []string // of p1, p2 and so on
+	file     string   // of those tokens
+}
+
+func (l *lab) signUpPlayers() *players {
+	p := &players{key: must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))}
+	point, encode := must(p.key.PublicKey.Bytes()), base64.RawURLEncoding.EncodeToString // a tag byte, X and Y
+	p.provider = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `{"keys":[{"kty":"EC","crv":"P-256","kid":"1","alg":"ES256","x":%q,"y":%q}]}`, encode(point[1:33]), encode(point[33:]))
+	}))
+	for i := range playerCount {
+		p.tokens = append(p.tokens, p.token(fmt.Sprint("p", i+1)))
+	}
+	p.file = l.writeLines(p.tokens)
+	return p
+}
+
+func (p *players) token(owner string) string {
+	now := time.Now()
+	token := jwt.NewWithClaims(jwt.SigningMethodES256, jwt.MapClaims{
+		"iss": tokenIssuer, "aud": tokenAudience, "sub": owner, "iat": now.Unix(), "exp": now.Add(24 * time.Hour).Unix(), "scope": "openid profile",
+	})
+	token.Header["kid"] = "1"
+	return must(token.SignedString(p.key))
+}
+
+// flags make a server accept the players' tokens.
+func (p *players) flags() []string {
+	return []string{"--jwks-url=" + p.provider.URL, "--jwt-issuer=" + tokenIssuer, "--jwt-audience=" + tokenAudience}
+}
+
+// logIn has each player stake once, beside the rush's field, so that the server has verified every token.
+func (p *players) logIn(s *server) {
+	var clients errgroup.Group
+	clients.SetLimit(64)
+	for x, token := range p.tokens {
+		clients.Go(func() error {
+			body := servertest.Stake{X: x, Y: -2, Width: 1, Height: 1}.String()
+			return attempt(func() { send(s.As(token), http.MethodPost, "/claims", body) })
+		})
+	}
+	check(clients.Wait())
 }

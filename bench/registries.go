@@ -1,139 +1,172 @@
 package main
 
 import (
-	"iter"
+	"cmp"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strconv"
 	"syscall"
+	"time"
 
+	"gridstake/internal/journal"
+	"gridstake/internal/journal/sqlite"
 	"gridstake/internal/land"
 )
 
-// A plan describes a registry of random claims, which do not overlap.
-type plan struct {
-	live   int   // claims that are left at the end
-	events int   // at least as many. The others stake claims and release them again.
-	owners int   // from p1 on
-	field  int32 // the side of the square that the claims are spread over
-}
+// fullSize is the default of -claims.
+const fullSize = 10_000_000
 
-// A registry is a journal that was made to a plan. Suites share it, so each server runs on a copy.
+// A registry is the land that a server starts with. Its journal is written once, and each server gets a copy.
 type registry struct {
-	plan
-	dir      string
-	sample   []land.Claim // spread evenly over its history
-	snapshot string       // the path of one, once a server has taken it
+	name   string
+	claims int // at the full size
+	write  func(w *journalWriter, claims int)
 }
 
-// sampleSize is enough claims that the CPU's caches do not hold them.
-const sampleSize = 100_000
+var (
+	tenMillion = &registry{"random", fullSize, writeRandom}
+	million    = &registry{"random", 1_000_000, writeRandom}
+	estate     = &registry{"estate", 400_000, writeEstate}
+	overdue    = &registry{"overdue", 840_000, writeOverdue}
+	streets    = &registry{"streets", 350_000, writeStreets}
+	soldOut    = &registry{"sold-out", 90_000, writeSoldOut}
+)
 
-// The sizes follow -claims, and the names are those at its default.
-func (l *lab) tenMillion() *registry { return l.dense(l.mostClaims) }
-func (l *lab) million() *registry    { return l.dense(l.mostClaims / 10) }
+// Every journal starts with a second asteroid, a row of holds that are not due on the default one, and a row of
+// squares on the second. The scenes' buyers use those.
+const (
+	otherAsteroid = "vesta"
+	rowLength     = 500
+	firstHold     = 2 // the id of the first in that row
+)
 
-func (l *lab) dense(claims int) *registry {
-	return l.registry(plan{live: claims, events: claims, owners: owners, field: wideField})
-}
-
-// tenThousand has as many claims to an owner and to a square as tenMillion, so that their replies are as long.
-func (l *lab) tenThousand() *registry {
-	claims := l.mostClaims / 1000
-	return l.registry(plan{live: claims, events: claims, owners: owners / 1000, field: int32(wideField / math.Sqrt(1000))})
-}
-
-// aged has 100,000 live claims after 3 million events.
-func (l *lab) aged() *registry {
-	return l.registry(plan{live: l.mostClaims / 100, events: l.mostClaims / 10 * 3, owners: owners, field: wideField})
-}
-
-// registry writes a plan's journal, the first time that it is asked for. The events go straight into the journal,
-// which is several times quicker than staking them. A server checks and replays them like any others.
-func (l *lab) registry(p plan) *registry {
-	if l.registries[p] == nil {
-		r := &registry{plan: p, dir: l.scratch()}
-		w := l.newJournalWriter(r.dir)
-		r.writeHistory(w)
-		w.close()
-		l.registries[p] = r
+func writeBuyersLand(w *journalWriter) {
+	w.add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: otherAsteroid}})
+	for x := range int32(rowLength) {
+		w.stake(land.Claim{Owner: "buyer", Plot: rectangle(x, -10, 1, 1), ExpiresAt: w.now.AddDate(1, 0, 0)})
 	}
-	return l.registries[p]
-}
-
-// writeHistory stakes claims. Once enough are live, it releases a random one before each stake.
-func (r *registry) writeHistory(w *journalWriter) {
-	random := rand.New(rand.NewPCG(1, 2))
-	stakes := (r.events + r.live) / 2
-	var live []land.Claim // only if any will be released
-	for i, plot := range scatter(random, stakes, r.field) {
-		if len(live) == r.live {
-			doomed := random.IntN(len(live))
-			w.add(land.Event{Type: land.Released, Claim: live[doomed]})
-			live[doomed] = live[len(live)-1]
-			live = live[:len(live)-1]
-		}
-		claim := w.stake(land.Claim{Owner: randomOwner(random, r.owners), Plot: plot})
-		if stakes > r.live {
-			live = append(live, claim)
-		}
-		if i%max(1, stakes/sampleSize) == 0 {
-			r.sample = append(r.sample, claim)
-		}
+	for x := range int32(rowLength) {
+		w.stake(land.Claim{Asteroid: otherAsteroid, Plot: rectangle(x, 0, 1, 1)})
 	}
 }
 
-// scatter yields n random plots in random order, each with its number. Each has a cell of a grid to itself.
-func scatter(random *rand.Rand, n int, field int32) iter.Seq2[int, land.Plot] {
-	across := int(math.Ceil(math.Sqrt(float64(n))))
-	cell := field / int32(across)
-	return func(yield func(int, land.Plot) bool) {
-		for i, place := range random.Perm(across * across)[:n] {
-			inCell := randomPlot(random, cell-longestSide)
-			x, y := int32(place%across)*cell+inCell.Min.X, int32(place/across)*cell+inCell.Min.Y
-			if !yield(i, rectangle(x, y, inCell.Width(), inCell.Height())) {
-				return
-			}
+// scatter gives n random claims in random order. Each has a cell of a grid to itself, so none overlap.
+func scatter(n int, each func(land.Claim)) {
+	random, across := rand.New(rand.NewPCG(1, 2)), int(math.Ceil(math.Sqrt(float64(n))))
+	cell := fieldSide / int32(across)
+	for _, place := range random.Perm(across * across)[:n] {
+		x := int32(place%across)*cell + random.Int32N(cell-longestSide)
+		y := int32(place/across)*cell + random.Int32N(cell-longestSide)
+		plot := rectangle(x, y, 1+random.Int32N(longestSide), 1+random.Int32N(longestSide))
+		each(land.Claim{Owner: "p" + strconv.Itoa(1+random.IntN(owners)), Plot: plot})
+	}
+}
+
+func writeRandom(w *journalWriter, claims int) { scatter(claims, w.stake) }
+
+// writeEstate gives every other claim to one owner, as a single square.
+func writeEstate(w *journalWriter, claims int) {
+	small := false
+	scatter(claims, func(c land.Claim) {
+		if small = !small; small {
+			c.Owner, c.Plot = "baron", rectangle(c.Plot.Min.X, c.Plot.Min.Y, 1, 1)
+		}
+		w.stake(c)
+	})
+}
+
+// writeOverdue writes holds that all fell due while no server ran.
+func writeOverdue(w *journalWriter, claims int) {
+	due := w.now.Add(time.Hour)
+	scatter(claims, func(c land.Claim) {
+		c.ExpiresAt = due
+		w.stake(c)
+	})
+}
+
+// blockedStreet runs between two rows of writeStreets. It is free but for its last square.
+var blockedStreet = rectangle(0, 1070, fieldSide, 1)
+
+// writeStreets lays out wide, shallow lots in 70 rows. The store cannot skip so many streets so close together,
+// and searches along one lot by lot.
+func writeStreets(w *journalWriter, claims int) {
+	const rows = 70
+	frontage := fieldSide / int32(claims/rows)
+	for i := range int32(claims) {
+		w.stake(land.Claim{Plot: rectangle(i/rows*frontage, 1001+i%rows*2, frontage, 1)})
+	}
+	w.stake(land.Claim{Plot: rectangle(blockedStreet.Max.X-1, blockedStreet.Min.Y, 1, 1)})
+}
+
+// townSide is so long that no shift leads out of the town from its middle.
+const townSide = 3000
+
+// writeSoldOut covers a square town with lots.
+func writeSoldOut(w *journalWriter, claims int) {
+	side := int32(townSide / math.Sqrt(float64(claims)))
+	for y := int32(0); y < townSide; y += side {
+		for x := int32(0); x < townSide; x += side {
+			w.stake(land.Claim{Plot: rectangle(x, y, side, side)})
 		}
 	}
 }
 
-func randomPlot(random *rand.Rand, field int32) land.Plot {
-	return rectangle(random.Int32N(field), random.Int32N(field), 1+random.Int32N(longestSide), 1+random.Int32N(longestSide))
-}
-
-func randomOwner(random *rand.Rand, owners int) string {
-	return "p" + strconv.Itoa(1+random.IntN(owners))
-}
+// sizeOf scales a registry by -claims.
+func (l *lab) sizeOf(r *registry) int { return r.claims * l.mostClaims / fullSize }
 
 // copyOf returns a new directory that holds a registry's journal, and no snapshot.
 func (l *lab) copyOf(r *registry) string {
+	cached := filepath.Join(l.cache, fmt.Sprint(r.name, "-", l.sizeOf(r)))
+	if _, err := os.Stat(cached); err != nil {
+		unfinished := cached + ".tmp"
+		check(os.RemoveAll(unfinished))
+		check(os.MkdirAll(unfinished, 0o700))
+		l.writeJournal(r, journalIn(unfinished))
+		check(os.Rename(unfinished, cached))
+	}
 	dir := l.scratch()
-	check(os.CopyFS(dir, os.DirFS(r.dir)))
+	check(os.CopyFS(dir, os.DirFS(cached)))
 	syscall.Sync() // so that writing the copy back does not slow the server's commits
 	return dir
 }
 
-func snapshotIn(dir string) string { return journalIn(dir) + ".snapshot" }
+// writeJournal puts events straight into a new journal, which is several times quicker than staking them.
+// A server checks and replays them like any others.
+func (l *lab) writeJournal(r *registry, path string) {
+	w := &journalWriter{lab: l, journal: must(sqlite.Open(path)), now: time.Now().UTC().AddDate(0, 0, -1).Truncate(time.Second)}
+	writeBuyersLand(w)
+	r.write(w, l.sizeOf(r))
+	w.commit()
+	check(w.journal.Close())
+}
 
-// keepSnapshot stops a server that has replayed a registry, and keeps the snapshot that it then takes, unless one is kept already.
-func (l *lab) keepSnapshot(r *registry, s *server) {
-	if r.snapshot == "" {
-		check(s.Stop())
-		r.snapshot = snapshotIn(l.scratch())
-		check(os.Link(snapshotIn(s.dir), r.snapshot))
+// A journalWriter fills a journal as a busy server does: in commits of 4,096 events, each with a time of its own.
+type journalWriter struct {
+	lab     *lab
+	journal journal.Journal
+	head    land.Mark
+	pending []land.Event
+	now     time.Time // of the pending commit
+}
+
+func (w *journalWriter) stake(c land.Claim) {
+	c.Asteroid = cmp.Or(c.Asteroid, land.DefaultAsteroid)
+	c.ID, c.StakedAt = w.head.Position+land.Position(len(w.pending))+1, w.now
+	w.add(land.Event{Type: land.Staked, Claim: c})
+}
+
+func (w *journalWriter) add(e land.Event) {
+	e.At = w.now
+	if w.pending = append(w.pending, e); len(w.pending) == 4096 {
+		w.commit()
 	}
 }
 
-// copyWithSnapshot is copyOf with a snapshot of the whole journal.
-func (l *lab) copyWithSnapshot(r *registry) string {
-	if r.snapshot == "" {
-		s := l.startIn(l.binary, l.copyOf(r))
-		defer s.remove()
-		l.keepSnapshot(r, s)
-	}
-	dir := l.copyOf(r)
-	check(os.Link(r.snapshot, snapshotIn(dir))) // A server replaces a snapshot, and never writes into one.
-	return dir
+func (w *journalWriter) commit() {
+	head := journal.Seal(w.head, w.pending)
+	check(w.journal.Append(w.lab.ctx, w.head, func([]land.Event, time.Time) []land.Event { return w.pending }))
+	w.head, w.pending, w.now = head, w.pending[:0], w.now.Add(50*time.Millisecond)
 }

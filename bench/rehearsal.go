@@ -55,9 +55,9 @@ func rehearse(l *lab) {
 	if l.token != "" {
 		what.tokens = l.writeLines([]string{l.token})
 	}
-	watchers := watchAll(l.url, l.watchers, func(int) string { return "asteroid=" + l.asteroid })
+	watchers := watchAll(l.url+"/claims/events?asteroid="+l.asteroid, l.watchers)
 	defer watchers.leave()
-	t := l.startWrk(l.ctx, l.url, l.clients, l.duration, what)()
+	t := l.startWrk(l.url, l.clients, l.duration, what)()
 	if t.Replies == 0 {
 		failf("no stake was answered")
 	}
@@ -85,13 +85,13 @@ func (l *lab) stakesWithinRules() stakes {
 		Bounds  *struct{ X, Y, Width, Height int32 }
 		MaxSide int64 `json:"max_side"`
 	}](servertest.Client{URL: l.url}, "/asteroids/"+l.asteroid)
-	field := rectangle(0, 0, wideField, wideField)
+	field := rectangle(0, 0, fieldSide, fieldSide)
 	if b := rules.Bounds; b != nil {
 		field = rectangle(b.X, b.Y, b.Width, b.Height)
 	}
 	side := min(int32(min(cmp.Or(rules.MaxSide, longestSide), longestSide)), field.Width(), field.Height())
 	return stakes{
 		corners: rectangle(field.Min.X, field.Min.Y, field.Width()-side+1, field.Height()-side+1), side: side,
-		owners: l.owners, members: fmt.Sprintf(`,"asteroid":%q`, l.asteroid), countStatuses: true,
+		owners: l.owners, members: fmt.Sprintf(`,"asteroid":%q`, l.asteroid), route: "stake", countStatuses: true,
 	}
 }

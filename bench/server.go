@@ -29,14 +29,9 @@ func (s *server) remove() {
 	_ = os.RemoveAll(s.dir)
 }
 
-var failures = regexp.MustCompile(`level=ERROR.*|ERROR .*|gridstake_http_requests_total.*"/claims.*status="(40[0135]|413|42.|5..)".*`)
+var loggedErrors = regexp.MustCompile(`(level=ERROR|ERROR ).*`)
 
-// requireNoFailures makes sure that a server's speed is not that of turning requests away.
-func (s *server) requireNoFailures() {
-	if found := failures.FindString(s.Log() + s.metrics()); found != "" {
-		failf("%s: %s", s.URL, found)
-	}
-}
+func (s *server) address() string { return strings.TrimPrefix(s.URL, "http://") }
 
 func (s *server) metrics() string { return must(s.Try(http.MethodGet, "/metrics", "")).Body }
 

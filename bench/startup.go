@@ -9,44 +9,46 @@ import (
 	"gridstake/internal/testonly/servertest"
 )
 
+// startUp has each binary replay a journal once, and then start from the snapshot that it saved.
 func startUp(l *lab) {
-	l.startBothWays(l.aged(), l.rounds)
-	l.startBothWays(l.million(), l.rounds)
-	l.startBothWays(l.tenMillion(), 1)
-}
-
-func (l *lab) startBothWays(r *registry, rounds int) {
-	replay := func(binary string) sample { return l.timeStart(binary, l.copyOf(r), r) }
-	fromSnapshot := func(binary string) sample { return l.timeStart(binary, l.copyWithSnapshot(r), r) }
-	results := l.interleaveFor(rounds, replay, fromSnapshot)
-	replayed, restored := results[0], results[1]
-	at := fmt.Sprintf("%d live claims after %d events: ", r.live, r.events)
-	ratio(at+"start-up from a snapshot / by replay", restored["seconds"], replayed["seconds"], "s")
-	if r.live == r.events {
-		figure(at+"live heap, bytes a claim", restored["heap"])
-		figure(at+"resident after a start from a snapshot, bytes a claim", restored["resident"])
-		figure(at+"resident after a replay, bytes a claim", replayed["resident"])
-		figure(at+"journal, bytes an event", restored["journal"])
-		figure(at+"snapshot, bytes a claim", restored["snapshot"])
+	claims, journals := l.sizeOf(tenMillion), map[string]string{}
+	for _, binary := range l.binaries {
+		dir := l.copyOf(tenMillion)
+		defer os.RemoveAll(dir)
+		journals[binary] = journalIn(dir)
 	}
+	start := func(binary string) sample { return l.timeStart(binary, journals[binary], claims) }
+	replayed, restored := l.once(start), l.repeat(start)
+	at := fmt.Sprint(claims, " claims: ")
+	figure(at+"a start by replay, seconds", replayed["seconds"])
+	figure(at+"a start from a snapshot, seconds", restored["seconds"])
+	figure(at+"resident after a replay, bytes a claim", replayed["resident"])
+	figure(at+"resident after a start from a snapshot, bytes a claim", restored["resident"])
+	figure(at+"live heap, bytes a claim", restored["heap"])
+	figure(at+"journal, bytes an event", restored["journal"])
+	figure(at+"snapshot, bytes a claim", restored["snapshot"])
 }
 
-// timeStart measures from a server's launch until /readyz passes, on a copy of a registry.
-func (l *lab) timeStart(binary, dir string, r *registry) sample {
+// timeStart measures from a server's launch until /readyz passes. It leaves a snapshot beside the journal.
+func (l *lab) timeStart(binary, journal string, claims int) sample {
 	debugAddress := fmt.Sprint("127.0.0.1:", must(servertest.FreePort()))
 	started := time.Now()
-	s := l.startIn(binary, dir, "--debug-addr="+debugAddress)
+	s := l.start(binary, journal, "--debug-addr="+debugAddress)
 	defer s.remove()
 	seconds, resident := time.Since(started).Seconds(), s.residentMiB()*mib
-	if live := s.metric("gridstake_live_claims"); live != float64(r.live) {
-		failf("the server has %v claims, not %d", live, r.live)
+	live := s.metric("gridstake_live_claims")
+	if live < float64(claims) {
+		failf("the server has %v claims, not %d", live, claims)
 	}
 	send(servertest.Client{URL: "http://" + debugAddress}, http.MethodGet, "/debug/pprof/heap?gc=1", "") // which collects the garbage
 	heap := s.metric("go_memstats_heap_alloc_bytes")
-	l.keepSnapshot(r, s)
+	await(l.ctx, "a snapshot is saved", func() bool {
+		_, err := os.Stat(journal + ".snapshot")
+		return err == nil
+	})
 	return sample{
-		"seconds": seconds, "resident": resident / float64(r.live), "heap": heap / float64(r.live),
-		"journal": fileSize(journalIn(r.dir)) / float64(r.events), "snapshot": fileSize(r.snapshot) / float64(r.live),
+		"seconds": seconds, "resident": resident / live, "heap": heap / live,
+		"journal": fileSize(journal) / live, "snapshot": fileSize(journal+".snapshot") / live,
 	}
 }
 

@@ -2,12 +2,10 @@ package main
 
 import (
 	"cmp"
-	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -28,8 +26,7 @@ type load interface {
 }
 
 const (
-	wideField   = 1_000_000 // where nearly every stake is granted
-	narrowField = 2_000     // where most are refused
+	fieldSide   = 1_000_000 // so wide that nearly every stake is granted
 	longestSide = 50
 	owners      = 100_000
 )
@@ -39,18 +36,21 @@ type stakes struct {
 	corners land.Plot // where their top-left corners fall
 	side    int32     // the longest that a side may be
 	owners  int       // how many there are, from p1 on; with 0 a stake names none
-	padding string    // ends each owner's name
 	members string    // more JSON for each stake, starting with a comma
-	refs    bool      // each stake has a ref of its own
 	tokens  string    // a file of tokens, which are sent in turn
-	batch   int       // stakes in a request, if they go in batches
+	route   string    // stake, batch or transaction
+	plots   int       // in each request
 
 	countStatuses bool
 }
 
-// stakesIn returns the usual load on a square field.
-func stakesIn(field int32) stakes {
-	return stakes{corners: rectangle(0, 0, field, field), side: longestSide, owners: owners}
+// randomStakes is the load of a bare rush.
+var randomStakes = stakes{corners: rectangle(0, 0, fieldSide, fieldSide), side: longestSide, owners: owners, route: "stake", plots: 1}
+
+// together returns the load with several stakes in each request to another route.
+func (s stakes) together(route string, plots int) stakes {
+	s.route, s.plots = route, plots
+	return s
 }
 
 func rectangle(x, y, width, height int32) land.Plot {
@@ -58,22 +58,13 @@ func rectangle(x, y, width, height int32) land.Plot {
 }
 
 func (s stakes) arguments() []string {
-	mode := "stake"
-	if s.batch > 0 {
-		mode = "batch"
-	}
 	return []string{
-		"mode=" + mode, fmt.Sprint("left=", s.corners.Min.X), fmt.Sprint("top=", s.corners.Min.Y),
+		"mode=" + s.route, fmt.Sprint("left=", s.corners.Min.X), fmt.Sprint("top=", s.corners.Min.Y),
 		fmt.Sprint("width=", s.corners.Width()), fmt.Sprint("height=", s.corners.Height()), fmt.Sprint("side=", s.side),
-		fmt.Sprint("owners=", s.owners), "padding=" + s.padding, "members=" + s.members, fmt.Sprint("refs=", s.refs),
-		"tokens=" + s.tokens, fmt.Sprint("batch=", s.batch), fmt.Sprint("statuses=", s.countStatuses),
+		fmt.Sprint("owners=", s.owners), "members=" + s.members, "tokens=" + s.tokens,
+		fmt.Sprint("plots=", s.plots), fmt.Sprint("statuses=", s.countStatuses),
 	}
 }
-
-// gets is a load of each path of a file in turn.
-type gets struct{ file string }
-
-func (g gets) arguments() []string { return []string{"mode=get", "paths=" + g.file} }
 
 // posts is a load of one request, over and over.
 type posts struct{ path, body string }
@@ -82,23 +73,22 @@ func (p posts) arguments() []string { return []string{"mode=post", "path=" + p.p
 
 // A tally is what wrk measured.
 type tally struct {
-	Replies      float64
-	Seconds      float64
-	P99, Slowest float64 // milliseconds
-	Refused      float64 // replies with a status of 400 or above
-	Broken       int     // connections that failed, and requests that timed out
-	Statuses     map[int]float64
+	Replies  float64
+	Seconds  float64
+	P99      float64 // milliseconds
+	Refused  float64 // replies with a status of 400 or above
+	Broken   int     // connections that failed, and requests that timed out
+	Statuses map[int]float64
 }
 
 func (t tally) perSecond() float64 { return t.Replies / t.Seconds }
 
-// startWrk loads a URL in the background, for some time or until ctx ends. The function that it returns waits for that.
-func (l *lab) startWrk(ctx context.Context, url string, connections int, duration time.Duration, what load) (wait func() tally) {
-	wrk := exec.CommandContext(ctx, "wrk", append([]string{
+// startWrk loads a URL in the background, for some time. The function that it returns waits for that.
+func (l *lab) startWrk(url string, connections int, duration time.Duration, what load) (wait func() tally) {
+	wrk := exec.CommandContext(l.ctx, "wrk", append([]string{
 		"-t1", fmt.Sprint("-c", connections), fmt.Sprint("-d", int(duration.Seconds())), "--timeout=30",
 		"-s", l.scriptPath(), url, "--", fmt.Sprint("seed=", rand.Int32()),
 	}, what.arguments()...)...)
-	wrk.Cancel = func() error { return wrk.Process.Signal(os.Interrupt) } // on which it still reports
 	var output strings.Builder
 	wrk.Stdout, wrk.Stderr = &output, &output
 	check(wrk.Start())
@@ -111,11 +101,6 @@ func (l *lab) startWrk(ctx context.Context, url string, connections int, duratio
 		}
 		return t
 	}
-}
-
-// wrk loads a server, which must answer every request.
-func (l *lab) wrk(s *server, connections int, duration time.Duration, what load) tally {
-	return requireReplies(l.startWrk(l.ctx, s.URL, connections, duration, what)())
 }
 
 func requireReplies(t tally) tally {

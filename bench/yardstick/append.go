@@ -39,7 +39,9 @@ func appendAndSync(path string) (http.HandlerFunc, error) {
 			return
 		}
 		<-a.add(body)
-		created(w)
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusCreated)
+		_, _ = io.WriteString(w, `{"id":1}`)
 	}, nil
 }
 

@@ -1,6 +1,6 @@
 // Command yardstick serves one of the plain handlers that gridstake is measured against.
 //
-//	yardstick bare | append FILE | postgres URL | redis ADDRESS | territory
+//	yardstick append FILE | postgres URL | territory
 package main
 
 import (
@@ -14,18 +14,14 @@ func main() {
 	var handler http.HandlerFunc
 	var err error
 	switch args := os.Args[1:]; {
-	case len(args) == 1 && args[0] == "bare":
-		handler = bare
 	case len(args) == 1 && args[0] == "territory":
 		handler = territory
 	case len(args) == 2 && args[0] == "append":
 		handler, err = appendAndSync(args[1])
 	case len(args) == 2 && args[0] == "postgres":
 		handler, err = overPostgres(args[1])
-	case len(args) == 2 && args[0] == "redis":
-		handler, err = overRedis(args[1])
 	default:
-		log.Fatal("usage: yardstick bare | append FILE | postgres URL | redis ADDRESS | territory")
+		log.Fatal("usage: yardstick append FILE | postgres URL | territory")
 	}
 	if err != nil {
 		log.Fatal(err)
