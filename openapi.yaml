@@ -27,7 +27,7 @@ servers:
   - url: /
 security: []
 tags:
-  - { name: Claims, description: "Stake, hold, transfer, resize, release and look up plots." }
+  - { name: Claims, description: "Stake, hold, transfer, resize, release and look up plots, singly or in transactions." }
   - { name: Asteroids, description: "Fields of land, and the rules of their sale." }
   - { name: Territory, description: "Who owns the points of a Go board, and who won." }
   - { name: Tiling, description: L-trominoes over a board that lacks a square. }
@@ -46,9 +46,9 @@ paths:
         1. A repeat: 200 with the claim as it stands, and nothing changes. Without `ref`, that is when the same named owner
            holds this very plot. With one, it is when the owner holds that `ref`; if this stake could not have produced
            that claim, the reply is `ref_taken` instead.
-        2. The asteroid's rules, unless an admin overrides them: `not_open`, `closed`, `invalid`, `quota_reached`.
+        2. The asteroid's rules, unless an admin overrides them: `forbidden` (under `admin_only`), `not_open`, `closed`, `invalid`, `quota_reached`.
         3. Someone holds this very plot or, unless the asteroid allows overlaps, any part of it: `plot_taken`, unless
-           `max_shift` finds free land nearby.
+           `max_shift` finds free land nearby. A search that is given up because the server is busy gets 503 `overloaded`.
         4. `registry_full`; or 201, sent only once the claim is on disk. On an asteroid with `hold_seconds` it is a hold.
 
         After a timeout or a 503 the stake may have been granted. Sending it again is safe, and tells the truth,
@@ -128,7 +128,7 @@ paths:
             text/csv:
               schema:
                 type: string
-                description: A name that a spreadsheet would run as a formula gets a leading `'`.
+                description: A name that starts with `=`, `+`, `-` or `@`, after any apostrophes, gets a leading `'`, so that no spreadsheet runs it.
               example: |
                 id,asteroid,owner,ref,x,y,width,height,staked_at,expires_at,wkt
                 7,"default","ada",,10,1,10,1,2026-01-02T03:04:05.678Z,,"POLYGON((10 1,20 1,20 2,10 2,10 1))"
@@ -144,6 +144,7 @@ paths:
       description: |
         For an admin, or for an owner who names themselves. It needs `owner` or `asteroid`. It releases up to 4,000 matching
         claims, oldest first, in one commit, so repeat it until `more` is false. It counts as one change for `--rate-limit`.
+        An owner's request spares their claims on `admin_only` asteroids, and gets 403 if it names one.
       security: [{}, { bearer: [] }]
       parameters:
         - name: owner
@@ -180,6 +181,9 @@ paths:
       description: |
         For admins. The stakes are decided in order, each on its own, and answered once all are on disk.
         A body that is `malformed` or `too_large` (2 MiB), access, a 429 or a 503 fails the batch whole.
+        But a search for `max_shift` that is given up under load is a 503 of that stake alone.
+
+        In the example Bo's plot overlaps Ada's, so hers is granted and his is refused. For all or none, send a transaction.
       security: [{}, { bearer: [] }]
       requestBody:
         required: true
@@ -204,6 +208,52 @@ paths:
         "429": { $ref: "#/components/responses/RateLimited" }
         "500": { $ref: "#/components/responses/Internal" }
         "503": { $ref: "#/components/responses/Unavailable" }
+
+  /claims/transaction:
+    post:
+      tags: [Claims]
+      operationId: transact
+      summary: Make up to 100 changes, all or none
+      description: |
+        The changes are made in order, in one commit, and each sees those before it. No read of live claims sees only some.
+        A change has the rules of its own route, may be asked for by the same callers, and counts for `--rate-limit`.
+        The body may have 256 KiB.
+
+        A refusal is that of the first change that is refused, with its `index`, and nothing is written. Every change's members,
+        and what the token alone forbids, are checked before any is decided. Where an earlier change is in the way there is no
+        `conflict`. A change that names a claim which an earlier one named, granted or returned gets 422.
+        A player who both releases a hold and stakes gets 403.
+
+        Sending it again is safe while the claims that it made are live, if that is so for each of its stakes. A change to a
+        claim that is gone gets 404, unless the whole transaction has been made before. A refusal of a second try does not
+        prove that the first failed: the history tells.
+      security: [{}, { bearer: [] }]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/Transaction" }
+            example:
+              changes:
+                - stake: { owner: cy, ref: order-7/1, plot: [{ x: 30, "y": 0 }, { x: 35, "y": 0 }, { x: 30, "y": 5 }, { x: 35, "y": 5 }] }
+                - stake: { owner: cy, ref: order-7/2, plot: [{ x: 40, "y": 0 }, { x: 45, "y": 0 }, { x: 40, "y": 5 }, { x: 45, "y": 5 }] }
+      responses:
+        "200":
+          description: All are made, and on disk. There is a result for each change, in order.
+          content:
+            application/json:
+              schema: { $ref: "#/components/schemas/BatchResults" }
+        "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
+        "404": { $ref: "#/components/responses/NotFound" }
+        "409": { $ref: "#/components/responses/Refused" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "422": { $ref: "#/components/responses/Invalid" }
+        "429": { $ref: "#/components/responses/RateLimited" }
+        "500": { $ref: "#/components/responses/Internal" }
+        "503": { $ref: "#/components/responses/Unavailable" }
+        "507": { $ref: "#/components/responses/RegistryFull" }
 
   /claims/check:
     get:
@@ -494,6 +544,7 @@ paths:
       description: |
         For admins. New rules bind later stakes only. `name`, `claim_count`, `claimed_area` and `extent` in the body are ignored.
         `default` always exists, and a registry holds at most 10,000 asteroids. An empty body never removes rules: send `{}`.
+        Unlike the other rules, `admin_only` is kept if the body omits it.
       security: [{}, { bearer: [] }]
       requestBody:
         content:
@@ -855,8 +906,9 @@ components:
       bearerFormat: JWT
       description: |
         A token must have `exp` and `sub`, and `sub` is the owner. An admin's has `admin` in its `scope`, or from an identity
-        provider the claim that `--admin-claim` names. Only an admin may act for another owner, override, give `staked_at`, send a
-        batch, confirm, transfer, or change an asteroid. `gridstake token` makes a token.
+        provider the claim that `--admin-claim` names. Only an admin may act for another owner, override, give `staked_at` or
+        `expires_at`, send a batch, confirm, transfer, change an asteroid, or change claims on one that is `admin_only`.
+        `gridstake token` makes a token.
 
   headers:
     Location:
@@ -968,7 +1020,9 @@ components:
       description: "`not_found`: there is no such live claim. `unknown_asteroid`: there is no such asteroid."
       content: *problem
     Refused:
-      description: "`plot_taken` or `ref_taken`, with a claim that is in the way as `conflict`; `not_open`; `closed`; `quota_reached`."
+      description: |
+        `plot_taken` or `ref_taken`, with a claim that is in the way as `conflict`; `not_open`; `closed`; `quota_reached`.
+        In a transaction also `mismatch`, with the claim that does not match its `if` as `conflict`.
       content: *problem
     Diverged:
       description: "`diverged`: the journal's history is not the one that `checksum` names. Read the claims afresh."
@@ -1014,6 +1068,7 @@ components:
         detail: { type: string, description: "What is wrong, and where. Its wording may change." }
         errors: { type: array, items: { $ref: "#/components/schemas/FieldError" } }
         conflict: { $ref: "#/components/schemas/Claim" }
+        index: { type: integer, format: int64, description: "The change for which a transaction is refused, counted from 0." }
     FieldError:
       type: object
       required: [pointer, detail]
@@ -1093,6 +1148,12 @@ components:
           type: string
           format: date-time
           description: "For admins: the time of a claim that comes from another system, from 1970 up to now. It skips no rule, and makes no hold."
+        expires_at:
+          type: string
+          format: date-time
+          description: |
+            For admins: the stake is a hold that ends then, on any asteroid, even with `override` or `staked_at`. It is kept to
+            the millisecond. Unless the stake is a repeat, it must lie ahead, by at most 31,536,000 seconds.
     Transfer:
       type: object
       description: The new claim keeps `expires_at`, and keeps `ref` unless another is given.
@@ -1108,6 +1169,53 @@ components:
       properties:
         plot: { $ref: "#/components/schemas/Plot" }
         override: { type: boolean, description: "For admins: skip the asteroid's rules." }
+    Transaction:
+      type: object
+      required: [changes]
+      properties:
+        changes: { type: array, minItems: 1, maxItems: 100, items: { $ref: "#/components/schemas/Change" } }
+    Change:
+      type: object
+      description: Exactly one of these. Each is the body of that change's own route, with `id` in place of the path.
+      properties:
+        stake: { $ref: "#/components/schemas/Stake" }
+        confirm: { $ref: "#/components/schemas/ClaimChange" }
+        release: { $ref: "#/components/schemas/ClaimChange" }
+        transfer: { $ref: "#/components/schemas/TransferChange" }
+        resize: { $ref: "#/components/schemas/ResizeChange" }
+    ClaimChange:
+      type: object
+      required: [id]
+      properties:
+        id: { $ref: "#/components/schemas/ClaimId" }
+        if: { $ref: "#/components/schemas/Guard" }
+    TransferChange:
+      type: object
+      description: A `Transfer` in a transaction.
+      required: [id, owner]
+      properties:
+        id: { $ref: "#/components/schemas/ClaimId" }
+        if: { $ref: "#/components/schemas/Guard" }
+        owner: { $ref: "#/components/schemas/OwnerName" }
+        ref: { $ref: "#/components/schemas/Ref" }
+        override: { type: boolean }
+    ResizeChange:
+      type: object
+      description: A `Resize` in a transaction.
+      required: [id, plot]
+      properties:
+        id: { $ref: "#/components/schemas/ClaimId" }
+        if: { $ref: "#/components/schemas/Guard" }
+        plot: { $ref: "#/components/schemas/Plot" }
+        override: { type: boolean }
+    Guard:
+      type: object
+      description: All that it has must match the claim as it stands, or the transaction gets 409 `mismatch`.
+      properties:
+        owner: { $ref: "#/components/schemas/OwnerName" }
+        ref: { $ref: "#/components/schemas/Ref" }
+        plot: { $ref: "#/components/schemas/Plot" }
+        hold: { type: boolean, description: "Whether the claim is a hold. A confirm ignores it, so that it can be sent again." }
     BulkRelease:
       type: object
       required: [released, more]
@@ -1161,7 +1269,7 @@ components:
         results: { type: array, items: { $ref: "#/components/schemas/BatchResult" } }
     BatchResult:
       type: object
-      description: What the stake would have got alone, as `claim` or as `problem`.
+      description: What the change would have got on its own route, as `claim` or as `problem`. A release has neither.
       required: [status]
       properties:
         status: { type: integer, format: int64 }
@@ -1198,6 +1306,11 @@ components:
         allow_overlaps: { type: boolean, description: "Even then, the very same plot has only one holder." }
         hold_seconds:
           { type: integer, format: int64, minimum: 1, maximum: 31536000, description: Makes each later stake a hold that lasts this long. }
+        admin_only:
+          type: boolean
+          description: |
+            Only an admin may change its claims; a player's repeat of a stake still gets 200. An admin's stake obeys the other rules.
+            Only `false`, or `null` in a `PATCH`, removes it. Its first use moves the journal to format 3, which older releases refuse.
     RulesPatch:
       type: object
       description: The `Rules` to change. `null` removes a rule, and `bounds` is replaced whole.
@@ -1216,6 +1329,7 @@ components:
         max_claims_per_owner: { type: [integer, "null"], format: int64, minimum: 1, maximum: 2000000000 }
         allow_overlaps: { type: [boolean, "null"] }
         hold_seconds: { type: [integer, "null"], format: int64, minimum: 1, maximum: 31536000 }
+        admin_only: { type: [boolean, "null"] }
     Asteroid:
       type: object
       description: Its `Rules`, with its name and a summary of its live claims. `extent` is the smallest box around them, if there are any.
@@ -1232,6 +1346,7 @@ components:
         max_side: { type: integer, format: int64 }
         max_claims_per_owner: { type: integer, format: int64 }
         allow_overlaps: { type: boolean }
+        admin_only: { type: boolean, description: Absent unless it is true. }
     AsteroidPage:
       type: object
       required: [asteroids]

@@ -70,27 +70,41 @@ func transfersAmongRivals(t *testing.T, replicas []*servertest.Process) {
 	}
 }
 
-func confirmsAtTheLastMoment(t *testing.T, replicas []*servertest.Process) {
-	const holds = 100
-	replicas[0].Do(t, http.MethodPatch, "/asteroids/default", `{"hold_seconds":1}`, 200)
-	told := make([]string, holds)
-	var wg sync.WaitGroup
-	for i := range holds {
-		hold := replicas[i%2].Stake(t, stake{X: i, Width: 1, Height: 1, Owner: "ada", Ref: strconv.Itoa(i)})
-		expiry, err := time.Parse(time.RFC3339, hold.ExpiresAt)
-		must(t, err)
-		wg.Go(func() {
-			time.Sleep(time.Until(expiry.Add(time.Duration(i-holds*3/4) * time.Millisecond)))
-			got := http.StatusServiceUnavailable
-			for got == http.StatusServiceUnavailable {
-				got = status(replicas[i/2%2].Client, http.MethodPost, hold.Path()+"/confirm", "")
-			}
-			told[i] = map[int]string{200: "staked confirmed ", 404: "staked releasedexpired "}[got]
+// aroundExpiry makes some tries, each of which stakes a hold and confirms it after a delay. It shortens the delay after
+// a try that was too late and lengthens it after one in time, so that the confirms close in on the moment of expiry.
+func aroundExpiry(t *testing.T, tries int, try func(i int, await func(hold claim)) (inTime bool)) {
+	t.Helper()
+	early, step, made := 10*time.Millisecond, 8*time.Millisecond, map[bool]int{}
+	for i := 0; i < tries || made[true] == 0 || made[false] == 0; i++ {
+		if i == 10*tries {
+			t.Fatalf("no confirm raced an expiry: %d were in time, and %d too late", made[true], made[false])
+		}
+		inTime := try(i, func(hold claim) {
+			expiry, err := time.Parse(time.RFC3339, hold.ExpiresAt)
+			must(t, err)
+			time.Sleep(time.Until(expiry) - early)
 		})
+		made[inTime]++
+		if step = max(step*3/4, time.Millisecond/4); inTime {
+			early -= step
+		} else {
+			early += step
+		}
 	}
-	wg.Wait()
+	t.Logf("%d confirms were in time, and %d too late", made[true], made[false])
+}
+
+func confirmsAtTheLastMoment(t *testing.T, replicas []*servertest.Process) {
+	var told []string
+	aroundExpiry(t, 100, func(i int, await func(claim)) bool {
+		hold := replicas[i%2].HoldBriefly(t, stake{X: i, Width: 1, Height: 1, Owner: "ada", Ref: strconv.Itoa(i)})
+		await(hold)
+		got := status(replicas[i/2%2].Client, http.MethodPost, hold.Path()+"/confirm", "")
+		told = append(told, map[int]string{200: "staked confirmed ", 404: "staked releasedexpired "}[got])
+		return got == http.StatusOK
+	})
 	for _, r := range replicas {
-		stories := make([]string, holds)
+		stories := make([]string, len(told))
 		for _, e := range r.All(t, "/claims/history?limit=1000").Events {
 			stories[e.Claim.Plot[0].X] += e.Type + e.Reason + " "
 		}
@@ -100,7 +114,6 @@ func confirmsAtTheLastMoment(t *testing.T, replicas []*servertest.Process) {
 			}
 		}
 	}
-	t.Logf("%d of %d were confirmed in time", strings.Count(strings.Join(told, ""), "confirmed"), holds)
 }
 
 // owners is a map from each claimed square to its owner, as a follower of the first release keeps it.
@@ -159,8 +172,10 @@ func followAsReleased(t *testing.T, servers []*servertest.Process) {
 	change(c, "resize", stake{X: 2, Width: 1, Height: 1}.Resize(), 201)
 	s.Do(t, http.MethodDelete, "/claims?owner=bot", "", 200)
 	check("a bulk release")
-	s.Do(t, http.MethodPatch, "/asteroids/default", `{"hold_seconds":1}`, 200)
-	unpaid := s.Stake(t, stake{X: 9, Width: 2, Height: 2, Owner: "cy"})
+	whole := s.Stake(t, stake{Y: 30, Width: 4, Height: 2, Owner: "di"})
+	s.Transact(t, whole.Item("release"), stake{Y: 30, Width: 2, Height: 2, Owner: "ed"}.Item(), stake{X: 2, Y: 30, Width: 2, Height: 2, Owner: "flo"}.Item())
+	check("a transaction")
+	unpaid := s.HoldBriefly(t, stake{X: 9, Width: 2, Height: 2, Owner: "cy"})
 	servertest.Eventually(t, "the hold expires", func() bool { return status(s.Client, http.MethodGet, unpaid.Path(), "") == 404 })
 	check("an expiry")
 }

@@ -162,5 +162,6 @@ func TestAGeneratedClientDoesAllThreeJobs(t *testing.T) {
 		t.Skipf("oapi-codegen cannot be downloaded: %s", output)
 	}
 	shell(t, s, dir, "go tool oapi-codegen -generate types,client -package main -o client.go openapi.yaml && go run . "+s.URL,
-		"granted 1 to ada, longest side 10", "refused: plot_taken by 1", "staked true, last true", "BLACK owns 3 points", "B+1.5", "5 tiles")
+		"granted 1 to ada, longest side 10", "refused: plot_taken by 1", "staked true, last true",
+		"refused: mismatch at 0", "split between ada and cy", "BLACK owns 3 points", "B+1.5", "5 tiles")
 }

@@ -72,7 +72,7 @@ func TestAPageOnAnotherOriginChangesNothingUnlessTrusted(t *testing.T) {
 		Try(http.MethodOptions, "/asteroids/default", "")
 	equal(t, preflight.Header.Get("Access-Control-Allow-Methods"), "PATCH")
 	equal(t, friend.Get(t, "/claims?format=csv").Header.Get("Access-Control-Expose-Headers"),
-		"Location, Retry-After, Etag, Content-Disposition, Gridstake-Position, X-Request-Id")
+		"Location, Retry-After, Etag, Content-Disposition, Gridstake-Position, Gridstake-Checksum, X-Request-Id")
 
 	start(t, Config{CORSOrigins: []string{" *"}}).With("Origin", "https://stranger.example").Stake(t, plotA)
 	for _, bad := range []string{"friend.example", "https://friend.example/page", "https://*.example"} {

@@ -12,50 +12,35 @@ import (
 	"gridstake/internal/land"
 )
 
-func (s *Server) putAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Query) error {
-	return s.amend(w, r, func(body []byte) (claims.Amendment, error) {
-		return claimwire.DecodePut(chi.URLParam(r, "name"), body)
-	})
+func decodePut(in *write) (claims.Amendment, error) {
+	return claimwire.DecodePut(chi.URLParam(in.r, "name"), in.body)
 }
 
-func (s *Server) patchAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Query) error {
-	return s.amend(w, r, func(body []byte) (claims.Amendment, error) {
-		name, err := asteroidInPath(r)
-		if err != nil {
-			return claims.Amendment{}, err
-		}
-		return claimwire.DecodePatch(name, body)
-	})
+func decodePatch(in *write) (claims.Amendment, error) {
+	name, err := asteroidInPath(in.r)
+	if err != nil {
+		return claims.Amendment{}, err
+	}
+	return claimwire.DecodePatch(name, in.body)
 }
 
-// amend makes the change to an asteroid that decode finds in the body.
-func (s *Server) amend(w http.ResponseWriter, r *http.Request, decode func(body []byte) (claims.Amendment, error)) error {
-	caller, err := s.guard.admin(w, r, "change an asteroid")
-	if err != nil {
-		return err
-	}
-	body, err := readSmallBody(r)
-	if err != nil {
-		return err
-	}
-	amendment, err := decode(body)
-	if err != nil {
-		return err
-	}
-	amendment.By = caller.Subject
-	if err := s.limiter.admit(w, r, caller, 1); err != nil {
-		return err
-	}
-	survey, created, err := s.registry.Amend(amendment)
-	if err != nil {
-		return err
-	}
-	status := http.StatusOK
-	if created {
-		status = http.StatusCreated
-		w.Header().Set("Location", "/asteroids/"+survey.Name)
-	}
-	return replyJSON(w, status, claimwire.AsteroidOf(survey))
+// amend returns the handler that makes the change to an asteroid that decode finds in a request.
+func (s *Server) amend(decode func(*write) (claims.Amendment, error)) handler {
+	return s.writeRoute(func(in *write) (plan, error) {
+		amendment, err := decode(in)
+		return plan{changes: 1, run: func(by claims.Actor) error {
+			summary, created, err := s.registry.SetRules(by, amendment)
+			if err != nil {
+				return err
+			}
+			status := http.StatusOK
+			if created {
+				status = http.StatusCreated
+				in.w.Header().Set("Location", "/asteroids/"+summary.Name)
+			}
+			return replyJSON(in.w, status, claimwire.AsteroidOf(summary))
+		}}, err
+	}, wire.MaxSmallBody, "change an asteroid")
 }
 
 // asteroidInPath returns the name of an asteroid that should exist already.
@@ -72,11 +57,11 @@ func (s *Server) getAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Quer
 	if err != nil {
 		return err
 	}
-	survey, err := s.registry.Survey(r.Context(), name)
+	summary, err := s.registry.Summary(r.Context(), name)
 	if err != nil {
 		return err
 	}
-	return replyJSON(w, http.StatusOK, claimwire.AsteroidOf(survey))
+	return replyJSON(w, http.StatusOK, claimwire.AsteroidOf(summary))
 }
 
 func (s *Server) listAsteroids(w http.ResponseWriter, r *http.Request, q wire.Query) error {
@@ -88,11 +73,11 @@ func (s *Server) listAsteroids(w http.ResponseWriter, r *http.Request, q wire.Qu
 	if err != nil {
 		return err
 	}
-	surveys, more, err := s.registry.Surveys(r.Context(), after, limit)
+	summaries, more, err := s.registry.Summaries(r.Context(), after, limit)
 	if err != nil {
 		return err
 	}
-	return s.withRoomForPage(w, r, len(surveys), func() error {
-		return replyJSON(w, http.StatusOK, claimwire.AsteroidPageOf(surveys, more))
+	return s.withRoomForPage(w, r, len(summaries), func() error {
+		return replyJSON(w, http.StatusOK, claimwire.AsteroidPageOf(summaries, more))
 	})
 }

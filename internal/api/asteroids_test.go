@@ -64,6 +64,47 @@ func TestAPatchChangesOnlyTheRulesThatItNames(t *testing.T) {
 	}
 }
 
+func TestAdminOnlyIsRemovedOnlyOnPurpose(t *testing.T) {
+	s := start(t, Config{})
+	for _, step := range []struct {
+		method, body string
+		kept         bool
+	}{
+		{"PUT", `{"max_side":5}`, true}, {"PUT", `{}`, true}, {"PUT", ``, true}, {"PUT", `{"admin_only":null}`, true},
+		{"PATCH", `{"max_side":null}`, true},
+		{"PUT", `{"admin_only":false}`, false}, {"PATCH", `{"admin_only":false}`, false}, {"PATCH", `{"Admin_Only":null}`, false},
+	} {
+		s.Do(t, http.MethodPut, "/asteroids/default", `{"admin_only":true}`, 200)
+		got := s.Loose().Do(t, step.method, "/asteroids/default", step.body, 200).Body
+		if strings.Contains(got, `"admin_only":true`) != step.kept || strings.Contains(got, `"admin_only":false`) {
+			t.Errorf("%s %s left %s", step.method, step.body, got)
+		}
+	}
+}
+
+func TestOnlyAnAdminChangesClaimsOnAnAdminOnlyAsteroid(t *testing.T) {
+	s, as := withTokens(t, Config{})
+	ada, root := as("ada"), as("root")
+	root.Do(t, http.MethodPut, "/asteroids/vesta", `{"admin_only":true,"max_side":5}`, 201)
+	order, other := stake{Width: 2, Height: 2, Owner: "ada", Asteroid: "vesta"}, stake{X: 9, Width: 2, Height: 2, Asteroid: "vesta"}
+	bought := root.Stake(t, order)
+	ada.Stake(t, plotA)
+	ada.Post(t, "/claims", order.String(), 200)
+	wantRefusals(t, root, refusal{"POST /claims", stake{X: 9, Width: 6, Height: 1, Asteroid: "vesta"}.String(), 422, "invalid", "max_side"})
+	wantRefusals(t, ada,
+		refusal{"POST /claims", other.String(), 403, "forbidden", "vesta"},
+		refusal{"POST " + bought.Path() + "/resize", stake{Width: 1, Height: 1}.Resize(), 403, "forbidden", "vesta"},
+		refusal{"DELETE " + bought.Path(), "", 403, "forbidden", "vesta"},
+		refusal{"DELETE /claims?owner=ada&asteroid=vesta", "", 403, "forbidden", "vesta"},
+	)
+	for _, item := range []string{other.Item(), bought.Item("release"), bought.Item("resize", `"plot":`+plotA.Corners())} {
+		wantRefusedAt(t, ada, 1, 403, "forbidden", plotB.Item(), item)
+	}
+	equal(t, ada.Do(t, http.MethodDelete, "/claims?owner=ada", "", 200).Body, `{"released":1,"more":false}`+"\n")
+	equal(t, s.claimAt(t, bought.Path()), bought)
+	root.Do(t, http.MethodDelete, bought.Path(), "", 204)
+}
+
 func TestABadAsteroidIsRefused(t *testing.T) {
 	const put = "PUT /asteroids/ceres"
 	wantRefusals(t, start(t, Config{}).Client,

@@ -1,141 +1,230 @@
 package api
 
 import (
+	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/go-chi/chi/v5"
 
+	"gridstake/internal/access"
+	"gridstake/internal/api/pool"
+	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
 	"gridstake/internal/api/wire/claimwire"
 	"gridstake/internal/engine/claims"
 	"gridstake/internal/land"
 )
 
-// The handlers in this file change or end a claim that has been granted.
-
-func claimID(r *http.Request) land.Position { return claimwire.ClaimID(chi.URLParam(r, "id")) }
-
-func (s *Server) confirm(w http.ResponseWriter, r *http.Request, _ wire.Query) error {
-	caller, err := s.guard.admin(w, r, "confirm a hold")
-	if err != nil {
-		return err
-	}
-	body, err := readSmallBody(r)
-	if err != nil {
-		return err
-	}
-	if err := claimwire.CheckConfirm(body); err != nil {
-		return err
-	}
-	if err := s.limiter.admit(w, r, caller, 1); err != nil {
-		return err
-	}
-	claim, err := s.registry.Confirm(claimID(r), caller.Subject)
-	if err != nil {
-		return err
-	}
-	return replyClaim(w, http.StatusOK, &claim)
+// A write is a request to change the registry, once its caller is known and its body has arrived.
+type write struct {
+	w      http.ResponseWriter
+	r      *http.Request
+	query  wire.Query
+	caller access.Caller
+	body   []byte
+	job    *pool.Job // only on a route that takes a large body
 }
 
-func (s *Server) transfer(w http.ResponseWriter, r *http.Request, _ wire.Query) error {
-	caller, err := s.guard.admin(w, r, "transfer a claim")
-	if err != nil {
-		return err
-	}
-	body, err := readSmallBody(r)
-	if err != nil {
-		return err
-	}
-	transfer, err := claimwire.DecodeTransfer(claimID(r), body)
-	if err != nil {
-		return err
-	}
-	transfer.By = caller.Subject
-	if err := s.limiter.admit(w, r, caller, 1); err != nil {
-		return err
-	}
-	outcome, err := s.registry.Transfer(transfer)
-	if err != nil {
-		return err
-	}
-	return replyOutcome(w, &outcome)
+// A plan is a write that has been decoded and authorised.
+type plan struct {
+	changes int                         // that count for the rate limit
+	stakes  int                         // among them, for the metrics
+	run     func(by claims.Actor) error // calls the registry, and replies
 }
 
-func (s *Server) resize(w http.ResponseWriter, r *http.Request, _ wire.Query) error {
-	caller, err := s.guard.caller(w, r)
-	if err != nil {
-		return err
+// Arguments of writeRoute.
+const (
+	noBody  = 0
+	anybody = ""
+)
+
+// writeRoute returns the handler of a route that changes the registry. All take the same steps: find the caller, read
+// the body, plan, count against the rate limit, and run. For a route that is only for admins, adminOnly says what it does.
+func (s *Server) writeRoute(planFor func(*write) (plan, error), maxBody int, adminOnly string) handler {
+	return func(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
+		in := &write{w: w, r: r, query: q}
+		if in.caller, err = s.guard.caller(w, r); err != nil {
+			return err
+		}
+		if err := requireAdmin(in.caller, adminOnly); err != nil {
+			return err
+		}
+		if maxBody > wire.MaxSmallBody {
+			in.job = s.pool.Job(r.Context())
+			defer in.job.Done()
+		}
+		if in.body, err = in.readBody(maxBody); err != nil {
+			return err
+		}
+		p, err := planFor(in)
+		if err != nil {
+			return err
+		}
+		if err := s.limiter.admit(w, r, in.caller, p.changes); err != nil {
+			s.metrics.countStakes(p.stakes, nil, err)
+			return err
+		}
+		return p.run(claims.Actor{Name: in.caller.Subject, Player: !in.caller.Admin})
 	}
-	body, err := readSmallBody(r)
-	if err != nil {
-		return err
-	}
-	resize, err := claimwire.DecodeResize(claimID(r), body)
-	if err != nil {
-		return err
-	}
-	if resize.Override && !caller.Admin {
-		return onlyAdmin("override the rules")
-	}
-	resize.By, resize.OwnOnly = caller.Subject, !caller.Admin
-	if err := s.limiter.admit(w, r, caller, 1); err != nil {
-		return err
-	}
-	outcome, err := s.registry.Resize(resize)
-	if err != nil {
-		return err
-	}
-	return replyOutcome(w, &outcome)
 }
 
-func (s *Server) release(w http.ResponseWriter, r *http.Request, _ wire.Query) error {
-	caller, err := s.guard.caller(w, r)
-	if err != nil {
-		return err
+func (in *write) readBody(limit int) ([]byte, error) {
+	switch limit {
+	case noBody:
+		return nil, nil
+	case wire.MaxSmallBody:
+		return readSmallBody(in.r)
 	}
-	if err := s.limiter.admit(w, r, caller, 1); err != nil {
-		return err
-	}
-	if err := s.registry.Release(claims.Release{ID: claimID(r), By: caller.Subject, OwnOnly: !caller.Admin}); err != nil {
-		return err
-	}
-	w.WriteHeader(http.StatusNoContent)
-	return nil
+	return readLargeBody(in.w, in.r, in.job, limit, func(size int) error {
+		return in.job.Reserve(pool.Batches, size+claimwire.MaxBatch*itemMemory)
+	})
 }
 
-func (s *Server) releaseAll(w http.ResponseWriter, r *http.Request, q wire.Query) error {
-	caller, err := s.guard.caller(w, r)
-	if err != nil {
-		return err
+// changeOne returns the handler of the route that one kind of change has for itself.
+func (s *Server) changeOne(kind claimwire.Kind) handler {
+	maxBody, stakes := wire.MaxSmallBody, 0
+	if kind == claimwire.Release {
+		maxBody = noBody
 	}
-	bulk, err := claimwire.ParseBulkRelease(q)
-	if err != nil {
-		return err
+	if kind == claimwire.Stake {
+		stakes = 1
 	}
-	if !caller.Admin && bulk.Filter.Owner != caller.Subject {
-		return onlyAdmin("release other owners' claims; to release your own, name yourself in the query parameter owner")
-	}
-	bulk.By = caller.Subject
-	if err := s.limiter.admit(w, r, caller, 1); err != nil {
-		return err
-	}
-	released, more, err := s.registry.ReleaseAll(bulk)
-	if err != nil {
-		return err
-	}
-	return replyJSON(w, http.StatusOK, claimwire.Released{Released: released, More: more})
+	return s.writeRoute(func(in *write) (plan, error) {
+		item := kind.Decode(claimID(in.r), in.body, in.caller.Subject)
+		change := item.Change
+		return plan{changes: 1, stakes: stakes, run: func(by claims.Actor) error {
+			outcomes, err := s.registry.Each(by, change)
+			if kind == claimwire.Stake {
+				s.metrics.countStakes(1, outcomes, err)
+			}
+			if err != nil {
+				return err
+			}
+			return replyOutcome(in.w, kind, &outcomes[0])
+		}}, authorize(in.caller, item)
+	}, maxBody, adminKinds[kind])
 }
 
-// replyOutcome answers a stake, a transfer or a resize.
-func replyOutcome(w http.ResponseWriter, outcome *claims.Outcome) error {
+// claimID returns the id in the path, or 0 if there is none.
+func claimID(r *http.Request) land.Position {
+	if digits := chi.URLParam(r, "id"); digits != "" {
+		return claimwire.ClaimID(digits)
+	}
+	return 0
+}
+
+func replyOutcome(w http.ResponseWriter, kind claimwire.Kind, outcome *claims.Outcome) error {
 	if outcome.Refusal != nil {
 		return outcome.Refusal
 	}
-	w.Header()["Location"] = []string{"/claims/" + strconv.FormatInt(int64(outcome.Claim.ID), 10)}
-	return replyClaim(w, claimwire.StatusOf(outcome), &outcome.Claim)
+	if kind == claimwire.Release {
+		w.WriteHeader(kind.Status(outcome))
+		return nil
+	}
+	if kind != claimwire.Confirm {
+		w.Header()["Location"] = []string{"/claims/" + strconv.FormatInt(int64(outcome.Claim.ID), 10)}
+	}
+	return replyClaim(w, kind.Status(outcome), &outcome.Claim)
 }
 
 func replyClaim(w http.ResponseWriter, status int, claim *land.Claim) error {
 	return reply(w, status, func(b wire.Buffer) wire.Buffer { return claimwire.AppendClaim(b, claim) })
+}
+
+func replyResults(w http.ResponseWriter, items []claimwire.Item, outcomes []claims.Outcome) error {
+	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return claimwire.AppendResults(b, items, outcomes) })
+}
+
+// planBatch plans stakes that each succeed or fail alone. Those that have a fault count for the rate limit too.
+func (s *Server) planBatch(in *write) (plan, error) {
+	items, err := claimwire.DecodeBatch(in.body, in.caller.Subject)
+	if err != nil {
+		return plan{}, err
+	}
+	if len(items) > claimwire.DefaultPage { // A small body may have a long reply.
+		if err := in.job.Reserve(pool.Batches, len(items)*itemMemory); err != nil {
+			return plan{}, err
+		}
+	}
+	faults, sound := make([]error, len(items)), make([]claims.Change, 0, len(items))
+	for i, item := range items {
+		if faults[i] = authorize(in.caller, item); faults[i] == nil {
+			sound = append(sound, item.Change)
+		}
+	}
+	return plan{changes: len(items), stakes: len(items), run: func(by claims.Actor) (err error) {
+		var outcomes []claims.Outcome
+		if len(sound) > 0 {
+			outcomes, err = s.registry.Each(by, sound...)
+		}
+		s.metrics.countStakes(len(items), outcomes, err)
+		if err != nil {
+			return err
+		}
+		for i, fault := range faults {
+			if fault != nil {
+				outcomes = slices.Insert(outcomes, i, claims.Outcome{Refusal: fault})
+			}
+			if refusal := outcomes[i].Refusal; refusal != nil {
+				s.metrics.countRefusal(problem.From(refusal))
+			}
+		}
+		return replyResults(in.w, items, outcomes)
+	}}, nil
+}
+
+// planTransaction plans changes that are made all or none.
+func (s *Server) planTransaction(in *write) (plan, error) {
+	items, err := claimwire.DecodeTransaction(in.body, in.caller.Subject)
+	if err != nil {
+		return plan{}, err
+	}
+	changes, stakes := make([]claims.Change, len(items)), 0
+	for i, item := range items {
+		if err := authorize(in.caller, item); err != nil {
+			return plan{}, problem.From(err).InChange(i)
+		}
+		changes[i] = item.Change
+		if item.Kind == claimwire.Stake {
+			stakes++
+		}
+	}
+	return plan{changes: len(items), stakes: stakes, run: func(by claims.Actor) error {
+		outcomes, err := s.registry.Transact(by, changes...)
+		if refused, ok := errors.AsType[*claims.RefusedChange](err); ok { // Every stake shares the one refusal.
+			s.metrics.countStakes(stakes, slices.Repeat([]claims.Outcome{{Refusal: refused.Err}}, stakes), nil)
+			return err
+		}
+		s.metrics.countStakes(stakes, outcomesOfStakes(items, outcomes), err)
+		if err != nil {
+			return err
+		}
+		return replyResults(in.w, items, outcomes)
+	}}, nil
+}
+
+func outcomesOfStakes(items []claimwire.Item, outcomes []claims.Outcome) []claims.Outcome {
+	ofStakes := make([]claims.Outcome, 0, len(outcomes))
+	for i, outcome := range outcomes {
+		if items[i].Kind == claimwire.Stake {
+			ofStakes = append(ofStakes, outcome)
+		}
+	}
+	return ofStakes
+}
+
+func (s *Server) planBulkRelease(in *write) (plan, error) {
+	bulk, err := claimwire.ParseBulkRelease(in.query)
+	if err == nil && bulk.Filter.Owner != in.caller.Subject {
+		err = requireAdmin(in.caller, "release other owners' claims; to release your own, name yourself in the query parameter owner")
+	}
+	return plan{changes: 1, run: func(by claims.Actor) error {
+		released, more, err := s.registry.ReleaseMany(by, bulk)
+		if err != nil {
+			return err
+		}
+		return replyJSON(in.w, http.StatusOK, claimwire.Released{Released: released, More: more})
+	}}, err
 }

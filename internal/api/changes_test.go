@@ -111,6 +111,7 @@ func TestWhoMayChangeAClaim(t *testing.T) {
 	}
 	wantRefusals(t, ada,
 		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, StakedAt: "1970-01-01T00:00:00Z"}.String(), 403, "forbidden", "staked_at"},
+		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, ExpiresAt: inAnHour()}.String(), 403, "forbidden", "expires_at"},
 		refusal{"POST /claims/1/confirm", "", 403, "forbidden", "confirm"},
 		refusal{"POST /claims/1/transfer", `{"owner":"bo"}`, 403, "forbidden", "transfer"},
 		refusal{"POST /claims/1/resize", stake{Width: 3, Height: 3, Override: true}.Resize(), 403, "forbidden", "override"},
@@ -148,7 +149,9 @@ func TestABadChangeNamesItsFaultAndChangesNothing(t *testing.T) {
 		refusal{"POST /claims", with(`"staked_at":"2020-01-01"`), 422, "invalid", "/staked_at|RFC 3339"},
 		refusal{"POST /claims", with(`"staked_at":"1969-12-31T23:59:59.999Z"`), 422, "invalid", "/staked_at|1970"},
 		refusal{"POST /claims", with(`"staked_at":"2999-01-01T00:00:00Z"`), 422, "invalid", "staked_at|future"},
-		refusal{"POST /claims", with(`"expires_at":"2999-01-01T00:00:00Z"`), 400, "malformed", "/expires_at"},
+		refusal{"POST /claims", with(`"expires_at":"2999-01-01T00:00:00Z"`), 422, "invalid", "expires_at"},
+		refusal{"POST /claims", with(`"expires_at":"2020-01-01T00:00:00Z"`), 422, "invalid", "expires_at"},
+		refusal{"POST /claims", with(`"expires_at":"tomorrow"`), 422, "invalid", "/expires_at|RFC 3339"},
 
 		refusal{post + "/confirm", `{"ref":"r"}`, 400, "malformed", "/ref|takes none"},
 		refusal{"POST /claims/99/confirm", "", 404, "not_found", "99"},

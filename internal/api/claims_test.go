@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/csv"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -141,6 +142,8 @@ func TestABadStakeNamesItsFaultAndChangesNothing(t *testing.T) {
 		refusal{"GET /claims?owner=%zz", "", 400, "malformed", "query"},
 		refusal{"GET /claims?owner=", "", 422, "invalid", "owner"},
 		refusal{"GET /claims?bbox=5,5,5,5", "", 422, "invalid", "bbox|area"},
+		refusal{"GET /claims/history?after=-1", "", 422, "invalid", "after|at least 0"},
+		refusal{"GET /claims/history?after=9", "", 422, "invalid", "past the end"},
 		refusal{"GET /claims/history?cursor=9", "", 422, "invalid", "past the end"},
 	)
 	equal(t, s.Metric(t, "gridstake_journal_position"), 0)
@@ -180,17 +183,61 @@ func TestPagesAndFilters(t *testing.T) {
 	}
 }
 
+func TestTheHistoryStartsAfterTheLaterOfAPositionAndACursor(t *testing.T) {
+	s := start(t, Config{})
+	s.fill(t, 5, func(i int) stake { return stake{X: i, Width: 1, Height: 1} })
+	for query, first := range map[string]int{"after=0": 1, "after=2": 3, "after=2&cursor=3": 4, "after=4&cursor=1": 5} {
+		equal(t, servertest.Decode[servertest.Page](t, s.Get(t, "/claims/history?"+query)).Events[0].Position, first)
+	}
+	equal(t, len(s.All(t, "/claims/history?after=2&limit=1").Events), 3)
+}
+
+func TestEveryFaultOfAStakeIsNamed(t *testing.T) {
+	reply := start(t, Config{}).Post(t, "/claims", `{"plot":[[0,1e10],[1,0],{"y":1},[1,1]],"owner":"","max_shift":1001}`, 422)
+	equal(t, fmt.Sprint(servertest.Decode[servertest.Problem](t, reply).Errors), "[{/plot/0/y must be from -1000000000 to 1000000000} "+
+		"{/plot/2/x is missing} {/owner must have 1 to 128 characters, not 0} {/max_shift must be from 0 to 1000}]")
+}
+
+func TestAPathMayBeEscaped(t *testing.T) {
+	s := start(t, Config{})
+	s.Stake(t, plotA)
+	for escaped, plain := range map[string]string{
+		"/asteroids/%64efault": "/asteroids/default",
+		"/claims/%31":          "/claims/1",
+		"/asteroids/%44efault/map/%30/%30/%30%2Epng": "/asteroids/default/map/0/0/0.png",
+		"/assets/%63laims/tab%2ejs":                  "/assets/claims/tab.js",
+	} {
+		got, _ := s.Try(http.MethodGet, escaped, "")
+		want, _ := s.Try(http.MethodGet, plain, "")
+		if got.Status != 200 || got.Body != want.Body {
+			t.Errorf("%s got %d %.100q", escaped, got.Status, got.Body)
+		}
+	}
+	for _, path := range []string{"/asteroids/%2564efault", "/asteroids/default%2Fmap%2F0%2F0%2F0.png", "/claims%2F1"} {
+		got, _ := s.Try(http.MethodGet, path, "")
+		equal(t, got.Status, 404)
+	}
+	equal(t, s.Loose().Do(t, http.MethodPut, "/asteroids/a%2Db", "{}", 201).Header.Get("Location"), "/asteroids/a-b")
+}
+
+func TestTheExportsEscapeCanBeUndone(t *testing.T) {
+	s := start(t, Config{})
+	owners := []string{"-x", "'-x", "''=x", "'＠x", "'x", "'", "x-"}
+	s.fill(t, len(owners), func(i int) stake { return stake{X: i, Width: 1, Height: 1, Owner: owners[i]} })
+	rows, err := csv.NewReader(strings.NewReader(s.Get(t, "/claims?format=csv").Body)).ReadAll()
+	equal(t, err, nil)
+	var cells []string
+	for _, row := range rows[1:] {
+		cells = append(cells, row[2])
+	}
+	equal(t, strings.Join(cells, " "), "'-x ''-x '''=x ''＠x 'x ' x-")
+}
+
 func TestEachStakeOfABatchIsOnItsOwn(t *testing.T) {
 	s := startLimited(t, Config{}, 2)
 	owned := stake{Width: 1, Height: 1, Owner: "ada"}
 	body := servertest.Batch(owned, stake{Width: 0, Height: 1}, owned, stake{Width: 2, Height: 2}, stake{Width: 1, Height: 1, Asteroid: "x"}, plotB, plotA)
-	results := servertest.Decode[struct {
-		Results []struct {
-			Status  int
-			Claim   claim
-			Problem servertest.Problem
-		}
-	}](t, s.Post(t, "/claims/batch", body, 200)).Results
+	results := servertest.Decode[servertest.Results](t, s.Post(t, "/claims/batch", body, 200)).Results
 	var got []string
 	for _, r := range results {
 		got = append(got, fmt.Sprint(r.Status, ":", r.Claim.ID, r.Problem.Code))

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"gridstake/internal/access"
 	"gridstake/internal/api/problem"
+	"gridstake/internal/api/wire/claimwire"
 	"gridstake/internal/engine/claims"
 )
 
@@ -42,7 +44,7 @@ func newGuard(verifier *access.Verifier, origins []string) (*guard, error) {
 		AllowedOrigins: origins,
 		AllowedMethods: methods,
 		AllowedHeaders: []string{"Accept", "Authorization", "Content-Type", "If-None-Match", "Last-Event-ID", requestIDHeader},
-		ExposedHeaders: []string{"Location", "Retry-After", "ETag", "Content-Disposition", positionHeader, "Gridstake-Checksum", requestIDHeader},
+		ExposedHeaders: []string{"Location", "Retry-After", "ETag", "Content-Disposition", positionHeader, checksumHeader, requestIDHeader},
 		MaxAge:         600,
 	})
 	return g, nil
@@ -66,29 +68,42 @@ func (g *guard) caller(w http.ResponseWriter, r *http.Request) (access.Caller, e
 	return caller, err
 }
 
-// admin is caller for what only an admin may do.
-func (g *guard) admin(w http.ResponseWriter, r *http.Request, what string) (access.Caller, error) {
-	caller, err := g.caller(w, r)
-	if err == nil && !caller.Admin {
-		err = onlyAdmin(what)
+// requireAdmin refuses a player what only an admin may do. If that is empty, anybody may.
+func requireAdmin(caller access.Caller, what string) error {
+	if caller.Admin || what == "" {
+		return nil
 	}
-	return caller, err
-}
-
-func onlyAdmin(what string) error {
 	return problem.Forbidden.Errorf("only an admin's token may %s", what)
 }
 
-// authorizeStake refuses a stake that the caller may not make.
-func authorizeStake(stake *claims.Stake, caller access.Caller) error {
-	switch {
-	case caller.Admin:
-	case stake.Owner != caller.Subject:
-		return onlyAdmin("stake for another owner")
-	case stake.Override:
-		return onlyAdmin("override the rules")
-	case !stake.StakedAt.IsZero():
-		return onlyAdmin("give staked_at")
+// adminKinds are the kinds of change that a player may not ask for, whatever their members.
+var adminKinds = map[claimwire.Kind]string{claimwire.Confirm: "confirm a hold", claimwire.Transfer: "transfer a claim"}
+
+// authorize refuses a change that has a fault, or that the caller's token does not allow, whichever route it came by.
+// What depends on the registry, such as who owns a claim, is for the registry to refuse.
+func authorize(caller access.Caller, item claimwire.Item) error {
+	return cmp.Or(requireAdmin(caller, adminKinds[item.Kind]), item.Fault, requireAdmin(caller, adminMember(item.Change, caller)))
+}
+
+// adminMember says what the members of a change ask for that only an admin may do, if anything.
+func adminMember(change claims.Change, caller access.Caller) string {
+	const override = "override the rules"
+	switch c := change.(type) {
+	case *claims.Resize:
+		if c.Override {
+			return override
+		}
+	case *claims.Stake:
+		switch {
+		case c.Owner != caller.Subject:
+			return "stake for another owner"
+		case c.Override:
+			return override
+		case !c.StakedAt.IsZero():
+			return "give staked_at"
+		case !c.ExpiresAt.IsZero():
+			return "give expires_at"
+		}
 	}
-	return nil
+	return ""
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -39,14 +40,33 @@ func parseTime(t *testing.T, text string) time.Time {
 	return parsed
 }
 
-// lapse stakes a hold of one second, and returns at its expires_at. Later holds last an hour.
+func fromNow(d time.Duration) string {
+	return time.Now().Add(d).UTC().Format("2006-01-02T15:04:05.000Z")
+}
+
+func inAnHour() string { return fromNow(time.Hour) }
+
+// lapse stakes a hold of a few milliseconds, and returns at its expires_at. Later holds last an hour.
 func (s service) lapse(t *testing.T, order stake) claim {
 	t.Helper()
-	s.patchRules(t, `{"hold_seconds":1}`)
-	hold := s.Stake(t, order)
 	s.patchRules(t, `{"hold_seconds":3600}`)
+	hold := s.HoldBriefly(t, order)
 	time.Sleep(time.Until(parseTime(t, hold.ExpiresAt)))
 	return hold
+}
+
+func TestAnAdminSaysWhenAHoldEnds(t *testing.T) {
+	s, end := start(t, Config{}), inAnHour()
+	for i, order := range []stake{{}, {Override: true}, {StakedAt: "2020-01-01T00:00:00Z"}} {
+		order.X, order.Width, order.Height, order.ExpiresAt = i, 1, 1, strings.Replace(end, "Z", "999Z", 1)
+		equal(t, s.Stake(t, order).ExpiresAt, end)
+	}
+	s.patchRules(t, `{"hold_seconds":60}`)
+	order := stake{X: 9, Width: 1, Height: 1, Owner: "ada", ExpiresAt: end}
+	hold := s.Stake(t, order)
+	equal(t, hold.ExpiresAt, end)
+	order.ExpiresAt = "2020-01-01T00:00:00Z"
+	equal(t, servertest.Decode[claim](t, s.Post(t, "/claims", order.String(), 200)), hold)
 }
 
 func TestAConfirmedHoldKeepsItsID(t *testing.T) {
@@ -69,7 +89,6 @@ func TestAConfirmedHoldKeepsItsID(t *testing.T) {
 }
 
 func TestALatePaymentDoesNotOverwriteTheNewBuyer(t *testing.T) {
-	t.Parallel()
 	s := start(t, Config{})
 	late := s.lapse(t, stake{Width: 2, Height: 2, Owner: "ada", Ref: "order-1"})
 	next := s.Stake(t, stake{Width: 2, Height: 2, Owner: "bo", Ref: "order-2"})
@@ -80,7 +99,6 @@ func TestALatePaymentDoesNotOverwriteTheNewBuyer(t *testing.T) {
 }
 
 func TestAnExpiredHoldCountsForNothing(t *testing.T) {
-	t.Parallel()
 	s := startLimited(t, Config{}, 1)
 	s.patchRules(t, `{"max_claims_per_owner":1}`)
 	s.lapse(t, stake{Width: 9, Height: 9, Owner: "ada"})

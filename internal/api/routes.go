@@ -9,6 +9,7 @@ import (
 
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
+	"gridstake/internal/api/wire/claimwire"
 )
 
 // idPattern keeps GET /claims/batch from being taken for a claim's id. Elsewhere it is written {id}.
@@ -48,25 +49,26 @@ func (s *Server) routes() []route {
 		{post, "/territory/score", s.score, game, "dead rules komi handicap captures estimate"},
 		{post, "/tiling", s.tiling, grid, ""},
 
-		{post, "/claims", s.stake, json, ""},
-		{post, "/claims/batch", s.stakeBatch, json, ""},
+		{post, "/claims", s.changeOne(claimwire.Stake), json, ""},
+		{post, "/claims/batch", s.writeRoute(s.planBatch, claimwire.MaxBatchBody, "send a batch"), json, ""},
+		{post, "/claims/transaction", s.writeRoute(s.planTransaction, claimwire.MaxTransactionBody, anybody), json, ""},
 		{get, "/claims", s.listClaims, list, "asteroid owner ref bbox limit cursor sort"},
-		{del, "/claims", s.releaseAll, json, "asteroid owner bbox through"},
+		{del, "/claims", s.writeRoute(s.planBulkRelease, noBody, anybody), json, "asteroid owner bbox through"},
 		{get, "/claims/check", s.checkPlot, json, "plot asteroid"},
 		{get, "/claims/last", s.pickClaim(s.registry.Last), json, "asteroid"},
 		{get, "/claims/longest", s.pickClaim(s.registry.Longest), json, "asteroid"},
 		{get, "/claims/history", s.history, json, "asteroid owner ref bbox after since until limit cursor"},
 		{get, "/claims/events", s.feed, json, "asteroid owner ref bbox after checksum"},
 		{get, "/claims/" + idPattern, s.getClaim, json, ""},
-		{del, "/claims/" + idPattern, s.release, json, ""},
-		{post, "/claims/" + idPattern + "/confirm", s.confirm, json, ""},
-		{post, "/claims/" + idPattern + "/transfer", s.transfer, json, ""},
-		{post, "/claims/" + idPattern + "/resize", s.resize, json, ""},
+		{del, "/claims/" + idPattern, s.changeOne(claimwire.Release), json, ""},
+		{post, "/claims/" + idPattern + "/confirm", s.changeOne(claimwire.Confirm), json, ""},
+		{post, "/claims/" + idPattern + "/transfer", s.changeOne(claimwire.Transfer), json, ""},
+		{post, "/claims/" + idPattern + "/resize", s.changeOne(claimwire.Resize), json, ""},
 
 		{get, "/asteroids", s.listAsteroids, json, "limit cursor"},
 		{get, "/asteroids/{name}", s.getAsteroid, json, ""},
-		{put, "/asteroids/{name}", s.putAsteroid, json, ""},
-		{patch, "/asteroids/{name}", s.patchAsteroid, json, ""},
+		{put, "/asteroids/{name}", s.amend(decodePut), json, ""},
+		{patch, "/asteroids/{name}", s.amend(decodePatch), json, ""},
 		{get, "/asteroids/{name}/map/{z}/{x}/{y}.png", s.mapTile, png, "v"},
 
 		{get, "/healthz", s.health, json, ""},
@@ -75,6 +77,7 @@ func (s *Server) routes() []route {
 }
 
 func (s *Server) addRoutes() {
+	s.router.Use(unescapePath)
 	for _, route := range s.routes() {
 		s.add(route)
 	}
@@ -84,6 +87,17 @@ func (s *Server) addRoutes() {
 
 	s.router.NotFound(s.adapt(notFound))
 	s.router.MethodNotAllowed(s.adapt(s.methodNotAllowed))
+}
+
+// unescapePath has chi route by the unescaped path, so that /asteroids/%64efault is /asteroids/default.
+// A path with an escaped slash is left as it is, or that would pass for the end of a name.
+func unescapePath(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if u := r.URL; u.RawPath != "" && strings.Count(u.RawPath, "/") == strings.Count(u.Path, "/") {
+			chi.RouteContext(r.Context()).RoutePath = u.Path
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // add serves a route. Its handler gets a query that has been checked, with the format that the client chose.

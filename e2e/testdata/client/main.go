@@ -26,6 +26,17 @@ func main() {
 	standing := must(c.CheckPlotWithResponse(ctx, &CheckPlotParams{Plot: []Coordinate{10, 1, 20, 1, 10, 2, 20, 2}})).JSON200
 	fmt.Printf("staked %v, last %v\n", standing.Staked, standing.Last)
 
+	left, right := Plot{{X: 10, Y: 1}, {X: 15, Y: 1}, {X: 10, Y: 2}, {X: 15, Y: 2}}, Plot{{X: 15, Y: 1}, {X: 20, Y: 1}, {X: 15, Y: 2}, {X: 20, Y: 2}}
+	split := Transaction{Changes: []Change{
+		{Resize: &ResizeChange{Id: claim.Id, If: &Guard{Owner: new("bo")}, Plot: left}},
+		{Stake: &Stake{Owner: new("cy"), Plot: right}},
+	}}
+	refusal = must(c.TransactWithResponse(ctx, split)).ApplicationproblemJSON409
+	fmt.Printf("refused: %s at %d\n", refusal.Code, *refusal.Index)
+	split.Changes[0].Resize.If.Owner = claim.Owner
+	halves := must(c.TransactWithResponse(ctx, split)).JSON200.Results
+	fmt.Printf("split between %s and %s\n", *halves[0].Claim.Owner, *halves[1].Claim.Owner)
+
 	board := Board{"..B..", ".B.B.", "B.W.B", ".W.W.", "..W.."}
 	region := must(c.TerritoryWithResponse(ctx, nil, TerritoryQuestion{Board: &board, Point: &Point{X: 0, Y: 1}})).JSON200.Territory
 	fmt.Printf("%s owns %d points\n", region.Owner, len(region.Points))

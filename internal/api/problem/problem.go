@@ -42,6 +42,7 @@ var (
 	MethodNotAllowed  = newKind(http.StatusMethodNotAllowed, "method_not_allowed")
 	PlotTaken         = newKind(http.StatusConflict, "plot_taken")
 	RefTaken          = newKind(http.StatusConflict, "ref_taken")
+	Mismatch          = newKind(http.StatusConflict, "mismatch")
 	Diverged          = newKind(http.StatusConflict, "diverged")
 	NotOpen           = newKind(http.StatusConflict, "not_open")
 	Closed            = newKind(http.StatusConflict, "closed")
@@ -70,6 +71,10 @@ var causes = []struct {
 	{claims.ErrNotFound, NotFound},
 	{claims.ErrNotOwner, Forbidden},
 	{claims.ErrPaidFor, Forbidden},
+	{claims.ErrAdminOnly, Forbidden},
+	{claims.ErrRenewal, Forbidden},
+	{claims.ErrNamedTwice, Invalid},
+	{claims.ErrExpiry, Invalid},
 	{claims.ErrFuture, Invalid},
 	{claims.ErrDiverged, Diverged},
 	{claims.ErrFull, RegistryFull},
@@ -95,7 +100,8 @@ type Error struct {
 	Kind
 	Detail   string
 	Fields   []Field
-	Conflict *land.Claim // for PlotTaken and RefTaken
+	Conflict *land.Claim // for PlotTaken, RefTaken and Mismatch
+	Index    *int        // of the change for which a transaction is refused
 }
 
 // A Field says what is wrong with one member of a JSON body.
@@ -138,16 +144,29 @@ func (e *Error) Under(pointer string) *Error {
 	return e.With(fields...)
 }
 
+// InChange returns the problem of one change as that of the transaction that has it at an index.
+func (e *Error) InChange(index int) *Error {
+	whole := *e
+	whole.Index = &index
+	return &whole
+}
+
 // From returns the document for an error. One that the table does not know is a bug of ours, and is not shown.
 func From(err error) *Error {
+	if refused, ok := errors.AsType[*claims.RefusedChange](err); ok {
+		return From(refused.Err).InChange(refused.Index)
+	}
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
 	}
 	if taken, ok := errors.AsType[*claims.TakenError](err); ok {
-		return &Error{Kind: PlotTaken, Detail: err.Error(), Conflict: &taken.Conflict}
+		return PlotTaken.against(&taken.Conflict, err)
 	}
 	if taken, ok := errors.AsType[*claims.RefTakenError](err); ok {
-		return &Error{Kind: RefTaken, Detail: err.Error(), Conflict: &taken.Conflict}
+		return RefTaken.against(&taken.Conflict, err)
+	}
+	if mismatch, ok := errors.AsType[*claims.MismatchError](err); ok {
+		return Mismatch.against(&mismatch.Conflict, err)
 	}
 	for _, row := range causes {
 		if !errors.Is(err, row.err) {
@@ -159,4 +178,13 @@ func From(err error) *Error {
 		return &Error{Kind: row.kind, Detail: err.Error()}
 	}
 	return Internal.Errorf("something went wrong on our side, and has been logged")
+}
+
+// against returns a problem with the claim that is in the way. That is zero, and left out, if it was never granted.
+func (k Kind) against(conflict *land.Claim, err error) *Error {
+	e := &Error{Kind: k, Detail: err.Error()}
+	if conflict.ID != 0 {
+		e.Conflict = conflict
+	}
+	return e
 }

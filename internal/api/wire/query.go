@@ -57,6 +57,14 @@ func (q Query) Has(name string) bool {
 // Get returns the text of a parameter, which is empty if it is not given.
 func (q Query) Get(name string) string { return q.values[name] }
 
+// Text returns a parameter as an optional member, which is nil if the parameter is not given.
+func (q Query) Text(name string) *string {
+	if !q.Has(name) {
+		return nil
+	}
+	return new(q.Get(name))
+}
+
 // Malformed refuses a parameter that cannot be read, saying what it should have been.
 func (q Query) Malformed(name, want string) error {
 	return problem.Malformed.Errorf("the query parameter %s must be %s, not %.60q", name, want, q.Get(name))

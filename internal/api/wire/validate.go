@@ -18,6 +18,8 @@ type Rule struct {
 	Holds validator.Func
 	// Describe completes a sentence whose subject is the member that breaks the rule.
 	Describe func(validator.FieldError) string
+	// Faults stands in for Describe where parts of the member may be wrong. Its pointers start at the member.
+	Faults func(validator.FieldError) []problem.Field
 }
 
 // A Checker checks requests against their validate tags.
@@ -47,11 +49,29 @@ func (c *Checker) Check(request any) error {
 	if !ok {
 		return err
 	}
-	fields := make([]problem.Field, min(len(broken), maxFieldErrors))
-	for i := range fields {
-		fields[i] = problem.Field{Pointer: pointerTo(broken[i]), Detail: c.describe(broken[i])}
+	var fields []problem.Field
+	for _, e := range broken[:min(len(broken), maxFieldErrors)] {
+		for _, fault := range c.faults(e) {
+			fields = append(fields, problem.Field{Pointer: pointerTo(e) + fault.Pointer, Detail: fault.Detail})
+		}
 	}
 	return problem.Invalid.With(fields...)
+}
+
+// CheckQuery is Check for a struct that holds the parameters of a query. It names the first that is wrong.
+func (c *Checker) CheckQuery(parameters any) error {
+	err := c.validator.Struct(parameters)
+	if broken, ok := errors.AsType[validator.ValidationErrors](err); ok {
+		return InvalidParameter(broken[0].Field(), "%s", c.describe(broken[0]))
+	}
+	return err
+}
+
+func (c *Checker) faults(e validator.FieldError) []problem.Field {
+	if faults := c.rules[e.Tag()].Faults; faults != nil {
+		return faults(e)
+	}
+	return []problem.Field{{Detail: c.describe(e)}}
 }
 
 // pointerTo turns stakeRequest.plot[2].x into /plot/2/x.

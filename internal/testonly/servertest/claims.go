@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"strings"
 	"testing"
+	"time"
 )
 
 // A Point is a point as replies have it.
@@ -39,6 +41,7 @@ type Problem struct {
 	Code, Detail string
 	Errors       []struct{ Pointer, Detail string }
 	Conflict     Claim
+	Index        *int
 }
 
 // A Stake is a request for the plot of Width by Height whose top-left corner is X, Y.
@@ -48,27 +51,30 @@ type Stake struct {
 	Override            bool
 	Ref, StakedAt       string
 	MaxShift            int
+	ExpiresAt           string
 }
 
 // String is the body of the request.
 func (s Stake) String() string {
 	rest, _ := json.Marshal(struct {
-		Owner    string `json:"owner,omitempty"`
-		Asteroid string `json:"asteroid,omitempty"`
-		Override bool   `json:"override"`
-		Ref      string `json:"ref,omitempty"`
-		StakedAt string `json:"staked_at,omitempty"`
-		MaxShift int    `json:"max_shift,omitempty"`
-	}{s.Owner, s.Asteroid, s.Override, s.Ref, s.StakedAt, s.MaxShift})
-	return fmt.Sprintf(`{"plot":%s,%s`, s.corners(), rest[1:])
+		Owner     string `json:"owner,omitempty"`
+		Asteroid  string `json:"asteroid,omitempty"`
+		Override  bool   `json:"override"`
+		Ref       string `json:"ref,omitempty"`
+		StakedAt  string `json:"staked_at,omitempty"`
+		MaxShift  int    `json:"max_shift,omitempty"`
+		ExpiresAt string `json:"expires_at,omitempty"`
+	}{s.Owner, s.Asteroid, s.Override, s.Ref, s.StakedAt, s.MaxShift, s.ExpiresAt})
+	return fmt.Sprintf(`{"plot":%s,%s`, s.Corners(), rest[1:])
 }
 
 // Resize is the body of a request that gives a claim this plot.
 func (s Stake) Resize() string {
-	return fmt.Sprintf(`{"plot":%s,"override":%t}`, s.corners(), s.Override)
+	return fmt.Sprintf(`{"plot":%s,"override":%t}`, s.Corners(), s.Override)
 }
 
-func (s Stake) corners() string {
+// Corners is the plot, as requests have it.
+func (s Stake) Corners() string {
 	return fmt.Sprintf(`[{"x":%[1]d,"y":%[2]d},{"x":%[3]d,"y":%[2]d},{"x":%[1]d,"y":%[4]d},{"x":%[3]d,"y":%[4]d}]`,
 		s.X, s.Y, s.X+s.Width, s.Y+s.Height)
 }
@@ -92,6 +98,63 @@ func Batch(stakes ...Stake) string {
 func (c Client) Stake(tb testing.TB, s Stake) Claim {
 	tb.Helper()
 	return Decode[Claim](tb, c.Post(tb, "/claims", s.String(), 201))
+}
+
+// HoldBriefly makes a stake a hold that ends within milliseconds, or as soon after as a busy machine allows.
+func (c Client) HoldBriefly(tb testing.TB, s Stake) Claim {
+	tb.Helper()
+	for lasting := 20 * time.Millisecond; ; lasting *= 2 {
+		s.ExpiresAt = time.Now().Add(lasting).Format(time.RFC3339Nano)
+		reply, err := c.Try("POST", "/claims", s.String())
+		if err == nil && reply.Status == 201 {
+			return Decode[Claim](tb, reply)
+		}
+		if reply.Status != 422 || lasting > time.Minute { // 422 says that the time had passed when the stake arrived.
+			tb.Fatalf("%s: %v %s", s, err, reply.Body)
+		}
+	}
+}
+
+// Item is the stake as a change of a transaction.
+func (s Stake) Item() string { return `{"stake":` + s.String() + "}" }
+
+// Item is a change to the claim in a transaction. Its members are JSON, such as "owner":"bo".
+func (c Claim) Item(kind string, members ...string) string {
+	return fmt.Sprintf(`{%q:{%s}}`, kind, strings.Join(append([]string{fmt.Sprint(`"id":`, c.ID)}, members...), ","))
+}
+
+// Transaction is the body of a transaction.
+func Transaction(items ...string) string { return `{"changes":[` + strings.Join(items, ",") + "]}" }
+
+// Results are the reply to a batch or a transaction.
+type Results struct {
+	Results []struct {
+		Status  int
+		Claim   Claim
+		Problem Problem
+	}
+}
+
+// Statuses are those of the results, in order.
+func (r Results) Statuses() (statuses []int) {
+	for _, result := range r.Results {
+		statuses = append(statuses, result.Status)
+	}
+	return statuses
+}
+
+// Claims are those of the results, in order. That of a release is zero.
+func (r Results) Claims() (claims []Claim) {
+	for _, result := range r.Results {
+		claims = append(claims, result.Claim)
+	}
+	return claims
+}
+
+// Transact makes a transaction that must succeed.
+func (c Client) Transact(tb testing.TB, items ...string) Results {
+	tb.Helper()
+	return Decode[Results](tb, c.Post(tb, "/claims/transaction", Transaction(items...), 200))
 }
 
 // A Page is a page of claims or of history.

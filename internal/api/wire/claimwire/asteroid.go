@@ -1,6 +1,11 @@
 package claimwire
 
 import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
 	"gridstake/internal/engine/claims"
@@ -14,12 +19,13 @@ type Asteroid struct {
 	Name string `json:"name"`
 
 	Bounds            *box      `json:"bounds,omitzero"`
-	OpensAt           *string   `json:"opens_at,omitzero"`
-	ClosesAt          *string   `json:"closes_at,omitzero"`
+	OpensAt           *string   `json:"opens_at,omitzero" validate:"omitnil,time"`
+	ClosesAt          *string   `json:"closes_at,omitzero" validate:"omitnil,time"`
 	MaxSide           *wire.Int `json:"max_side,omitzero" validate:"omitnil,min=1,max=2000000000"`
 	MaxClaimsPerOwner *wire.Int `json:"max_claims_per_owner,omitzero" validate:"omitnil,min=1,max=2000000000"`
 	HoldSeconds       *wire.Int `json:"hold_seconds,omitzero" validate:"omitnil,min=1,max=31536000"`
 	AllowOverlaps     bool      `json:"allow_overlaps"`
+	AdminOnly         *bool     `json:"admin_only,omitzero"`
 
 	ClaimCount  wire.Int `json:"claim_count"`
 	ClaimedArea float64  `json:"claimed_area"`
@@ -44,76 +50,110 @@ func DecodePut(name string, body []byte) (claims.Amendment, error) {
 	if wire.FirstByte(text) == 0 {
 		// An empty body may create an asteroid, but must not open a sale by accident.
 		put.Change = func(now land.Rules) (land.Rules, error) {
-			if now != (land.Rules{}) {
+			if now != (land.Rules{AdminOnly: now.AdminOnly}) {
 				return now, problem.Malformed.Errorf("the body is empty; to remove all the rules of %s, send {}", parsed)
 			}
 			return now, nil
 		}
 		return put, nil
 	}
-	rules, err := overlay(land.Rules{}, text)
-	put.Change = func(land.Rules) (land.Rules, error) { return rules, nil }
+	var a Asteroid
+	given, err := a.decode(text)
+	put.Change = func(now land.Rules) (land.Rules, error) {
+		rules := given
+		if a.AdminOnly == nil { // A client that does not know this rule must not remove it.
+			rules.AdminOnly = now.AdminOnly
+		}
+		return rules, nil
+	}
 	return put, err
 }
 
-// DecodePatch reads the body of PATCH /asteroids/{name}.
+// namedRules says which rules the body of a PATCH names, even if as null.
+type namedRules struct {
+	Bounds            named `json:"bounds"`
+	OpensAt           named `json:"opens_at"`
+	ClosesAt          named `json:"closes_at"`
+	MaxSide           named `json:"max_side"`
+	MaxClaimsPerOwner named `json:"max_claims_per_owner"`
+	HoldSeconds       named `json:"hold_seconds"`
+	AllowOverlaps     named `json:"allow_overlaps"`
+	AdminOnly         named `json:"admin_only"`
+}
+
+type named bool
+
+func (n *named) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	*n = true
+	return dec.SkipValue()
+}
+
+// DecodePatch reads the body of PATCH /asteroids/{name}. The body must be sound on its own, so its bounds are complete.
 func DecodePatch(asteroid string, body []byte) (claims.Amendment, error) {
 	text := wire.ToUTF8(body)
-	// The body must be sound on its own. So its bounds are complete, and replace the old ones whole.
-	if _, err := overlay(land.Rules{}, text); err != nil {
+	given, err := new(Asteroid).decode(text)
+	if err != nil {
 		return claims.Amendment{}, err
 	}
-	return claims.Amendment{Asteroid: asteroid, Change: func(now land.Rules) (land.Rules, error) { return overlay(now, text) }}, nil
+	var names namedRules
+	if err := json.Unmarshal(text, &names, json.MatchCaseInsensitiveNames(true)); err != nil {
+		return claims.Amendment{}, err
+	}
+	return claims.Amendment{Asteroid: asteroid, Change: func(now land.Rules) (land.Rules, error) {
+		rules := land.Rules{
+			Bounds:            choose(names.Bounds, given.Bounds, now.Bounds),
+			OpensAt:           choose(names.OpensAt, given.OpensAt, now.OpensAt),
+			ClosesAt:          choose(names.ClosesAt, given.ClosesAt, now.ClosesAt),
+			MaxSide:           choose(names.MaxSide, given.MaxSide, now.MaxSide),
+			MaxClaimsPerOwner: choose(names.MaxClaimsPerOwner, given.MaxClaimsPerOwner, now.MaxClaimsPerOwner),
+			HoldSeconds:       choose(names.HoldSeconds, given.HoldSeconds, now.HoldSeconds),
+			AllowOverlaps:     choose(names.AllowOverlaps, given.AllowOverlaps, now.AllowOverlaps),
+			AdminOnly:         choose(names.AdminOnly, given.AdminOnly, now.AdminOnly),
+		}
+		return rules, checkOpening(rules)
+	}}, nil
 }
 
-// overlay returns some rules with those that a JSON object names in their place, if the result is sound. A null removes a rule.
-func overlay(rules land.Rules, text []byte) (land.Rules, error) {
-	a := withRules(rules)
-	if err := wire.DecodeJSON(text, &a); err != nil {
+func choose[T any](isNamed named, given, now T) T {
+	if isNamed {
+		return given
+	}
+	return now
+}
+
+// decode reads a body into a, and returns the rules that it gives.
+func (a *Asteroid) decode(text []byte) (rules land.Rules, err error) {
+	if err := wire.DecodeJSON(text, a); err != nil {
 		return rules, err
 	}
-	return a.rules()
-}
-
-func (a *Asteroid) rules() (rules land.Rules, err error) {
 	if err := checker.Check(a); err != nil {
 		return rules, err
 	}
 	rules = land.Rules{
+		OpensAt:           timeOf(a.OpensAt),
+		ClosesAt:          timeOf(a.ClosesAt),
 		MaxSide:           int64(wire.OrZero(a.MaxSide)),
 		MaxClaimsPerOwner: int64(wire.OrZero(a.MaxClaimsPerOwner)),
 		HoldSeconds:       int64(wire.OrZero(a.HoldSeconds)),
 		AllowOverlaps:     a.AllowOverlaps,
+		AdminOnly:         wire.OrZero(a.AdminOnly),
 	}
 	if b := a.Bounds; b != nil {
-		far := corner{*b.X + *b.Width, *b.Y + *b.Height}
-		if !far.inRange() {
+		diagonal := corners{{X: *b.X, Y: *b.Y}, {X: *b.X + *b.Width, Y: *b.Y + *b.Height}}
+		if !diagonal.inRange() {
 			return rules, problem.Invalid.At("/bounds", "must end at or before %d", land.MaxCoord)
 		}
-		rules.Bounds = land.Span(corner{*b.X, *b.Y}.coord(), far.coord())
+		rules.Bounds = diagonal.span()
 	}
-	if rules.OpensAt, err = timeMember("/opens_at", a.OpensAt); err != nil {
-		return rules, err
-	}
-	if rules.ClosesAt, err = timeMember("/closes_at", a.ClosesAt); err != nil {
-		return rules, err
-	}
-	if a.ClosesAt != nil && !rules.ClosesAt.After(rules.OpensAt) {
-		return rules, problem.Invalid.At("/closes_at", "must be after opens_at")
-	}
-	return rules, nil
+	return rules, checkOpening(rules)
 }
 
-func withRules(r land.Rules) Asteroid {
-	return Asteroid{
-		Bounds:            boxOf(r.Bounds),
-		OpensAt:           formatTime(r.OpensAt),
-		ClosesAt:          formatTime(r.ClosesAt),
-		MaxSide:           unlessZero(r.MaxSide),
-		MaxClaimsPerOwner: unlessZero(r.MaxClaimsPerOwner),
-		HoldSeconds:       unlessZero(r.HoldSeconds),
-		AllowOverlaps:     r.AllowOverlaps,
+// checkOpening refuses rules under which an asteroid would never be open.
+func checkOpening(rules land.Rules) error {
+	if rules.ClosedAt(rules.OpensAt) {
+		return problem.Invalid.At("/closes_at", "must be after opens_at")
 	}
+	return nil
 }
 
 func boxOf(p land.Plot) *box {
@@ -130,10 +170,31 @@ func unlessZero(n int64) *wire.Int {
 	return new(wire.Int(n))
 }
 
+func formatTime(t time.Time) *string {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.Format(time.RFC3339Nano))
+}
+
 // AsteroidOf returns the reply about an asteroid.
 func AsteroidOf(s store.Survey) Asteroid {
-	a := withRules(s.Rules)
-	a.Name, a.ClaimCount, a.ClaimedArea, a.Extent = s.Name, wire.Int(s.Claims), s.Area, boxOf(s.Extent)
+	a := Asteroid{
+		Name:              s.Name,
+		Bounds:            boxOf(s.Rules.Bounds),
+		OpensAt:           formatTime(s.Rules.OpensAt),
+		ClosesAt:          formatTime(s.Rules.ClosesAt),
+		MaxSide:           unlessZero(s.Rules.MaxSide),
+		MaxClaimsPerOwner: unlessZero(s.Rules.MaxClaimsPerOwner),
+		HoldSeconds:       unlessZero(s.Rules.HoldSeconds),
+		AllowOverlaps:     s.Rules.AllowOverlaps,
+		ClaimCount:        wire.Int(s.Claims),
+		ClaimedArea:       s.Area,
+		Extent:            boxOf(s.Extent),
+	}
+	if s.Rules.AdminOnly {
+		a.AdminOnly = new(true)
+	}
 	return a
 }
 
@@ -144,13 +205,13 @@ type AsteroidPage struct {
 }
 
 // AsteroidPageOf returns a page of asteroids, after which there may be more.
-func AsteroidPageOf(surveys []store.Survey, more bool) AsteroidPage {
+func AsteroidPageOf(summaries []store.Survey, more bool) AsteroidPage {
 	var page AsteroidPage
-	for _, s := range surveys {
+	for _, s := range summaries {
 		page.Asteroids = append(page.Asteroids, AsteroidOf(s))
 	}
 	if more {
-		page.NextCursor = surveys[len(surveys)-1].Name
+		page.NextCursor = summaries[len(summaries)-1].Name
 	}
 	return page
 }

@@ -1,75 +1,145 @@
+// Package claimwire is the codec of the routes for claims and asteroids.
 package claimwire
 
 import (
-	"gridstake/internal/api/problem"
+	"cmp"
+
 	"gridstake/internal/api/wire"
 	"gridstake/internal/engine/claims"
 	"gridstake/internal/land"
 )
 
-// CheckConfirm checks the body of POST /claims/{id}/confirm. It has none, but many clients send {} with every POST.
-func CheckConfirm(body []byte) error {
-	text := wire.ToUTF8(body)
-	if wire.FirstByte(text) == 0 {
-		return nil
+// A Kind is a kind of change, by its name in a transaction.
+type Kind string
+
+// The kinds of change.
+const (
+	Stake    Kind = "stake"
+	Confirm  Kind = "confirm"
+	Release  Kind = "release"
+	Transfer Kind = "transfer"
+	Resize   Kind = "resize"
+)
+
+// An Item is a change as it was asked for: on its own route, in a batch, or in a transaction.
+type Item struct {
+	Kind   Kind
+	Change claims.Change // nil if the item has a fault
+	Fault  error
+}
+
+// A changeRequest is the members of one kind of change. Whichever route it came by, it becomes an Item through itemOf.
+type changeRequest interface {
+	// change is called once the request's tags hold.
+	change(of target) claims.Change
+}
+
+// A target is the claim that a change is for, and what must be true of it. A stake has none.
+type target struct {
+	id    land.Position
+	guard claims.Guard
+}
+
+type stakeRequest struct {
+	Plot      corners   `json:"plot" validate:"required,plot"`
+	Owner     *string   `json:"owner" validate:"omitnil,owner"`
+	Asteroid  *string   `json:"asteroid" validate:"omitnil,asteroid"`
+	Ref       *string   `json:"ref" validate:"omitnil,ref,owned"`
+	MaxShift  *wire.Int `json:"max_shift" validate:"omitnil,shift"`
+	StakedAt  *string   `json:"staked_at" validate:"omitnil,time,since_1970"`
+	ExpiresAt *string   `json:"expires_at" validate:"omitnil,time"`
+	Override  bool      `json:"override"`
+}
+
+func (r *stakeRequest) change(target) claims.Change {
+	return &claims.Stake{
+		Asteroid:  cmp.Or(nameOf(r.Asteroid, land.ParseAsteroidName), land.DefaultAsteroid),
+		Owner:     nameOf(r.Owner, land.ParseOwner),
+		Ref:       nameOf(r.Ref, land.ParseRef),
+		Plot:      r.Plot.plot(),
+		MaxShift:  int32(wire.OrZero(r.MaxShift)),
+		StakedAt:  timeOf(r.StakedAt),
+		ExpiresAt: timeOf(r.ExpiresAt),
+		Override:  r.Override,
 	}
-	return wire.DecodeJSON(text, &struct{}{})
+}
+
+type confirmRequest struct{}
+
+func (*confirmRequest) change(of target) claims.Change {
+	return &claims.Confirm{ID: of.id, If: of.guard}
+}
+
+type releaseRequest struct{}
+
+func (*releaseRequest) change(of target) claims.Change {
+	return &claims.Release{ID: of.id, If: of.guard}
 }
 
 type transferRequest struct {
-	Owner    *string `json:"owner" validate:"required"`
-	Ref      *string `json:"ref"`
+	Owner    *string `json:"owner" validate:"required,owner"`
+	Ref      *string `json:"ref" validate:"omitnil,ref"`
 	Override bool    `json:"override"`
 }
 
-// DecodeTransfer reads the body of POST /claims/{id}/transfer.
-func DecodeTransfer(id land.Position, body []byte) (t claims.Transfer, err error) {
-	var r transferRequest
-	if err := wire.DecodeJSON(wire.ToUTF8(body), &r); err != nil {
-		return t, err
-	}
-	if err := checker.Check(&r); err != nil {
-		return t, err
-	}
-	t = claims.Transfer{ID: id, Override: r.Override}
-	if t.Owner, err = nameMember("/owner", r.Owner, land.ParseOwner, ""); err != nil {
-		return t, err
-	}
-	t.Ref, err = nameMember("/ref", r.Ref, land.ParseRef, "")
-	return t, err
+func (r *transferRequest) change(of target) claims.Change {
+	owner, ref := nameOf(r.Owner, land.ParseOwner), nameOf(r.Ref, land.ParseRef)
+	return &claims.Transfer{ID: of.id, If: of.guard, Owner: owner, Ref: ref, Override: r.Override}
 }
 
 type resizeRequest struct {
-	Plot     []corner `json:"plot"`
-	Override bool     `json:"override"`
+	Plot     corners `json:"plot" validate:"required,plot"`
+	Override bool    `json:"override"`
 }
 
-// DecodeResize reads the body of POST /claims/{id}/resize.
-func DecodeResize(id land.Position, body []byte) (claims.Resize, error) {
-	var r resizeRequest
-	if err := wire.DecodeJSON(wire.ToUTF8(body), &r); err != nil {
-		return claims.Resize{}, err
-	}
-	plot, err := plotMember(r.Plot)
-	return claims.Resize{ID: id, Plot: plot, Override: r.Override}, err
+func (r *resizeRequest) change(of target) claims.Change {
+	return &claims.Resize{ID: of.id, If: of.guard, Plot: r.Plot.plot(), Override: r.Override}
 }
 
-// ParseBulkRelease reads the query of DELETE /claims.
-func ParseBulkRelease(q wire.Query) (bulk claims.BulkRelease, err error) {
-	if bulk.Filter, err = Filter(q); err != nil {
-		return bulk, err
+// itemOf checks a request, and makes a change of it. A stake that names no owner is the caller's.
+func itemOf(kind Kind, request changeRequest, id land.Position, caller string) Item {
+	if stake, ok := request.(*stakeRequest); ok && stake.Owner == nil && caller != "" {
+		stake.Owner = new(caller)
 	}
-	if bulk.Through, err = positionParameter(q, "through"); err != nil {
-		return bulk, err
+	if err := checker.Check(request); err != nil {
+		return Item{Kind: kind, Fault: err}
 	}
-	if bulk.Filter.Owner == "" && bulk.Filter.Asteroid == "" {
-		return bulk, problem.Invalid.Errorf("name the claims to release with the query parameter owner or asteroid, or both")
+	of := target{id: id}
+	if inTransaction, ok := request.(interface{ target() target }); ok {
+		of = inTransaction.target()
 	}
-	return bulk, nil
+	return Item{Kind: kind, Change: request.change(of)}
 }
 
-// Released is the reply of DELETE /claims.
-type Released struct {
-	Released int  `json:"released"`
-	More     bool `json:"more"`
+// Decode reads the body of this kind's own route, given the id in its path.
+func (k Kind) Decode(id land.Position, body []byte, caller string) Item {
+	request, err := k.read(body)
+	if err != nil {
+		return Item{Kind: k, Fault: err}
+	}
+	return itemOf(k, request, id, caller)
+}
+
+func (k Kind) read(body []byte) (changeRequest, error) {
+	switch k {
+	case Stake:
+		request := new(stakeRequest)
+		return request, decodeQuickly(body, request, quickStake)
+	case Transfer:
+		return decode[transferRequest](body)
+	case Resize:
+		return decode[resizeRequest](body)
+	case Confirm:
+		if wire.FirstByte(wire.ToUTF8(body)) == 0 {
+			return &confirmRequest{}, nil
+		}
+		return decode[confirmRequest](body) // Many clients send {} with every POST.
+	default:
+		return &releaseRequest{}, nil
+	}
+}
+
+func decode[T any](body []byte) (*T, error) {
+	request := new(T)
+	return request, wire.DecodeJSON(wire.ToUTF8(body), request)
 }

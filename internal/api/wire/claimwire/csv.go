@@ -42,13 +42,14 @@ func appendRow(b wire.Buffer, c *land.Claim) wire.Buffer {
 const formulaStarts = "=+-@＝＋－＠"
 
 // appendCell appends a user's text so that a spreadsheet takes it as one cell, and not as a formula.
+// It looks past any apostrophes at the start, so that a reader can tell the one that it adds from those of the text.
 // Unlike encoding/csv it always quotes, because many spreadsheets also split at semicolons.
 func appendCell(b wire.Buffer, text string) wire.Buffer {
 	if text == "" {
 		return b
 	}
 	b = b.Raw(`"`)
-	if first, _ := utf8.DecodeRuneInString(text); strings.ContainsRune(formulaStarts, first) {
+	if first, _ := utf8.DecodeRuneInString(strings.TrimLeft(text, "'")); strings.ContainsRune(formulaStarts, first) {
 		b = b.Raw("'")
 	}
 	return b.Raw(strings.ReplaceAll(text, `"`, `""`)).Raw(`"`)

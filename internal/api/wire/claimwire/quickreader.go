@@ -25,21 +25,35 @@ func quickStake(body []byte, request *stakeRequest) bool {
 	return q.stake(request) && q.atEnd()
 }
 
-func quickBatch(body []byte, request *batchRequest) bool {
+func quickBatch(body []byte, request *batchRequest) (ok bool) {
+	request.Claims, ok = quickList(body, `"claims"`, MaxBatch, (*quickReader).stake)
+	return ok
+}
+
+// quickCart reads a transaction that has only stakes.
+func quickCart(body []byte, request *transactionRequest) (ok bool) {
+	request.Changes, ok = quickList(body, `"changes"`, MaxTransaction, func(q *quickReader, item *itemRequest) bool {
+		item.Stake = new(stakeRequest)
+		return q.take('{') && q.member(`"stake"`) && q.stake(item.Stake) && q.take('}')
+	})
+	return ok
+}
+
+// quickList reads a body whose one member is an array of 1 to limit elements.
+func quickList[T any](body []byte, name string, limit int, read func(*quickReader, *T) bool) ([]T, bool) {
 	q := quickReader{body}
-	if !q.take('{') || !q.member(`"claims"`) || !q.take('[') {
-		return false
+	if !q.take('{') || !q.member(name) || !q.take('[') {
+		return nil, false
 	}
 	const usualStake = 100 // bytes
-	list := make(stakeList, 0, min(len(body)/usualStake+1, MaxBatch))
+	list := make([]T, 0, min(len(body)/usualStake+1, limit))
 	for more := true; more; more = q.take(',') {
-		list = append(list, stakeRequest{})
-		if len(list) > MaxBatch || !q.stake(&list[len(list)-1]) {
-			return false
+		list = append(list, *new(T))
+		if len(list) > limit || !read(&q, &list[len(list)-1]) {
+			return nil, false
 		}
 	}
-	request.Claims = list
-	return q.take(']') && q.take('}') && q.atEnd()
+	return list, q.take(']') && q.take('}') && q.atEnd()
 }
 
 func (q *quickReader) stake(r *stakeRequest) bool {
@@ -48,7 +62,7 @@ func (q *quickReader) stake(r *stakeRequest) bool {
 	for more := ok; more; more = ok && q.take(',') {
 		switch { // A member that is repeated matches no case.
 		case r.Plot == nil && q.member(`"plot"`):
-			r.Plot = make([]corner, 4)
+			r.Plot = make(corners, 4)
 			ok = q.plot(r.Plot)
 		case r.Owner == nil && q.member(`"owner"`):
 			r.Owner, ok = q.string()
@@ -61,6 +75,8 @@ func (q *quickReader) stake(r *stakeRequest) bool {
 			ok = q.int(r.MaxShift)
 		case r.StakedAt == nil && q.member(`"staked_at"`):
 			r.StakedAt, ok = q.string()
+		case r.ExpiresAt == nil && q.member(`"expires_at"`):
+			r.ExpiresAt, ok = q.string()
 		case !sawOverride && q.member(`"override"`):
 			sawOverride = true
 			r.Override = q.word("true")
@@ -72,16 +88,16 @@ func (q *quickReader) stake(r *stakeRequest) bool {
 	return ok && q.take('}')
 }
 
-func (q *quickReader) plot(corners []corner) bool {
+func (q *quickReader) plot(plot corners) bool {
 	for i, before := range []byte("[,,,") {
-		if !q.take(before) || !q.corner(&corners[i]) {
+		if !q.take(before) || !q.corner(&plot[i]) {
 			return false
 		}
 	}
 	return q.take(']')
 }
 
-func (q *quickReader) corner(c *corner) bool {
+func (q *quickReader) corner(c *wire.Point) bool {
 	if q.take('[') {
 		return q.int(&c.X) && q.take(',') && q.int(&c.Y) && q.take(']')
 	}

@@ -1,3 +1,5 @@
+// Package wire is what the codecs in its subdirectories share: reading JSON and queries, checking them, and appending replies.
+// A codec forgives how a body was saved or typed, and refuses what it would have to guess, with a *problem.Error.
 package wire
 
 import (
@@ -6,15 +8,57 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"gridstake/internal/api/problem"
 )
+
+// MaxSmallBody is the limit, in bytes, on the body of any request but a batch, a transaction or a Go board.
+const MaxSmallBody = 16 << 10
+
+// ToUTF8 decodes a body as its byte order mark says. A body without one is returned unchanged.
+func ToUTF8(body []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body) // It replaces what it cannot decode, and never fails.
+	return text
+}
+
+// FirstByte returns the first byte of a text that is not blank, or 0 if there is none.
+func FirstByte(text []byte) byte {
+	text = bytes.TrimSpace(text)
+	if len(text) == 0 {
+		return 0
+	}
+	return text[0]
+}
+
+var fileName = regexp.MustCompile(`(?i)^[^\n{]*\w\.(sgf|json|txt|in)$`)
+
+// LooksLikeFileName reports whether a body is the name of a file, sent in place of its content.
+func LooksLikeFileName(text []byte) bool {
+	return len(text) < 1024 && fileName.Match(bytes.TrimSpace(text))
+}
+
+// Unrecognised refuses a body that is not of the wanted kind, with its likeliest cause.
+func Unrecognised(text []byte, want string) error {
+	text = bytes.TrimSpace(text)
+	switch {
+	case len(text) == 0:
+		return problem.Malformed.Errorf("the body is empty, and should be %s", want)
+	case LooksLikeFileName(text):
+		return problem.Malformed.Errorf("the body is the name %.100q; to send that file, put an @ before it: curl --data-binary @FILE", text)
+	case text[0] == '\'':
+		return problem.Malformed.Errorf("the body should be %s, but starts with a single quote, which cmd.exe does not remove", want)
+	}
+	return problem.Malformed.Errorf("the body should be %s, but starts with %.20q", want, text)
+}
 
 var decodeOptions = json.JoinOptions(
 	json.RejectUnknownMembers(true),
