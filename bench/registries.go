@@ -32,7 +32,7 @@ var (
 	estate     = &registry{"estate", 400_000, writeEstate}
 	overdue    = &registry{"overdue", 840_000, writeOverdue}
 	streets    = &registry{"streets", 350_000, writeStreets}
-	soldOut    = &registry{"sold-out", 90_000, writeSoldOut}
+	soldOut    = &registry{"sold-out", 3_600, writeSoldOut}
 )
 
 // Every journal starts with a second asteroid, a row of holds that are not due on the default one, and a row of
@@ -88,13 +88,13 @@ func writeOverdue(w *journalWriter, claims int) {
 }
 
 // blockedStreet runs between two rows of writeStreets. It is free but for its last square.
-var blockedStreet = rectangle(0, 1070, fieldSide, 1)
+var blockedStreet = rectangle(0, 1070, 50_000_000, 1)
 
 // writeStreets lays out wide, shallow lots in 70 rows. The store cannot skip so many streets so close together,
 // and searches along one lot by lot.
 func writeStreets(w *journalWriter, claims int) {
 	const rows = 70
-	frontage := fieldSide / int32(claims/rows)
+	frontage := blockedStreet.Width() / int32(claims/rows)
 	for i := range int32(claims) {
 		w.stake(land.Claim{Plot: rectangle(i/rows*frontage, 1001+i%rows*2, frontage, 1)})
 	}
