@@ -23,7 +23,6 @@ type Amendment struct {
 	// Change is given the rules as they stand, or none for a new asteroid, and returns the new rules or a refusal.
 	// The sequencer runs it under the journal's lock, so that no other change can come between. It must be quick.
 	Change func(land.Rules) (land.Rules, error)
-	By     string // OLD
 }
 
 // SetRules creates an asteroid or changes its rules, and returns once that is durable.
@@ -65,7 +64,6 @@ func (r *round) asteroid(name string) (_ land.Asteroid, exists bool) {
 type BulkRelease struct {
 	Filter  land.Filter
 	Through *land.Position // if set, later ids are spared
-	By      string         // OLD
 }
 
 // ReleaseMany releases the oldest claims that match, in one commit. It does bounded work, and reports whether to ask again.

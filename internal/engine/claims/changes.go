@@ -20,10 +20,8 @@ type Confirm struct {
 
 // A Release gives up a claim.
 type Release struct {
-	ID      land.Position
-	If      Guard
-	By      string // OLD
-	OwnOnly bool   // OLD
+	ID land.Position
+	If Guard
 }
 
 // A Transfer gives a claim to another owner. The land is at no moment free.
@@ -33,7 +31,6 @@ type Transfer struct {
 	Owner    string
 	Ref      string // empty to keep the claim's own
 	Override bool   // skips the new owner's quota
-	By       string // OLD
 }
 
 // A Resize gives a claim another plot. A refusal leaves the claim as it was.
@@ -41,9 +38,7 @@ type Resize struct {
 	ID       land.Position
 	If       Guard
 	Plot     land.Plot
-	Override bool   // skips the asteroid's rules, but never takes land that is held
-	By       string // OLD
-	OwnOnly  bool   // OLD
+	Override bool // skips the asteroid's rules, but never takes land that is held
 }
 
 func (c *Confirm) target() (land.Position, bool)  { return c.ID, true }

@@ -22,51 +22,6 @@ func (r *Registry) Surveys(ctx context.Context, after string, limit int) ([]stor
 	return r.Summaries(ctx, after, limit)
 }
 
-// Stake is Each.
-func (r *Registry) Stake(stakes ...Stake) ([]Outcome, error) {
-	changes := make([]Change, len(stakes))
-	for i := range stakes {
-		changes[i] = &stakes[i]
-	}
-	return r.Each(Actor{Name: stakes[0].By}, changes...)
-}
-
-func (r *Registry) one(by Actor, c Change) (Outcome, error) {
-	outcomes, err := r.Each(by, c)
-	if err != nil {
-		return Outcome{}, err
-	}
-	return outcomes[0], outcomes[0].Refusal
-}
-
-// Confirm is Each.
-func (r *Registry) Confirm(id land.Position, by string) (land.Claim, error) {
-	o, err := r.one(Actor{Name: by}, &Confirm{ID: id})
-	return o.Claim, err
-}
-
-// Transfer is Each.
-func (r *Registry) Transfer(t Transfer) (Outcome, error) { return r.one(Actor{Name: t.By}, &t) }
-
-// Resize is Each.
-func (r *Registry) Resize(t Resize) (Outcome, error) { return r.one(Actor{t.By, t.OwnOnly}, &t) }
-
-// Release is Each.
-func (r *Registry) Release(t Release) error {
-	_, err := r.one(Actor{t.By, t.OwnOnly}, &t)
-	return err
-}
-
-// ReleaseAll is ReleaseMany.
-func (r *Registry) ReleaseAll(b BulkRelease) (int, bool, error) {
-	return r.ReleaseMany(Actor{Name: b.By}, b)
-}
-
-// Amend is SetRules.
-func (r *Registry) Amend(a Amendment) (store.Summary, bool, error) {
-	return r.SetRules(Actor{Name: a.By}, a)
-}
-
 // LongestOf returns the limit longest of the live claims that match a filter: the earliest first, on a tie.
 func (r *Registry) LongestOf(ctx context.Context, f land.Filter, limit int) (store.Page, error) {
 	if err := r.catchUp(ctx, f.Asteroid); err != nil {

@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"slices"
 	"time"
 
 	"gridstake/internal/land"
@@ -27,22 +28,35 @@ type round struct {
 	now    time.Time // by the journal's clock; every event of the round has it
 	config *Config
 
-	due  map[string]bool // the asteroids that still have holds that are due
-	used map[string]time.Duration
-	left time.Duration
+	due     map[string]bool // the asteroids that still have holds that are due
+	backlog map[string]bool // those with a request that is put off again
+	used    map[string]time.Duration
+	left    time.Duration
 	// The work since these has not been charged to any asteroid yet.
 	lapStart time.Time
 	lapNext  land.Position
 
 	// These are about the request in hand.
+	isNew   bool // no round has put it off yet
 	mayWait bool // if not, it is shed in place of being put off
-	dear    bool // one of its asteroids has had a turn
+	line    line // where it would wait
 }
+
+// A line is where a request waits for the next round, which takes the lines in order. The line depends on the
+// request's asteroid, so the requests for one asteroid stay in order, and asteroids with a backlog take turns.
+type line int
+
+const (
+	newcomers line = iota // The round ended before it reached the asteroid, which had no backlog.
+	skipped               // The same, but it had one.
+	served                // The asteroid has had its turn.
+	lines
+)
 
 func newRound(draft *store.Draft, now time.Time, config *Config) *round {
 	r := &round{
 		draft: draft, now: now, config: config,
-		due: map[string]bool{}, used: map[string]time.Duration{}, left: config.RoundTime,
+		due: map[string]bool{}, backlog: map[string]bool{}, used: map[string]time.Duration{}, left: config.RoundTime,
 		lapStart: time.Now(), lapNext: draft.Next(),
 	}
 	for _, asteroid := range draft.AsteroidsWithDueHolds(now) {
@@ -52,28 +66,23 @@ func newRound(draft *store.Draft, now time.Time, config *Config) *round {
 }
 
 // run decides requests in order, and then releases the holds that are due where nobody has asked for anything.
-// Of the requests that it puts off, those whose asteroids have had no turn are first in the next round.
 func (r *round) run(requests []*request) (decided, putOff []*request) {
 	decided = make([]*request, 0, len(requests))
-	var dear []*request
+	var waitingIn [lines][]*request
 	waiting := 0 // changes
 	for _, request := range requests {
-		isNew := request.putOffSince.IsZero()
-		r.mayWait = waiting < r.config.MaxPending && (isNew || r.lapStart.Sub(request.putOffSince) < maxPutOff)
+		r.isNew = request.putOffSince.IsZero()
+		r.mayWait = waiting < r.config.MaxPending && (r.isNew || r.lapStart.Sub(request.putOffSince) < maxPutOff)
 		if !request.decide(r) {
 			decided = append(decided, request)
 			continue
 		}
-		if isNew {
+		if r.isNew {
 			request.putOffSince = r.lapStart
 			r.config.OnGiveWay()
 		}
 		waiting += request.changes
-		if r.dear {
-			dear = append(dear, request)
-		} else {
-			putOff = append(putOff, request)
-		}
+		waitingIn[r.line] = append(waitingIn[r.line], request)
 	}
 
 	// Nobody waits for these expiries, so they get little time: a request that arrives now waits for this commit.
@@ -81,25 +90,37 @@ func (r *round) run(requests []*request) (decided, putOff []*request) {
 	for asteroid := range r.due {
 		r.takeTurn(asteroid)
 	}
-	return decided, append(putOff, dear...)
+	return decided, slices.Concat(waitingIn[:]...)
 }
 
 // takeTurn reports whether a change on some asteroids may be decided now: each has time left, and no hold that is due.
 func (r *round) takeTurn(asteroids ...string) bool {
 	ready := true
-	r.dear = false
 	for _, asteroid := range asteroids {
 		if r.due[asteroid] {
 			r.releaseDueHolds(asteroid)
 		}
-		used := r.used[asteroid]
-		r.dear = r.dear || used > 0
-		ready = ready && used < r.left && !r.due[asteroid]
+		ready = ready && r.used[asteroid] < r.left && !r.due[asteroid]
 	}
 	if !ready {
+		r.chooseLine(asteroids)
 		r.lapStart = time.Now() // Passing over a backlog is nobody's work.
 	}
 	return ready
+}
+
+func (r *round) chooseLine(asteroids []string) {
+	r.line = newcomers
+	for _, asteroid := range asteroids {
+		if !r.isNew {
+			r.backlog[asteroid] = true
+		}
+		if r.used[asteroid] > 0 {
+			r.line = served
+		} else if r.backlog[asteroid] {
+			r.line = max(r.line, skipped)
+		}
+	}
 }
 
 // charge counts the work since the last charge against the round, and against each of some asteroids.

@@ -24,7 +24,6 @@ type Stake struct {
 	StakedAt  time.Time // only for a claim that comes from another system
 	ExpiresAt time.Time // makes it a hold that ends then, on any asteroid
 	Override  bool      // skips the asteroid's rules, but never takes land that is held
-	By        string    // OLD
 }
 
 func (*Stake) target() (land.Position, bool) { return 0, false }

@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/anishathalye/porcupine"
@@ -13,18 +14,19 @@ type Kind string
 
 // The kinds of call. An Expire is the registry's own doing.
 const (
-	Stake      Kind = "stake"
-	Confirm    Kind = "confirm"
-	Transfer   Kind = "transfer"
-	Resize     Kind = "resize"
-	Release    Kind = "release"
-	ReleaseAll Kind = "release all"
-	Amend      Kind = "amend"
-	Expire     Kind = "expire"
-	Check      Kind = "check"
-	Last       Kind = "last"
-	Longest    Kind = "longest"
-	List       Kind = "list"
+	Stake       Kind = "stake"
+	Confirm     Kind = "confirm"
+	Transfer    Kind = "transfer"
+	Resize      Kind = "resize"
+	Release     Kind = "release"
+	Transaction Kind = "transaction"
+	ReleaseAll  Kind = "release all"
+	Amend       Kind = "amend"
+	Expire      Kind = "expire"
+	Check       Kind = "check"
+	Last        Kind = "last"
+	Longest     Kind = "longest"
+	List        Kind = "list"
 )
 
 // A Call is one request. Each kind ignores the fields that it has no use for.
@@ -34,43 +36,65 @@ type Call struct {
 	X, Width   int
 	Owner, Ref string
 	MaxShift   int
-	Through    int  // for ReleaseAll; 0 for all
-	Holds      bool // for Amend: whether later stakes are holds
+	Through    int    // for ReleaseAll; 0 for all
+	Holds      bool   // for Amend: whether later stakes are holds
+	Changes    []Call // of a Transaction
+	If         Guard  // for one of those
 }
 
 // A Player makes random calls that often collide with other players' calls.
 type Player struct {
 	random *rand.Rand
-	known  int // the id of the claim that it last heard of
+	known  []int // the ids of the claims that it last heard of, the latest first
 	last   Call
+	unsure bool // the last call got no answer
 }
 
 // NewPlayer returns a player that owns a source of randomness.
-func NewPlayer(random *rand.Rand) *Player { return &Player{random: random, known: 1} }
+func NewPlayer(random *rand.Rand) *Player { return &Player{random: random, known: []int{1}} }
 
-var kinds = []Kind{
-	Stake, Stake, Stake, Stake, Stake, Confirm, Transfer, Transfer, Resize, Resize, Release, Release, ReleaseAll, Amend,
-	Check, Last, Longest, List,
-}
+var (
+	changeKinds = []Kind{Stake, Stake, Stake, Stake, Stake, Confirm, Confirm, Transfer, Transfer, Resize, Resize, Release, Release}
+	kinds       = append([]Kind{Transaction, Transaction, Transaction, Transaction, Transaction, ReleaseAll, Amend, Check, Last, Longest, List}, changeKinds...)
+	owners      = []string{"ada", "bo", "cy"}
+	refs        = []string{"", "", "a", "b"}
+)
 
-// Next returns the next call, which is now and then the last one again.
+// Next returns the next call. That is now and then the last one again, and always if that was a transaction in doubt.
 func (p *Player) Next() Call {
-	r := p.random
-	if p.last.Kind == "" || r.IntN(8) > 0 {
-		p.last = Call{
-			Kind: kinds[r.IntN(len(kinds))], ID: p.known,
-			X: r.IntN(RowLength), Width: 1 + r.IntN(3),
-			Owner: []string{"ada", "bo", "cy"}[r.IntN(3)], Ref: []string{"", "", "a", "b"}[r.IntN(4)],
-			MaxShift: r.IntN(2) * r.IntN(5), Through: r.IntN(2) * p.known, Holds: r.IntN(2) == 0,
+	if p.last.Kind != "" && p.random.IntN(8) == 0 || p.last.Kind == Transaction && p.unsure {
+		return p.last
+	}
+	p.last = p.call(pick(p.random, kinds), p.known[0])
+	if p.last.Kind == Transaction {
+		for i := range 1 + p.random.IntN(MaxChanges) {
+			change := p.call(pick(p.random, changeKinds), p.known[i%len(p.known)])
+			if change.Kind != Stake {
+				change.If = pick(p.random, []Guard{{}, {}, {}, {Owner: change.Owner}, {Ref: "a"}, {Hold: new(change.Holds)}})
+			}
+			p.last.Changes = append(p.last.Changes, change)
 		}
 	}
 	return p.last
 }
 
-// Hear tells the player an answer.
+func (p *Player) call(kind Kind, id int) Call {
+	r := p.random
+	return Call{
+		Kind: kind, ID: id, X: r.IntN(RowLength), Width: 1 + r.IntN(3), Owner: pick(r, owners), Ref: pick(r, refs),
+		MaxShift: r.IntN(2) * r.IntN(5), Through: r.IntN(2) * id, Holds: r.IntN(2) == 0,
+	}
+}
+
+func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
+
+// Hear tells the player an answer, or with the zero Answer that none came.
 func (p *Player) Hear(a Answer) {
-	if a.Claim.ID != 0 {
-		p.known = a.Claim.ID
+	p.unsure = a == Answer{}
+	for _, claim := range append(a.Grants(), a.Claim) {
+		if claim.ID != 0 && claim.ID != p.known[0] {
+			p.known = slices.Insert(p.known[:min(len(p.known), MaxChanges-1)], 0, claim.ID)
+		}
 	}
 }
 

@@ -22,6 +22,8 @@ type Claim struct {
 	Replaces     int
 }
 
+func (c Claim) overlaps(x, width int) bool { return c.X < x+width && x < c.X+c.Width }
+
 // A Verdict is the kind of an answer. The refusals are spelt as the API's codes.
 type Verdict string
 
@@ -32,8 +34,10 @@ const (
 	PlotTaken    Verdict = "plot_taken"
 	RefTaken     Verdict = "ref_taken"
 	QuotaReached Verdict = "quota_reached"
-	OutOfBounds  Verdict = "invalid"
+	Invalid      Verdict = "invalid"
+	Mismatch     Verdict = "mismatch"
 	NotFound     Verdict = "not_found"
+	lost         Verdict = "answer lost"
 )
 
 // An Answer is what a call was told.
@@ -44,6 +48,9 @@ type Answer struct {
 	Released int   // for ReleaseAll
 	More     bool
 	Listed   string // for List, as Listing spells it
+
+	Results [MaxChanges]Result // for a Transaction that succeeded
+	Index   int                // of the change for which one was refused
 }
 
 // Listing spells claims so that answers can be compared.
@@ -98,7 +105,7 @@ func (s state) longest() Claim {
 
 // inTheWay returns a claim that overlaps a plot. Any one may be named, so it prefers the one that an answer names.
 func (s state) inTheWay(x, width int, named Claim) (Claim, bool) {
-	overlaps := func(c Claim) bool { return c.X < x+width && x < c.X+c.Width }
+	overlaps := func(c Claim) bool { return c.overlaps(x, width) }
 	if slices.Contains(s.live, named) && overlaps(named) {
 		return named, true
 	}

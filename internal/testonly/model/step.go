@@ -12,6 +12,8 @@ func (s state) step(c Call, got Answer) (Answer, state) {
 		return s.transfer(c, got)
 	case Resize:
 		return s.resize(c, got)
+	case Transaction:
+		return s.transact(c, got)
 	case Confirm:
 		return s.confirm(c)
 	case Release, Expire:
@@ -57,7 +59,7 @@ func (s state) stake(c Call, got Answer) (Answer, state) {
 		return found(claim), s
 	}
 	if !inBounds(c.X, c.Width) {
-		return Answer{Verdict: OutOfBounds}, s
+		return Answer{Verdict: Invalid}, s
 	}
 	if len(s.ownedBy(c.Owner)) >= Quota {
 		return Answer{Verdict: QuotaReached}, s
@@ -112,7 +114,7 @@ func (s state) resize(c Call, got Answer) (Answer, state) {
 		return found(old), s
 	}
 	if !inBounds(c.X, c.Width) {
-		return Answer{Verdict: OutOfBounds}, s
+		return Answer{Verdict: Invalid}, s
 	}
 	claim, rest := old, s.without(old.ID)
 	if conflict, taken := rest.inTheWay(c.X, c.Width, got.Claim); taken {

@@ -1,6 +1,8 @@
 package servertest
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -39,24 +41,60 @@ func CheckLinearizable(tb testing.TB, callsEach int, clients ...Client) {
 	}
 }
 
-func requestFor(c model.Call) (method, path, body string) {
-	claim := fmt.Sprint("/claims/", c.ID)
-	plot := fmt.Sprintf(`"plot":[[%[1]d,0],[%[2]d,0],[%[1]d,1],[%[2]d,1]]`, c.X, c.X+c.Width)
-	owner := fmt.Sprintf(`"owner":%q`, c.Owner)
-	if c.Ref != "" {
-		owner += fmt.Sprintf(`,"ref":%q`, c.Ref)
+// membersOf returns the members of a change's body.
+func membersOf(c model.Call) map[string]any {
+	members := map[string]any{}
+	if c.Kind == model.Stake || c.Kind == model.Resize {
+		members["plot"] = [][2]int{{c.X, 0}, {c.X + c.Width, 0}, {c.X, 1}, {c.X + c.Width, 1}}
 	}
+	if c.Kind == model.Stake || c.Kind == model.Transfer {
+		if members["owner"] = c.Owner; c.Ref != "" {
+			members["ref"] = c.Ref
+		}
+	}
+	if c.Kind == model.Stake {
+		members["asteroid"], members["max_shift"] = "row", c.MaxShift
+	}
+	return members
+}
+
+func transactionOf(changes []model.Call) map[string]any {
+	type guard struct {
+		Owner string `json:"owner,omitempty"`
+		Ref   string `json:"ref,omitempty"`
+		Hold  *bool  `json:"hold,omitempty"`
+	}
+	var items []map[model.Kind]any
+	for _, c := range changes {
+		members := membersOf(c)
+		if c.Kind != model.Stake {
+			members["id"] = c.ID
+		}
+		if c.If != (model.Guard{}) {
+			members["if"] = guard(c.If)
+		}
+		items = append(items, map[model.Kind]any{c.Kind: members})
+	}
+	return map[string]any{"changes": items}
+}
+
+func requestFor(c model.Call) (method, path, body string) {
+	encode := func(members map[string]any) string {
+		text, _ := json.Marshal(members)
+		return string(text)
+	}
+	claim := fmt.Sprint("/claims/", c.ID)
 	switch c.Kind {
 	case model.Stake:
-		return http.MethodPost, "/claims", fmt.Sprintf(`{"asteroid":"row",%s,%s,"max_shift":%d}`, plot, owner, c.MaxShift)
+		return http.MethodPost, "/claims", encode(membersOf(c))
 	case model.Confirm:
 		return http.MethodPost, claim + "/confirm", ""
-	case model.Transfer:
-		return http.MethodPost, claim + "/transfer", "{" + owner + "}"
-	case model.Resize:
-		return http.MethodPost, claim + "/resize", "{" + plot + "}"
+	case model.Transfer, model.Resize:
+		return http.MethodPost, claim + "/" + string(c.Kind), encode(membersOf(c))
 	case model.Release:
 		return http.MethodDelete, claim, ""
+	case model.Transaction:
+		return http.MethodPost, "/claims/transaction", encode(transactionOf(c.Changes))
 	case model.ReleaseAll:
 		path = "/claims?owner=" + c.Owner
 		if c.Through != 0 {
@@ -91,21 +129,25 @@ func (c Client) perform(tb testing.TB, call model.Call) model.Answer {
 	}
 	got := Decode[struct {
 		Claim
-		Found      Claim `json:"claim"`
-		Conflict   Claim
-		Claims     []Claim
-		Code       model.Verdict
-		Last, More bool
-		Released   int
+		Found           Claim `json:"claim"`
+		Conflict        Claim
+		Claims          []Claim
+		Code            model.Verdict
+		Last, More      bool
+		Released, Index int
+		Results         []struct {
+			Status int
+			Claim  Claim
+		}
 	}](tb, reply)
 
 	claim := slices.MaxFunc([]Claim{got.Claim, got.Found, got.Conflict}, func(a, b Claim) int { return a.ID - b.ID })
-	answer := model.Answer{Verdict: got.Code, Claim: modelOf(claim), Last: got.Last, Released: got.Released, More: got.More}
-	switch reply.Status {
-	case http.StatusOK:
-		answer.Verdict = model.OK
-	case http.StatusCreated:
-		answer.Verdict = model.Granted
+	answer := model.Answer{
+		Verdict: cmp.Or(got.Code, successOf(reply.Status)), Claim: modelOf(claim),
+		Last: got.Last, Released: got.Released, More: got.More, Index: got.Index,
+	}
+	for i, result := range got.Results {
+		answer.Results[i] = model.Result{Verdict: successOf(result.Status), Claim: modelOf(result.Claim)}
 	}
 	if call.Kind == model.List {
 		var listed []model.Claim
@@ -115,6 +157,13 @@ func (c Client) perform(tb testing.TB, call model.Call) model.Answer {
 		answer.Listed = model.Listing(listed)
 	}
 	return answer
+}
+
+func successOf(status int) model.Verdict {
+	if status == http.StatusCreated {
+		return model.Granted
+	}
+	return model.OK
 }
 
 func modelOf(c Claim) model.Claim {

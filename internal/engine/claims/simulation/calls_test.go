@@ -14,6 +14,7 @@ type request struct {
 	model.Operation
 	name     string // which its events have as their By
 	answered bool   // else it may or may not have taken effect
+	shed     bool   // so it must not have
 }
 
 // send makes a call, and notes it for the checks.
@@ -21,7 +22,8 @@ func (w *world) send(r *replica, name string, call model.Call) model.Answer {
 	sent := request{Operation: model.Operation{Call: call, Start: w.now()}, name: name}
 	answer, err := perform(r.Registry, name, call)
 	sent.End = w.now()
-	if !errors.Is(err, claims.ErrUnavailable) && !r.crashed.Load() {
+	sent.shed = errors.Is(err, claims.ErrOverloaded)
+	if !sent.shed && !errors.Is(err, claims.ErrUnavailable) && !r.crashed.Load() {
 		sent.Answer, sent.answered = withRefusal(answer, err), true
 	}
 	w.mu.Lock()
@@ -34,37 +36,63 @@ func row(x, width int) land.Plot {
 	return land.Span(land.Coord{X: int32(x)}, land.Coord{X: int32(x + width), Y: 1})
 }
 
-func perform(r *claims.Registry, by string, c model.Call) (model.Answer, error) {
-	const asteroid = land.DefaultAsteroid
-	ctx, id, plot := context.Background(), land.Position(c.ID), row(c.X, c.Width)
+func changeOf(c model.Call) claims.Change {
+	id, plot, guard := land.Position(c.ID), row(c.X, c.Width), claims.Guard{Hold: c.If.Hold}
+	if c.If.Owner != "" {
+		guard.Owner = &c.If.Owner
+	}
+	if c.If.Ref != "" {
+		guard.Ref = &c.If.Ref
+	}
 	switch c.Kind {
 	case model.Stake:
-		outcomes, err := r.Stake(claims.Stake{Asteroid: asteroid, Owner: c.Owner, Ref: c.Ref, Plot: plot, MaxShift: int32(c.MaxShift), By: by})
+		return &claims.Stake{Asteroid: land.DefaultAsteroid, Owner: c.Owner, Ref: c.Ref, Plot: plot, MaxShift: int32(c.MaxShift)}
+	case model.Transfer:
+		return &claims.Transfer{ID: id, If: guard, Owner: c.Owner, Ref: c.Ref}
+	case model.Resize:
+		return &claims.Resize{ID: id, If: guard, Plot: plot}
+	case model.Confirm:
+		return &claims.Confirm{ID: id, If: guard}
+	default:
+		return &claims.Release{ID: id, If: guard}
+	}
+}
+
+func perform(r *claims.Registry, name string, c model.Call) (model.Answer, error) {
+	const asteroid = land.DefaultAsteroid
+	ctx, by, plot := context.Background(), claims.Actor{Name: name}, row(c.X, c.Width)
+	switch c.Kind {
+	case model.Stake, model.Transfer, model.Resize, model.Confirm, model.Release:
+		outcomes, err := r.Each(by, changeOf(c))
 		if err != nil {
 			return model.Answer{}, err
 		}
-		return answerOf(outcomes[0], nil)
-	case model.Transfer:
-		return answerOf(r.Transfer(claims.Transfer{ID: id, Owner: c.Owner, Ref: c.Ref, By: by}))
-	case model.Resize:
-		return answerOf(r.Resize(claims.Resize{ID: id, Plot: plot, By: by}))
-	case model.Confirm:
-		return found(r.Confirm(id, by))
-	case model.Release:
-		return model.Answer{Verdict: model.OK}, r.Release(claims.Release{ID: id, By: by})
+		result := resultOf(c.Kind, outcomes[0])
+		return model.Answer{Verdict: result.Verdict, Claim: result.Claim}, outcomes[0].Refusal
+	case model.Transaction:
+		var changes []claims.Change
+		for _, change := range c.Changes {
+			changes = append(changes, changeOf(change))
+		}
+		outcomes, err := r.Transact(by, changes...)
+		answer := model.Answer{Verdict: model.OK}
+		for i, outcome := range outcomes {
+			answer.Results[i] = resultOf(c.Changes[i].Kind, outcome)
+		}
+		return answer, err
 	case model.ReleaseAll:
-		bulk := claims.BulkRelease{Filter: land.Filter{Owner: c.Owner}, By: by}
+		bulk := claims.BulkRelease{Filter: land.Filter{Owner: c.Owner}}
 		if c.Through != 0 {
 			bulk.Through = new(land.Position(c.Through))
 		}
-		released, more, err := r.ReleaseAll(bulk)
+		released, more, err := r.ReleaseMany(by, bulk)
 		return model.Answer{Verdict: model.OK, Released: released, More: more}, err
 	case model.Amend:
 		rules := land.Rules{Bounds: row(0, model.RowLength), MaxClaimsPerOwner: model.Quota}
 		if c.Holds {
 			rules.HoldSeconds = 2
 		}
-		_, _, err := r.Amend(claims.Amendment{Asteroid: asteroid, Change: func(land.Rules) (land.Rules, error) { return rules, nil }, By: by})
+		_, _, err := r.SetRules(by, claims.Amendment{Asteroid: asteroid, Change: func(land.Rules) (land.Rules, error) { return rules, nil }})
 		return model.Answer{Verdict: model.OK}, err
 	case model.Check:
 		standing, err := r.Check(ctx, asteroid, plot)
@@ -74,7 +102,7 @@ func perform(r *claims.Registry, by string, c model.Call) (model.Answer, error) 
 	case model.Longest:
 		return found(r.Longest(ctx, asteroid))
 	default:
-		page, err := r.List(ctx, land.Filter{}, 0, 100)
+		page, err := r.List(ctx, land.Filter{Asteroid: asteroid}, 0, 100)
 		var listed []model.Claim
 		for _, claim := range page.Claims {
 			listed = append(listed, modelOf(claim))
@@ -94,16 +122,26 @@ func found(c land.Claim, err error) (model.Answer, error) {
 	return model.Answer{Verdict: model.OK, Claim: modelOf(c)}, err
 }
 
-func answerOf(o claims.Outcome, err error) (model.Answer, error) {
-	answer := model.Answer{Verdict: model.Granted, Claim: modelOf(o.Claim)}
-	if o.Repeated {
-		answer.Verdict = model.OK
+func resultOf(kind model.Kind, o claims.Outcome) model.Result {
+	switch {
+	case kind == model.Release:
+		return model.Result{Verdict: model.OK}
+	case kind == model.Confirm || o.Repeated:
+		return model.Result{Verdict: model.OK, Claim: modelOf(o.Claim)}
 	}
-	return answer, errors.Join(err, o.Refusal)
+	return model.Result{Verdict: model.Granted, Claim: modelOf(o.Claim)}
 }
 
 // withRefusal returns an answer, or what stands for an error in its place. The model knows no other error.
 func withRefusal(answer model.Answer, err error) model.Answer {
+	if refused, ok := errors.AsType[*claims.RefusedChange](err); ok {
+		answer = withRefusal(answer, refused.Err)
+		answer.Index = refused.Index
+		return answer
+	}
+	if mismatch, ok := errors.AsType[*claims.MismatchError](err); ok {
+		return model.Answer{Verdict: model.Mismatch, Claim: modelOf(mismatch.Conflict)}
+	}
 	if taken, ok := errors.AsType[*claims.TakenError](err); ok {
 		return model.Answer{Verdict: model.PlotTaken, Claim: modelOf(taken.Conflict)}
 	}
@@ -115,8 +153,8 @@ func withRefusal(answer model.Answer, err error) model.Answer {
 		return answer
 	case errors.Is(err, claims.ErrQuotaReached):
 		return model.Answer{Verdict: model.QuotaReached}
-	case errors.Is(err, claims.ErrBreaksRule):
-		return model.Answer{Verdict: model.OutOfBounds}
+	case errors.Is(err, claims.ErrBreaksRule), errors.Is(err, claims.ErrNamedTwice):
+		return model.Answer{Verdict: model.Invalid}
 	case errors.Is(err, claims.ErrNotFound):
 		return model.Answer{Verdict: model.NotFound}
 	}

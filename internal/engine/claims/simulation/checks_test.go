@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
+	"slices"
 	"time"
 
 	"gridstake/internal/journal"
@@ -26,7 +28,7 @@ func (w *world) check() error {
 	if err != nil {
 		return err
 	}
-	if err := checkJournal(rows); err != nil {
+	if err := errors.Join(checkJournal(rows), w.checkDueHoldsWentFirst(rows), w.checkCrowd(rows)); err != nil {
 		return err
 	}
 	history, err := w.history(rows)
@@ -38,6 +40,9 @@ func (w *world) check() error {
 	}
 	for _, op := range history {
 		w.seen.add(fmt.Sprint(op.Call.Kind, ": ", op.Answer.Verdict))
+		if op.Answer.Index > 0 {
+			w.seen.add(fmt.Sprint("transaction: refused at ", op.Answer.Index))
+		}
 	}
 	if err := w.checkReplicasEqualAFullReplay(); err != nil {
 		return err
@@ -49,11 +54,11 @@ func (w *world) check() error {
 func checkJournal(rows []land.Event) error {
 	live := map[land.Position]land.Claim{}
 	for i, e := range rows {
+		if claim := live[e.Claim.ID]; e.By != "" && isDue(claim, e.At) {
+			return fmt.Errorf("event %d changes hold %d, which was due", e.Position, claim.ID)
+		}
 		for _, claim := range live {
-			if e.By != "" && claim.IsHold() && !e.At.Before(claim.ExpiresAt) {
-				return fmt.Errorf("event %d was decided while hold %d was due", e.Position, claim.ID)
-			}
-			if e.Type == land.Staked && claim.Plot.Overlaps(e.Claim.Plot) {
+			if e.Type == land.Staked && claim.Asteroid == e.Claim.Asteroid && claim.Plot.Overlaps(e.Claim.Plot) {
 				return fmt.Errorf("claims %d and %d share land", claim.ID, e.Claim.ID)
 			}
 		}
@@ -63,12 +68,42 @@ func checkJournal(rows []land.Event) error {
 		case e.Type != land.Released:
 		case live[e.Claim.ID] != e.Claim:
 			return fmt.Errorf("event %d releases a claim that is not live as it has it", e.Position)
-		case e.Reason == land.Expired && (!e.Claim.IsHold() || e.At.Before(e.Claim.ExpiresAt)):
+		case e.Reason == land.Expired && !isDue(e.Claim, e.At):
 			return fmt.Errorf("claim %d expired before it was due", e.Claim.ID)
-		case e.Continues() && (i+1 == len(rows) || rows[i+1].Claim.Replaces != e.Claim.ID):
+		case (e.Reason == land.Transferred || e.Reason == land.Resized) && (i+1 == len(rows) || rows[i+1].Claim.Replaces != e.Claim.ID):
 			return fmt.Errorf("claim %d was %s, but nothing replaces it", e.Claim.ID, e.Reason)
 		default:
 			delete(live, e.Claim.ID)
+		}
+	}
+	return nil
+}
+
+func isDue(c land.Claim, now time.Time) bool { return c.IsHold() && !now.Before(c.ExpiresAt) }
+
+// checkDueHoldsWentFirst makes sure that only a request with a confirm is granted land while a hold on its asteroid is due.
+func (w *world) checkDueHoldsWentFirst(rows []land.Event) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	confirms := map[string]bool{}
+	for _, r := range w.requests {
+		confirms[r.name] = slices.ContainsFunc(r.Call.Changes, func(c model.Call) bool { return c.Kind == model.Confirm })
+	}
+	holds := map[land.Position]land.Claim{}
+	for _, e := range rows {
+		for _, hold := range holds {
+			switch here := hold.Asteroid == e.Claim.Asteroid; {
+			case !isDue(hold, e.At):
+			case e.Type == land.Confirmed && here:
+				w.seen.add(confirmedAmidExpiry)
+			case e.Type == land.Staked && !here:
+				w.seen.add(grantedBesideExpiry)
+			case e.Type == land.Staked && !confirms[e.By]:
+				return fmt.Errorf("event %d was decided while hold %d was due", e.Position, hold.ID)
+			}
+		}
+		if delete(holds, e.Claim.ID); e.Type == land.Staked && e.Claim.IsHold() {
+			holds[e.Claim.ID] = e.Claim
 		}
 	}
 	return nil
@@ -89,15 +124,30 @@ func (w *world) history(rows []land.Event) ([]model.Operation, error) {
 	}
 	eventsBy := map[string][]land.Event{}
 	for _, e := range rows {
+		if e.Claim.Asteroid == crowded {
+			continue
+		}
 		if e.Reason == land.Expired {
 			addStored(model.Call{Kind: model.Expire, ID: int(e.Claim.ID)}, []land.Event{e})
 		} else if e.By != "" {
 			eventsBy[e.By] = append(eventsBy[e.By], e)
 		}
 	}
-	for _, r := range w.requests {
+	for i, r := range w.requests {
 		events := eventsBy[r.name]
+		if r.Call.Kind == model.Transaction {
+			if err := checkTransaction(r, events); err != nil {
+				return nil, err
+			}
+			if r.Answer.Verdict == model.OK && slices.ContainsFunc(w.requests[:i], func(first request) bool {
+				return !first.answered && len(eventsBy[first.name]) > 0 && reflect.DeepEqual(first.Call, r.Call)
+			}) {
+				w.seen.add(sentAgain)
+			}
+		}
 		switch {
+		case r.shed && len(events) > 0:
+			return nil, fmt.Errorf("%+v was shed, and yet has events", r.Call)
 		case r.Answer.Verdict == model.Granted && (len(events) == 0 || storedAnswer(r.Call, events) != r.Answer):
 			return nil, fmt.Errorf("the claim %+v was acknowledged, and is lost", r.Answer.Claim)
 		case r.answered:
@@ -109,9 +159,33 @@ func (w *world) history(rows []land.Event) ([]model.Operation, error) {
 	return history, nil
 }
 
+// checkTransaction makes sure that a transaction's events are next to each other, and are what its answer says.
+func checkTransaction(r request, events []land.Event) error {
+	if r.answered && (!slices.Equal(grantsOf(events), r.Answer.Grants()) || r.Answer.Verdict != model.OK && len(events) > 0) {
+		return fmt.Errorf("a transaction was answered with %+v, and has the events %+v", r.Answer, events)
+	}
+	for i, e := range events {
+		if e.Position != events[0].Position+land.Position(i) || !e.At.Equal(events[0].At) {
+			return fmt.Errorf("event %d is apart from the rest of its transaction", e.Position)
+		}
+	}
+	return nil
+}
+
+func grantsOf(events []land.Event) (grants []model.Claim) {
+	for _, e := range events {
+		if e.Type == land.Staked {
+			grants = append(grants, modelOf(e.Claim))
+		}
+	}
+	return grants
+}
+
 // storedAnswer is the answer that goes with the events of a call.
 func storedAnswer(call model.Call, events []land.Event) model.Answer {
 	switch last := events[len(events)-1]; {
+	case call.Kind == model.Transaction:
+		return model.Unanswered(grantsOf(events))
 	case last.Type == land.Staked:
 		return model.Answer{Verdict: model.Granted, Claim: modelOf(last.Claim)}
 	case last.Type == land.Confirmed:

@@ -35,6 +35,7 @@ func (w *world) startReplica(snapshotEvery land.Position) *replica {
 	r := &replica{random: w.random(), stopped: make(chan struct{})}
 	r.Registry = claims.New(w.db.Connect(w.faultsOf(r)), claims.Config{
 		MaxClaims: 1000, MaxPending: 1000, SnapshotEvery: snapshotEvery, Log: slog.New(logReader{slog.DiscardHandler, w.seen}),
+		RoundTime: w.roundTime(), OnGiveWay: func() { w.seen.add(putOff) },
 	})
 	ctx, stop := context.WithCancel(context.Background())
 	r.stop = stop

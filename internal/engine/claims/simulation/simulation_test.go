@@ -29,6 +29,15 @@ const (
 	callsEach         = 24
 )
 
+// What the checks count, besides faults and answers.
+const (
+	sentAgain           = "transaction: its reply is lost, and it is sent again"
+	putOff              = "sharing: a request is put off"
+	splitBatch          = "sharing: a batch takes several commits"
+	grantedBesideExpiry = "sharing: a grant while holds are due on another asteroid"
+	confirmedAmidExpiry = "sharing: a confirm while holds are due on its asteroid"
+)
+
 func TestSimulation(t *testing.T) {
 	seen := &tally{counts: map[string]int{}}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
@@ -49,6 +58,8 @@ func TestSimulation(t *testing.T) {
 		failedUnstored, failedStored, takenBack, crashed, stalled, clockJumped, damaged, startedFromSnapshot, startedOver,
 		"stake: granted", "stake: plot_taken", "stake: ref_taken", "stake: quota_reached", "confirm: ok", "expire: ok",
 		"transfer: granted", "transfer: ok", "resize: granted", "resize: ok", "release: ok", "release all: ok",
+		"transaction: ok", "transaction: mismatch", "transaction: invalid", "transaction: refused at 1", "transaction: refused at 2",
+		sentAgain, putOff, splitBatch, grantedBesideExpiry, confirmedAmidExpiry,
 	} {
 		if seen.counts[what] == 0 {
 			t.Errorf("no seed had this: %s", what)
@@ -82,6 +93,7 @@ type world struct {
 
 	mu        sync.Mutex // guards the fields below
 	requests  []request
+	batches   [][]land.Claim // what each of the crowd's batches was granted
 	durableAt map[land.Position]int64
 	failure   error // of a replica's Run
 }
@@ -114,6 +126,10 @@ func simulate(seed uint64, seen *tally) error {
 	for n := range players {
 		random := w.random()
 		playing.Go(func() { w.play(n, random) })
+	}
+	if w.hasCrowd() {
+		random := w.random()
+		playing.Go(func() { w.crowd(random) })
 	}
 	random := w.random()
 	disrupting.Go(func() { w.disrupt(random) })

@@ -1,0 +1,225 @@
+package claims
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"gridstake/internal/land"
+	"gridstake/internal/testonly/memdb"
+)
+
+// commitTime is how long each commit of these tests takes.
+const commitTime = 100 * time.Millisecond
+
+// startSharing returns a registry with the asteroid vesta too, and a function that makes each later commit slow.
+func startSharing(t *testing.T, config Config) (r *rig, slowDown func()) {
+	t.Helper()
+	r = startOn(t, new(memdb.Database).Connect(nil), config)
+	_, _, err := r.SetRules(admin, put("vesta", land.Rules{}))
+	wantError(t, err, nil)
+	return r, func() {
+		r.inject(func(commit func() error) error {
+			time.Sleep(commitTime)
+			return commit()
+		})
+	}
+}
+
+// dear asks for a change that takes some time to decide, as a search amid many claims does.
+func (r *rig) dear(asteroid string, takes time.Duration) (err error) {
+	failure := r.submit(1, func(round *round) (putOff bool) {
+		if err = nil; !round.takeTurn(asteroid) {
+			err = errBusy
+			return round.mayWait
+		}
+		time.Sleep(takes)
+		round.charge(asteroid)
+		return false
+	})
+	if failure != nil {
+		return failure
+	}
+	return err
+}
+
+func onVesta(x int32) *Stake { return &Stake{Asteroid: "vesta", Owner: "cy", Plot: plot(x, 0, 1, 1)} }
+
+// wantSoon checks that a change is made within some time, which is simulated.
+func (r *rig) wantSoon(t *testing.T, limit time.Duration, changes ...Change) {
+	t.Helper()
+	started := time.Now()
+	if _, err := r.Transact(admin, changes...); err != nil || time.Since(started) > limit {
+		t.Errorf("%+v got %v after %v", changes[0], err, time.Since(started))
+	}
+}
+
+func TestADearAsteroidIsPutOffAloneAndThenShed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const crowd = 4000
+		r, slowDown := startSharing(t, Config{MaxClaims: 100, MaxPending: crowd})
+		hold := r.stake(t, stakeOf("ada", plot(0, 0, 1, 1)).with(func(s *Stake) { s.ExpiresAt = time.Now().Add(2 * time.Second) })).Claim
+		slowDown()
+		answers := make(chan error, crowd)
+		for range crowd {
+			go func() { answers <- r.dear(land.DefaultAsteroid, 3*time.Millisecond) }()
+		}
+		pass(time.Second)
+		twoRounds := 2 * (commitTime + defaultRoundTime/2 + 3*time.Millisecond)
+		r.wantSoon(t, twoRounds, onVesta(0))
+		r.wantSoon(t, twoRounds, &Confirm{ID: hold.ID})
+		started := time.Now()
+		if _, _, err := r.SetRules(admin, put(land.DefaultAsteroid, land.Rules{})); err != nil || time.Since(started) > twoRounds {
+			t.Errorf("new rules got %v after %v", err, time.Since(started))
+		}
+
+		pass(maxPutOff)
+		counts := map[error]int{}
+		for range len(answers) {
+			counts[<-answers]++
+		}
+		if counts[nil] < 500 || counts[nil]+counts[errBusy] != crowd || counts[errBusy] == 0 {
+			t.Errorf("the crowd was told %v", counts)
+		}
+	})
+}
+
+func TestManyDearAsteroidsTakeTurnsAndLeaveRoomForANewcomer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, _ := startSharing(t, Config{})
+		const asteroids, each = 50, 100
+		var served [asteroids]chan error
+		for a := range served {
+			served[a] = make(chan error, each)
+			for range each {
+				go func() { served[a] <- r.dear(fmt.Sprint(a), 3*time.Millisecond) }()
+			}
+		}
+		pass(time.Second)
+		r.wantSoon(t, 3*defaultRoundTime, onVesta(0))
+		pass(2 * time.Second)
+		for a := range served {
+			if len(served[a]) == 0 {
+				t.Errorf("asteroid %d has had no turn", a)
+			}
+		}
+	})
+}
+
+func TestTheBacklogOfOneAsteroidDoesNotFillTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, _ := startSharing(t, Config{MaxClaims: 100, MaxPending: 20})
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		go func() { // twice as many as are decided
+			for sleep(ctx, 25*time.Millisecond) == nil {
+				go func() { _ = r.dear(land.DefaultAsteroid, 50*time.Millisecond) }()
+			}
+		}()
+		pass(3 * time.Second)
+		if pending := r.Stats().Pending; pending > 2*20 {
+			t.Errorf("%d changes wait", pending)
+		}
+		r.wantSoon(t, 2*defaultRoundTime, onVesta(0))
+	})
+}
+
+// startMassExpiry returns a registry in which more holds have just fallen due than a hundred commits release, and
+// in which Ada's hold has a second left.
+func startMassExpiry(t *testing.T) (r *rig, due []Outcome, adas land.Claim) {
+	t.Helper()
+	r, slowDown := startSharing(t, Config{RoundTime: 20 * eventTime})
+	r.setRules(t, land.Rules{HoldSeconds: 60})
+	due, err := r.stakeEach(row(0, 1500)...)
+	wantError(t, err, nil)
+	r.setClockError(time.Second)
+	adas = r.stake(t, stakeOf("ada", plot(0, 1, 1, 1))).Claim
+	r.setClockError(time.Minute)
+	slowDown()
+	return r, due, adas
+}
+
+func TestAMassExpiryHoldsUpOnlyItsOwnAsteroidAndNoConfirm(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, due, adas := startMassExpiry(t)
+		last := due[len(due)-1].Claim
+		var wg sync.WaitGroup
+		wg.Go(func() { wantError(t, r.change(new(stakeOf("cy", last.Plot))).Refusal, errBusy) })
+		wg.Go(func() {
+			outcomes, err := r.Each(admin, new(stakeOf("cy", last.Plot)), onVesta(1))
+			if err != nil || outcomes[0].Refusal != errBusy || outcomes[1].Refusal != nil { //nolint:errorlint // It is not wrapped.
+				t.Errorf("only the batch's first stake should be shed, but it got %+v and %v", outcomes, err)
+			}
+		})
+		r.wantSoon(t, 2*commitTime, &Confirm{ID: adas.ID}, new(stakeOf("ada", plot(1, 1, 1, 1))))
+		r.wantSoon(t, 2*commitTime, onVesta(0))
+		wantError(t, r.change(&Confirm{ID: last.ID}).Refusal, ErrNotFound)
+		if r.list(t); r.Stats().Holds < len(due)/2 || r.Ready() != nil {
+			t.Errorf("a read should be answered during the expiry, but %d holds were left, and Ready is %v", r.Stats().Holds, r.Ready())
+		}
+		wg.Wait()
+
+		r.inject(nil)
+		wantError(t, r.change(new(stakeOf("cy", due[len(due)-2].Claim.Plot))).Refusal, nil)
+	})
+}
+
+func TestADueHoldThatIsNotReleasedYetIsInNobodysWay(t *testing.T) {
+	for name, c := range map[string]struct {
+		quota int64
+		stake func(due land.Claim) Stake
+	}{
+		"its land":          {stake: func(due land.Claim) Stake { return stakeOf("cy", due.Plot) }},
+		"the nearest plot":  {stake: func(due land.Claim) Stake { return order("cy", "", due.Plot, 5) }},
+		"a repeat":          {stake: func(due land.Claim) Stake { return stakeOf(due.Owner, due.Plot) }},
+		"its owner's quota": {quota: 1, stake: func(due land.Claim) Stake { return stakeOf(due.Owner, plot(9, 9, 1, 1)) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r, due, adas := startMassExpiry(t)
+				r.inject(nil)
+				r.setClockError(0)
+				r.setRules(t, land.Rules{MaxClaimsPerOwner: c.quota})
+				r.setClockError(time.Minute)
+				stake := c.stake(due[len(due)-1].Claim)
+				outcomes, err := r.Transact(admin, &Confirm{ID: adas.ID}, &stake)
+				if err != nil || outcomes[1].Repeated || outcomes[1].Claim.Plot != stake.Plot {
+					t.Errorf("got %+v and %v", outcomes, err)
+				}
+			})
+		})
+	}
+}
+
+func TestDueHoldsFillNoRegistryAndCountInNoBulkRelease(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const holds = 100
+		r, slowDown := startSharing(t, Config{MaxClaims: holds, MaxPending: 1000, RoundTime: 20 * eventTime})
+		r.setRules(t, land.Rules{HoldSeconds: 60})
+		r.stake(t, row(0, holds)...)
+		r.setClockError(time.Minute)
+		slowDown()
+		r.wantSoon(t, 2*commitTime, onVesta(0), onVesta(1))
+		if released, more, err := r.ReleaseMany(admin, BulkRelease{Filter: land.Filter{Owner: "bo"}}); released != 0 || more || err != nil {
+			t.Errorf("got %d, %v and %v", released, more, err)
+		}
+	})
+}
+
+func TestALargeTransactionCountsAgainstEachOfItsAsteroids(t *testing.T) {
+	r := roundWith(t, land.Rules{})
+	_, _, err := r.amend(admin, put("vesta", land.Rules{}))
+	wantError(t, err, nil)
+	changes := []Change{onVesta(0)}
+	for _, stake := range row(0, 99) {
+		changes = append(changes, &stake)
+	}
+	r.transact(admin, changes, make([]Outcome, len(changes)))
+	r.left = 100 * eventTime
+	if r.takeTurn("vesta") || r.takeTurn(land.DefaultAsteroid) || !r.takeTurn("ceres") {
+		t.Errorf("the asteroids have used %v", r.used)
+	}
+}

@@ -1,0 +1,154 @@
+package claims
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"gridstake/internal/land"
+)
+
+var inAnHour = noon.Add(time.Hour)
+
+// shopRound has Ada's claim 1, Bo's claim 2, and Cy's hold 3.
+func shopRound(t *testing.T) *round {
+	t.Helper()
+	hold := order("cy", "cart", plot(0, 9, 1, 1), 0)
+	hold.ExpiresAt = inAnHour
+	return roundWith(t, land.Rules{}, neighbours[0], neighbours[1], hold)
+}
+
+// try returns the outcomes of a transaction, or else the index of the change that is refused, and why.
+func (r *round) try(by Actor, changes ...Change) (outcomes []Outcome, refusedAt int, refusal error) {
+	outcomes = make([]Outcome, len(changes))
+	if refusedAt, _ = r.transact(by, changes, outcomes); refusedAt != none {
+		return nil, refusedAt, outcomes[refusedAt].Refusal
+	}
+	return outcomes, none, nil
+}
+
+func freePlot(owner string, x int32) *Stake { return new(stakeOf(owner, plot(x, 20, 1, 1))) }
+
+func extension(until time.Time) *Stake {
+	stake := order("cy", "cart", plot(0, 9, 1, 1), 0)
+	stake.ExpiresAt = until
+	return &stake
+}
+
+func TestATransactionIsRefusedWholeAtItsFirstRefusal(t *testing.T) {
+	const nextID = 5
+	for name, c := range map[string]struct {
+		by       Actor
+		changes  []Change
+		index    int
+		want     error
+		conflict land.Position
+		detail   string
+	}{
+		"taken land":               {changes: []Change{freePlot("di", 0), &Release{ID: 1}, new(stakeOf("di", neighbours[1].Plot))}, index: 2, want: errTaken, conflict: 2},
+		"its own land":             {changes: []Change{&Confirm{ID: 3}, freePlot("di", 0), freePlot("ed", 0)}, index: 2, want: errTaken, detail: "change 1"},
+		"its own resize":           {changes: []Change{&Resize{ID: 1, Plot: plot(0, 20, 2, 2)}, freePlot("ed", 0)}, index: 1, want: errTaken, detail: "change 0"},
+		"its own ref":              {changes: []Change{&Transfer{ID: 1, Owner: "di"}, &Transfer{ID: 2, Owner: "di"}}, index: 1, want: errRefTaken, detail: "change 0"},
+		"a hold that it confirmed": {changes: []Change{&Confirm{ID: 3}, new(stakeOf("di", plot(0, 9, 2, 2)))}, index: 1, want: errTaken, conflict: 3},
+		"a claim named twice":      {changes: []Change{&Confirm{ID: 3}, &Release{ID: 3}}, index: 1, want: ErrNamedTwice},
+		"one that it released":     {changes: []Change{&Release{ID: 3}, &Release{ID: 3}}, index: 1, want: ErrNamedTwice},
+		"one that it granted":      {changes: []Change{freePlot("di", 0), &Confirm{ID: nextID}}, index: 1, want: ErrNamedTwice},
+		"one that it returned":     {changes: []Change{&neighbours[0], &Release{ID: 1}}, index: 1, want: ErrNamedTwice},
+		"another's claim":          {by: player("ada"), changes: []Change{&Release{ID: 1}, &Release{ID: 2, If: Guard{Owner: new("x")}}}, index: 1, want: ErrNotOwner},
+		"a player's renewal":       {by: player("cy"), changes: []Change{&Release{ID: 3}, freePlot("cy", 0)}, index: 1, want: ErrRenewal},
+		"in the other order":       {by: player("cy"), changes: []Change{freePlot("cy", 0), &Release{ID: 3}}, index: 1, want: ErrRenewal},
+		"an id that never was":     {changes: []Change{&neighbours[0], &Release{ID: 99}}, index: 1, want: ErrNotFound},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := shopRound(t)
+			before := slices.Clone(r.draft.Events())
+			_, index, refusal := r.try(c.by, c.changes...)
+			wantError(t, verdict(refused(refusal)), c.want)
+			if index != c.index || !slices.Equal(r.draft.Events(), before) || !strings.Contains(refusal.Error(), c.detail) {
+				t.Errorf("change %d got %q, and left %+v", index, refusal, r.draft.Events()[len(before):])
+			}
+			if want, _ := r.draft.Claim(c.conflict); conflictOf(refusal) != nil && conflictOf(refusal).Conflict != want {
+				t.Errorf("the conflict is %+v, want %+v", conflictOf(refusal).Conflict, want)
+			}
+			if o := r.stake(admin, freePlot("fay", 0)); o.Claim.ID != nextID {
+				t.Errorf("the next request got %+v", o)
+			}
+		})
+	}
+}
+
+func TestAPlayerMayTradeLandThatIsNoHold(t *testing.T) {
+	_, _, refusal := shopRound(t).try(player("ada"), &Release{ID: 1}, freePlot("ada", 0))
+	wantError(t, refusal, nil)
+}
+
+func TestAGuardMustMatchInEveryMember(t *testing.T) {
+	right := Guard{Owner: new("cy"), Ref: new("cart"), Plot: plot(0, 9, 1, 1), Hold: new(true)}
+	for member, guard := range map[string]Guard{
+		"": right, "owner": {Owner: new("bo")}, "ref": {Ref: new("lot")}, "plot": {Plot: plot(0, 9, 500, 500)}, "hold": {Hold: new(false)},
+	} {
+		for _, change := range []Change{
+			&Confirm{3, guard}, &Release{ID: 3, If: guard}, &Transfer{ID: 3, If: guard, Owner: "cy"}, &Resize{ID: 3, If: guard, Plot: plot(0, 9, 2, 2)},
+		} {
+			_, _, refusal := shopRound(t).try(admin, change)
+			mismatch, refused := errors.AsType[*MismatchError](refusal)
+			if passes := member == "" || member == "hold" && is[*Confirm](change); passes {
+				wantError(t, refusal, nil)
+			} else if !refused || mismatch.Conflict.ID != 3 || mismatch.member != member {
+				t.Errorf("%T with a wrong %s got %v", change, member, refusal)
+			}
+		}
+	}
+}
+
+func TestATransactionThatIsSentAgainPassesOnlyIfItWasMadeWhole(t *testing.T) {
+	wrong := Guard{Owner: new("nobody")}
+	swap := []Change{&Transfer{ID: 1, Owner: "bo", Ref: "swapped"}, &Transfer{ID: 2, Owner: "ada", Ref: "swapped"}}
+	split := []Change{&Resize{ID: 1, Plot: plot(0, 0, 2, 4)}, new(order("ada", "half", plot(2, 0, 2, 4), 0))}
+	merge := []Change{&Release{ID: 2}, &Resize{ID: 1, Plot: plot(0, 0, 8, 4)}}
+	extend := []Change{&Release{ID: 3, If: Guard{Hold: new(true)}}, extension(inAnHour.Add(time.Hour))}
+	pay := []Change{&Release{ID: 1}, &Confirm{ID: 3, If: Guard{Hold: new(true)}}}
+	for name, c := range map[string]struct {
+		first, second []Change
+		refusedAt     int
+	}{
+		"a swap":                        {swap, swap, none},
+		"a split":                       {split, split, none},
+		"a merge":                       {merge, merge, none},
+		"more time":                     {extend, extend, none},
+		"a confirm and a release":       {pay, pay, none},
+		"the if of a claim that's gone": {merge, []Change{&Release{ID: 2, If: wrong}, merge[1]}, none},
+		"one side of a swap":            {swap[:1], swap, 0},
+		"the other side":                {swap[1:], swap, 1},
+		"releases alone":                {merge[:1], merge[:1], 0},
+		"another length of time":        {extend, []Change{extend[0], extension(inAnHour.Add(time.Minute))}, 0},
+		"a transfer that is no repeat":  {swap, []Change{swap[0], &Transfer{ID: 2, Owner: "cy"}}, 0},
+		"a change that changes nothing": {merge[:1], []Change{merge[0], &Transfer{ID: 1, Owner: "ada"}}, 0},
+		"a confirm of a claim gone":     {extend, []Change{&neighbours[0], &Confirm{ID: 3}}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := shopRound(t)
+			_, _, refusal := r.try(admin, c.first...)
+			wantError(t, refusal, nil)
+			next := r.draft.Next()
+			outcomes, refusedAt, refusal := r.try(admin, c.second...)
+			if refusedAt != none {
+				wantError(t, refusal, ErrNotFound)
+			}
+			if refusedAt != c.refusedAt || r.draft.Next() != next || slices.ContainsFunc(outcomes, func(o Outcome) bool { return !o.Repeated }) {
+				t.Errorf("got %+v, or at change %d %v", outcomes, refusedAt, refusal)
+			}
+		})
+	}
+}
+
+func TestATransactionThatTakesTooLongIsGivenUp(t *testing.T) {
+	r := shopRound(t)
+	r.lapStart = time.Now().Add(-2 * maxTransactionTime)
+	_, _, refusal := r.try(admin, freePlot("di", 0), freePlot("di", 1))
+	if wantError(t, refusal, ErrOverloaded); r.draft.Len() != 3 {
+		t.Errorf("%d claims are live", r.draft.Len())
+	}
+}
