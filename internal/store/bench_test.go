@@ -2,21 +2,23 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"fmt"
 	"io"
 	"runtime"
-	"slices"
+	"sync"
 	"testing"
 	"time"
 
 	"gridstake/internal/land"
+	. "gridstake/internal/testonly/sample"
 )
 
 var size = flag.Int("claims", 1_000_000, "how many claims the benchmarks put in a store")
 
 // rushField is where the claims of a rush fall.
-var rushField = rectangle(0, 0, 1_000_000, 1_000_000)
+var rushField = Rectangle(0, 0, 1_000_000, 1_000_000)
 
 var rushOwners = func() []string {
 	names := make([]string, 100_000)
@@ -28,9 +30,9 @@ var rushOwners = func() []string {
 
 // rushClaims returns a source of small random plots, for random owners.
 func rushClaims(seed int) func(int32) land.Claim {
-	random := seeded(seed)
+	random := Seeded(seed)
 	return func(int32) land.Claim {
-		return land.Claim{Asteroid: land.DefaultAsteroid, Owner: pick(random, rushOwners...), Plot: somewhere(random, rushField, 50, 50)}
+		return land.Claim{Asteroid: land.DefaultAsteroid, Owner: Pick(random, rushOwners...), Plot: Somewhere(random, rushField, 50, 50)}
 	}
 }
 
@@ -94,16 +96,16 @@ func stakeIfFree(d *Draft, c land.Claim) {
 func BenchmarkAwkwardLand(b *testing.B) {
 	const n = 200_000
 	for name, shape := range map[string]func(i int32) land.Plot{
-		"random plots": func(i int32) land.Plot { return somewhere(seeded(int(i)), rectangle(0, 0, n, n), 50, 50) },
-		"sorted plots": func(i int32) land.Plot { return square(2*i, 2*i) },
+		"random plots": func(i int32) land.Plot { return Somewhere(Seeded(int(i)), Rectangle(0, 0, n, n), 50, 50) },
+		"sorted plots": func(i int32) land.Plot { return Square(2*i, 2*i) },
 		"crossing strips": func(i int32) land.Plot {
-			return []land.Plot{rectangle(0, i, n, 1), rectangle(i-1, 0, 1, n)}[i%2]
+			return []land.Plot{Rectangle(0, i, n, 1), Rectangle(i-1, 0, 1, n)}[i%2]
 		},
 		"rings": func(i int32) land.Plot {
 			const middle = n / 2
 			r := 2 * (1 + i/4)
 			near, far := middle-r, middle+r
-			return []land.Plot{rectangle(near, near, 2*r, 1), rectangle(far, near, 1, 2*r), rectangle(near+1, far, 2*r, 1), rectangle(near, near+1, 1, 2*r)}[i%4]
+			return []land.Plot{Rectangle(near, near, 2*r, 1), Rectangle(far, near, 1, 2*r), Rectangle(near+1, far, 2*r, 1), Rectangle(near, near+1, 1, 2*r)}[i%4]
 		},
 	} {
 		b.Run(name, func(b *testing.B) {
@@ -116,29 +118,12 @@ func BenchmarkAwkwardLand(b *testing.B) {
 				s.Apply(d.Events())
 			}
 			staking := time.Since(started)
-			d, random := s.Draft(nil), seeded(1)
+			d, random := s.Draft(nil), Seeded(1)
 			for b.Loop() {
-				isFree(d, square(random.Int32N(n)|1, random.Int32N(n)|1))
+				isFree(d, Square(random.Int32N(n)|1, random.Int32N(n)|1))
 			}
 			b.ReportMetric(float64(staking.Nanoseconds())/n, "ns/stake")
 		})
-	}
-}
-
-// BenchmarkRoad decides a stake of a whole road, which is blocked only at its far end.
-func BenchmarkRoad(b *testing.B) {
-	for _, town := range towns {
-		for _, arrival := range arrivals {
-			b.Run(town.name+"/"+arrival.name, func(b *testing.B) {
-				plots, roads := town.plan(int32(*size))
-				d, random := arrival.stake(plots, roads).Draft(nil), seeded(1)
-				for b.Loop() {
-					if isFree(d, pick(random, roads...)) {
-						b.Fatal("a road is free")
-					}
-				}
-			})
-		}
 	}
 }
 
@@ -148,25 +133,22 @@ func BenchmarkHotSpot(b *testing.B) {
 	for _, maxShift := range []int32{200, 1000} {
 		for _, sides := range [][2]int32{{1, 1}, {10, 10}, {50, 50}, {1, 20}, {1, 50}} {
 			b.Run(fmt.Sprintf("max_shift %d/sides %d to %d", maxShift, sides[0], sides[1]), func(b *testing.B) {
-				random := seeded(1)
+				random := Seeded(1)
 				side := func() int32 { return sides[0] + random.Int32N(1+sides[1]-sides[0]) }
-				work := 0
 				for b.Loop() {
 					s := New()
 					for range stakes / 128 {
 						d := s.Draft(nil)
 						for range 128 {
-							found, ok, looked := d.NearestFree(land.DefaultAsteroid, rectangle(0, 0, side(), side()), maxShift, land.Grid, 2000)
+							found, ok := d.NearestFreePlot(land.DefaultAsteroid, Rectangle(0, 0, side(), side()), maxShift, land.Grid, 2000)
 							if ok {
 								addPlot(d, found)
 							}
-							work += looked
 						}
 						s.Apply(d.Events())
 					}
 				}
 				reportEach(b, stakes, "stake")
-				b.ReportMetric(float64(work)/float64(b.N*stakes), "looked/stake")
 			})
 		}
 	}
@@ -197,9 +179,8 @@ func BenchmarkSnapshot(b *testing.B) {
 	b.Run("write", func(b *testing.B) {
 		b.ReportAllocs()
 		v := s.View()
-		defer v.Close()
 		for b.Loop() {
-			same(b, "WriteSnapshot", v.WriteSnapshot(io.Discard), nil)
+			Same(b, "WriteSnapshot", v.WriteSnapshot(io.Discard), nil)
 		}
 		reportEach(b, *size, "claim")
 		b.ReportMetric(float64(len(snapshot))/float64(*size), "B/claim")
@@ -209,7 +190,7 @@ func BenchmarkSnapshot(b *testing.B) {
 	b.Run("read", func(b *testing.B) {
 		for b.Loop() {
 			_, err := ReadSnapshot(bytes.NewReader(snapshot))
-			same(b, "ReadSnapshot", err, nil)
+			Same(b, "ReadSnapshot", err, nil)
 		}
 		reportEach(b, *size, "claim")
 	})
@@ -225,9 +206,9 @@ func BenchmarkSnapshot(b *testing.B) {
 }
 
 // benchmarkSnapshotInARush replaces claims as fast as it can while a snapshot is written. It reports the longest
-// time that a batch took to apply, and the memory that closing the view gave back.
+// time that a batch took to apply, and the memory that only the view kept.
 func benchmarkSnapshotInARush(b *testing.B, s *Store) {
-	claims, random := rushClaims(2), seeded(2)
+	claims, random := rushClaims(2), Seeded(2)
 	var pause time.Duration
 	var kept float64
 	for b.Loop() {
@@ -245,42 +226,16 @@ func benchmarkSnapshotInARush(b *testing.B, s *Store) {
 			s.Apply(d.Events())
 			pause = max(pause, time.Since(started))
 		}
-		same(b, "WriteSnapshot", <-written, nil)
+		Same(b, "WriteSnapshot", <-written, nil)
 		open := liveHeap()
-		v.Close()
+		runtime.KeepAlive(v)
 		kept = max(kept, open-liveHeap())
 	}
 	b.ReportMetric(pause.Seconds()*1000, "ms/pause")
 	b.ReportMetric(kept/(1<<20), "MiB/view")
 }
 
-// BenchmarkTile reports the slowest of the tiles around the middle of the claims, at any zoom.
-func BenchmarkTile(b *testing.B) {
-	for _, scatter := range scatters {
-		b.Run(scatter.name, func(b *testing.B) {
-			const middle = 1 << 23 // of one tile at zoom 7
-			random, region := seeded(1), rectangle(0, 0, 2*middle, 2*middle)
-			entries := make([]entry, *size)
-			for i := range entries {
-				entries[i] = entry{scatter.plot(random, region), land.Position(i + 1)}
-			}
-			root := build(entries)
-			var took [MaxZoom + 1]time.Duration
-			for b.Loop() {
-				for z := range took {
-					started, at := time.Now(), (1<<30+middle)>>(31-z)
-					drawTile(&root, z, at, at, crowdedTile)
-					took[z] += time.Since(started)
-				}
-			}
-			slowest := slices.Max(took[:])
-			b.ReportMetric(slowest.Seconds()*1000/float64(b.N), "ms/slowest")
-			b.ReportMetric(float64(slices.Index(took[:], slowest)), "zoom")
-		})
-	}
-}
-
-func BenchmarkLongestOf(b *testing.B) {
+func BenchmarkListLongest(b *testing.B) {
 	for _, n := range []int{10_000, *size} {
 		claims := rushClaims(1)
 		s := stakeAll(n, func(i int32) land.Claim {
@@ -292,15 +247,44 @@ func BenchmarkLongestOf(b *testing.B) {
 		})
 		for name, f := range map[string]land.Filter{
 			"all":                   {},
-			"a quarter of the land": {Box: rectangle(0, 0, 500_000, 500_000)},
+			"a quarter of the land": {Box: Rectangle(0, 0, 500_000, 500_000)},
 			"an owner":              {Owner: rushOwners[0]},
 			"the owner of 2%":       {Owner: "whale"},
 		} {
 			b.Run(fmt.Sprint(n, "/", name), func(b *testing.B) {
 				for b.Loop() {
-					s.LongestOf(f, 100)
+					longestOf(s, f, 100)
 				}
 			})
 		}
 	}
+}
+
+// BenchmarkApplyBesideLongReads applies a stake now and then, while 150 readers keep asking for the longest of an
+// owner's 200,000 small plots. It reports the longest that one took.
+func BenchmarkApplyBesideLongReads(b *testing.B) {
+	s := stakeAll(400_000, func(i int32) land.Claim {
+		return land.Claim{Owner: []string{"ada", "bo"}[i%2], Plot: Rectangle(i, 0, 1, 1+i%2)}
+	})
+	ctx, cancel := context.WithCancel(b.Context())
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer cancel()
+	for range 150 {
+		readers.Go(func() {
+			for ctx.Err() == nil {
+				_, _ = s.ListLongest(ctx, land.Filter{Owner: "ada"}, 100)
+			}
+		})
+	}
+	var slowest time.Duration
+	for x := int32(0); b.Loop(); x++ {
+		time.Sleep(10 * time.Millisecond)
+		d := s.Draft(nil)
+		addPlot(d, Square(x, 10))
+		started := time.Now()
+		s.Apply(d.Events())
+		slowest = max(slowest, time.Since(started))
+	}
+	b.ReportMetric(slowest.Seconds()*1000, "ms/slowest")
 }

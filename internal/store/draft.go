@@ -1,6 +1,14 @@
 package store
 
-import "gridstake/internal/land"
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"time"
+
+	"gridstake/internal/geometry"
+	"gridstake/internal/land"
+)
 
 // A Draft is the store as it will be after some events that are not yet committed, and that no reader may see.
 // Only the goroutine that writes the store may use one, and the store must not change meanwhile.
@@ -11,64 +19,49 @@ type Draft struct {
 
 	asteroids    map[string]*draftAsteroid // those that were asked for
 	removed      map[land.Position]bool
-	changed      map[land.Position]land.Position // from a claim to the event that first confirmed it
+	confirmed    map[land.Position]land.Position // from a claim to the event that first confirmed it
 	refs         map[draftRef]land.Position      // of the claims that it adds
 	replacements map[land.Position]land.Position // likewise
 	live         int
 	created      int // asteroids
-	searches     int // by Matching
 
 	// Only a quota needs the claims that each owner gains, so the events are counted when Owned asks.
-	gains   gains
+	gains   map[draftOwner]int
 	counted int // events
 
-	// Buffers for NearestFree.
-	blocked []land.Plot
-	shifts  bitmap
+	finder geometry.Finder
 }
 
 type draftRef struct{ asteroid, owner, ref string }
 
-type draftHolding struct{ asteroid, owner string }
+type draftOwner struct{ asteroid, owner string }
 
-// gains is the mutator that counts the claims added, less those removed.
-type gains map[draftHolding]int
-
-func (g gains) addClaim(c *land.Claim)    { g[draftHolding{c.Asteroid, c.Owner}]++ }
-func (g gains) removeClaim(c *land.Claim) { g[draftHolding{c.Asteroid, c.Owner}]-- }
-func (gains) changeClaim(*land.Claim)     {}
-func (gains) putAsteroid(*land.Asteroid)  {}
-
-// A draftAsteroid is what a draft's events change on one asteroid.
+// A draftAsteroid is an asteroid as it was stored, and what a draft's events change on it.
 type draftAsteroid struct {
-	stored  *asteroid // nil if the draft creates it
-	rules   land.Rules
-	added   tree
-	removed []entry // of stored claims, in order of release
-	dueFrom hold    // the draft has released or confirmed every stored hold before this one
+	exists, stored bool
+	rules          land.Rules
+
+	before  *geometry.Node   // the stored claims
+	removed []geometry.Entry // from those, in order of release
+	added   geometry.Tree
+	dueFrom hold // the draft has released or confirmed every stored hold before this one
 }
 
-// storedRoot returns the tree of the claims that were there before the draft.
-func (a *draftAsteroid) storedRoot() *node {
-	if a.stored == nil {
-		return &node{}
-	}
-	return &a.stored.tree.root
-}
+func entryOf(c *land.Claim) geometry.Entry { return geometry.Entry{Plot: c.Plot, ID: c.ID} }
 
 // Draft starts a draft, whose events overwrite a buffer, which may be nil.
 func (s *Store) Draft(buffer []land.Event) *Draft {
 	return &Draft{
 		store:        s,
-		first:        s.mark.Position + 1,
+		first:        s.records.mark.Position + 1,
 		events:       buffer[:0],
 		asteroids:    map[string]*draftAsteroid{},
 		removed:      map[land.Position]bool{},
-		changed:      map[land.Position]land.Position{},
+		confirmed:    map[land.Position]land.Position{},
 		refs:         map[draftRef]land.Position{},
 		replacements: map[land.Position]land.Position{},
-		gains:        gains{},
-		live:         s.records.len,
+		gains:        map[draftOwner]int{},
+		live:         s.records.claims.len,
 	}
 }
 
@@ -82,11 +75,21 @@ func (d *Draft) Next() land.Position { return d.first + land.Position(len(d.even
 func (d *Draft) Add(e land.Event) {
 	e.Position = d.Next()
 	d.events = append(d.events, e)
-	mutate(d, &d.events[len(d.events)-1])
+	switch e.Type {
+	case land.Staked:
+		d.stake(&e.Claim)
+	case land.Released:
+		d.release(&e.Claim)
+	case land.Confirmed:
+		d.confirmed[e.Claim.ID] = cmp.Or(d.confirmed[e.Claim.ID], e.Position)
+	case land.AsteroidPut:
+		d.putAsteroid(e.Asteroid)
+	case land.Noop:
+	}
 }
 
-func (d *Draft) addClaim(c *land.Claim) {
-	d.asteroid(c.Asteroid).added.add(entryOf(c))
+func (d *Draft) stake(c *land.Claim) {
+	d.asteroid(c.Asteroid).added.Add(entryOf(c))
 	if c.Ref != "" {
 		d.refs[draftRef{c.Asteroid, c.Owner, c.Ref}] = c.ID
 	}
@@ -96,18 +99,18 @@ func (d *Draft) addClaim(c *land.Claim) {
 	d.live++
 }
 
-// dropAdded is the inverse of addClaim.
-func (d *Draft) dropAdded(c *land.Claim) {
-	d.asteroid(c.Asteroid).added.remove(entryOf(c))
+// undoStake is the inverse of stake.
+func (d *Draft) undoStake(c *land.Claim) {
+	d.asteroid(c.Asteroid).added.Remove(entryOf(c))
 	delete(d.refs, draftRef{c.Asteroid, c.Owner, c.Ref})
 	delete(d.replacements, c.Replaces)
 	d.live--
 }
 
-func (d *Draft) removeClaim(c *land.Claim) {
+func (d *Draft) release(c *land.Claim) {
 	d.removed[c.ID] = true
 	if c.ID >= d.first {
-		d.dropAdded(c)
+		d.undoStake(c)
 		return
 	}
 	a := d.asteroid(c.Asteroid)
@@ -115,11 +118,11 @@ func (d *Draft) removeClaim(c *land.Claim) {
 	d.live--
 }
 
-// restore is the inverse of the last removeClaim.
-func (d *Draft) restore(c *land.Claim) {
+// undoRelease is the inverse of the last release.
+func (d *Draft) undoRelease(c *land.Claim) {
 	delete(d.removed, c.ID)
 	if c.ID >= d.first {
-		d.addClaim(c)
+		d.stake(c)
 		return
 	}
 	a := d.asteroid(c.Asteroid)
@@ -128,10 +131,34 @@ func (d *Draft) restore(c *land.Claim) {
 	d.mayBeDueAgain(c)
 }
 
-func (d *Draft) changeClaim(c *land.Claim) {
-	if d.changed[c.ID] == 0 {
-		d.changed[c.ID] = d.Next() - 1
+// mayBeDueAgain lets DueHolds find a claim whose release or confirm has been taken back.
+func (d *Draft) mayBeDueAgain(c *land.Claim) {
+	a := d.asteroid(c.Asteroid)
+	if r, stored := d.store.records.row(c.ID); stored && r.expiresAt != 0 && r.hold().expiresBefore(a.dueFrom) {
+		a.dueFrom = r.hold()
 	}
+}
+
+func (d *Draft) putAsteroid(put *land.Asteroid) {
+	a := d.asteroid(put.Name)
+	if !a.exists {
+		d.created++
+	}
+	a.exists, a.rules = true, put.Rules
+}
+
+// asteroid returns an empty one if there is none of that name.
+func (d *Draft) asteroid(name string) *draftAsteroid {
+	if a := d.asteroids[name]; a != nil {
+		return a
+	}
+	a := &draftAsteroid{before: d.store.treeOf(name).Root(), added: geometry.Tree{ShortLived: true}}
+	if index, stored := d.store.asteroids.Get(name); stored {
+		a.exists, a.stored = true, true
+		a.rules, a.dueFrom = d.store.records.asteroids.get(index).Rules, beforeAllOn(index)
+	}
+	d.asteroids[name] = a
+	return a
 }
 
 // A Savepoint is a moment in the making of a draft.
@@ -143,17 +170,15 @@ func (d *Draft) Savepoint() Savepoint { return Savepoint{len(d.events)} }
 // Rollback takes back the events that were added since a savepoint. None of them may put an asteroid.
 func (d *Draft) Rollback(to Savepoint) {
 	for i := len(d.events) - 1; i >= to.events; i-- {
-		e, gain := &d.events[i], 0
+		e := &d.events[i]
 		switch e.Type {
 		case land.Staked:
-			d.dropAdded(&e.Claim)
-			gain = +1
+			d.undoStake(&e.Claim)
 		case land.Released:
-			d.restore(&e.Claim)
-			gain = -1
+			d.undoRelease(&e.Claim)
 		case land.Confirmed:
-			if d.changed[e.Claim.ID] == e.Position {
-				delete(d.changed, e.Claim.ID)
+			if d.confirmed[e.Claim.ID] == e.Position {
+				delete(d.confirmed, e.Claim.ID)
 				d.mayBeDueAgain(&e.Claim)
 			}
 		case land.AsteroidPut:
@@ -161,33 +186,162 @@ func (d *Draft) Rollback(to Savepoint) {
 		case land.Noop:
 		}
 		if i < d.counted {
-			d.gains[draftHolding{e.Claim.Asteroid, e.Claim.Owner}] -= gain
+			d.count(e, -1)
 			d.counted = i
 		}
 		d.events = d.events[:i]
 	}
 }
 
-func (d *Draft) putAsteroid(put *land.Asteroid) {
-	a := d.asteroid(put.Name)
-	if a == nil {
-		a = &draftAsteroid{added: tree{shortLived: true}}
-		d.asteroids[put.Name] = a
-		d.created++
+// Len is the number of live claims.
+func (d *Draft) Len() int { return d.live }
+
+// Asteroids is the number of asteroids.
+func (d *Draft) Asteroids() int { return d.store.asteroids.Len() + d.created }
+
+// Claim returns a live claim.
+func (d *Draft) Claim(id land.Position) (land.Claim, bool) {
+	if id <= 0 || id >= d.Next() || d.removed[id] {
+		return land.Claim{}, false
 	}
-	a.rules = put.Rules
+	if at := d.confirmed[id]; at != 0 {
+		return d.events[at-d.first].Claim, true
+	}
+	if id < d.first {
+		return d.store.records.claim(id)
+	}
+	// A claim's id is the position of the event that granted it.
+	if c := &d.events[id-d.first].Claim; c.ID == id {
+		return *c, true
+	}
+	return land.Claim{}, false
 }
 
-// asteroid returns nil if there is none of that name.
-func (d *Draft) asteroid(name string) *draftAsteroid {
-	if a := d.asteroids[name]; a != nil {
-		return a
+// Replacement returns the live claim that replaces another.
+func (d *Draft) Replacement(id land.Position) (land.Claim, bool) {
+	if added, found := d.replacements[id]; found {
+		return d.Claim(added)
 	}
-	stored := d.store.named[name]
-	if stored == nil {
-		return nil
+	return d.Claim(d.store.replacements[id])
+}
+
+// ByRef returns the live claim that an owner has under a ref on an asteroid.
+func (d *Draft) ByRef(asteroid, owner, ref string) (land.Claim, bool) {
+	if added, found := d.refs[draftRef{asteroid, owner, ref}]; found {
+		return d.Claim(added)
 	}
-	a := &draftAsteroid{stored: stored, rules: stored.Rules, dueFrom: beforeAllOn(stored.index), added: tree{shortLived: true}}
-	d.asteroids[name] = a
-	return a
+	where, known := d.store.ownerOn(asteroid, owner)
+	if !known {
+		return land.Claim{}, false
+	}
+	return d.Claim(d.store.refs.find(refKey{ref, where}, &d.store.records))
+}
+
+// Rules returns the rules of an asteroid, and false if there is none.
+func (d *Draft) Rules(asteroid string) (land.Rules, bool) {
+	a := d.asteroid(asteroid)
+	return a.rules, a.exists
+}
+
+// Holder returns the live claim on this very plot.
+func (d *Draft) Holder(asteroid string, plot land.Plot) (land.Claim, bool) {
+	id := d.asteroid(asteroid).added.Root().Find(plot)
+	if id == 0 {
+		id = d.store.shards.get(asteroid, plot)
+	}
+	return d.Claim(id)
+}
+
+// OverlappingOther returns one of the live claims that share land with a plot, other than one claim, which may be 0.
+func (d *Draft) OverlappingOther(asteroid string, plot land.Plot, except land.Position) (land.Claim, bool) {
+	var found land.Position
+	d.eachOverlapping(asteroid, plot, func(e geometry.Entry) bool {
+		if e.ID != except {
+			found = e.ID
+		}
+		return found == 0
+	})
+	return d.Claim(found)
+}
+
+// eachOverlapping visits the live claims that share land with a plot, until visit returns false.
+func (d *Draft) eachOverlapping(asteroid string, plot land.Plot, visit func(geometry.Entry) bool) {
+	a := d.asteroid(asteroid)
+	if a.added.Root().EachOverlapping(plot, visit) {
+		a.before.EachOverlapping(plot, func(e geometry.Entry) bool { return d.removed[e.ID] || visit(e) })
+	}
+}
+
+// NearestFreePlot looks for free land on an asteroid. See [geometry.Finder.NearestFree].
+func (d *Draft) NearestFreePlot(asteroid string, plot land.Plot, maxShift int32, bounds land.Plot, maxClaims int) (land.Plot, bool) {
+	claims := func(p land.Plot, visit func(geometry.Entry) bool) { d.eachOverlapping(asteroid, p, visit) }
+	return d.finder.NearestFree(claims, plot, maxShift, bounds, maxClaims)
+}
+
+// Owned is the number of live claims that an owner has on an asteroid.
+func (d *Draft) Owned(asteroid, owner string) int {
+	for ; d.counted < len(d.events); d.counted++ {
+		d.count(&d.events[d.counted], +1)
+	}
+	owned := d.gains[draftOwner{asteroid, owner}]
+	if where, known := d.store.ownerOn(asteroid, owner); known {
+		owned += int(d.store.owners.owned[where])
+	}
+	return owned
+}
+
+// count adds an event to the gains, or with a sign of -1 takes it out.
+func (d *Draft) count(e *land.Event, sign int) {
+	switch owner := (draftOwner{e.Claim.Asteroid, e.Claim.Owner}); e.Type {
+	case land.Staked:
+		d.gains[owner] += sign
+	case land.Released:
+		d.gains[owner] -= sign
+	default:
+	}
+}
+
+// Summary describes an asteroid.
+func (d *Draft) Summary(asteroid string) Summary {
+	a := d.asteroid(asteroid)
+	all := a.before.TotalsWithout(slices.Clone(a.removed)).Plus(a.added.Root().Totals())
+	return summaryOf(land.Asteroid{Name: asteroid, Rules: a.rules}, all)
+}
+
+// AsteroidsWithDueHolds names the asteroids on which a stored hold expires at or before now, the longest overdue first.
+// It takes no notice of the draft's events.
+func (d *Draft) AsteroidsWithDueHolds(now time.Time) []string {
+	var names []string
+	d.store.holds.earliest.Scan(func(h hold) bool {
+		due := h.expiresAt <= now.UnixMilli()
+		if due {
+			names = append(names, d.store.records.asteroids.get(h.asteroid).Name)
+		}
+		return due
+	})
+	return names
+}
+
+// DueHolds yields the stored holds of an asteroid that expire at or before now, the earliest first, but for those
+// that the draft has released or confirmed. The caller may add events meanwhile.
+func (d *Draft) DueHolds(asteroid string, now time.Time) iter.Seq[land.Claim] {
+	return func(yield func(land.Claim) bool) {
+		a := d.asteroid(asteroid)
+		if !a.stored {
+			return
+		}
+		allGone := true // so far
+		for h := range d.store.holds.from(a.dueFrom) {
+			if h.expiresAt > now.UnixMilli() {
+				return
+			}
+			if allGone {
+				a.dueFrom = h
+			}
+			if c, live := d.Claim(h.id); live && c.IsHold() && !yield(c) {
+				return
+			}
+			allGone = allGone && (d.removed[h.id] || d.confirmed[h.id] != 0)
+		}
+	}
 }

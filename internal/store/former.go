@@ -1,9 +1,13 @@
 package store
 
 import (
+	"context"
+	"iter"
 	"slices"
 	"time"
 
+	"gridstake/internal/api/maptile/raster"
+	"gridstake/internal/geometry"
 	"gridstake/internal/land"
 )
 
@@ -38,4 +42,59 @@ func (s *Store) Due(now time.Time, limit int) []land.Claim {
 	}
 	slices.SortStableFunc(due, func(a, b land.Claim) int { return a.ExpiresAt.Compare(b.ExpiresAt) })
 	return due[:min(limit, len(due))]
+}
+
+// Overlapping is OverlappingOther, passing over nothing.
+func (d *Draft) Overlapping(asteroid string, plot land.Plot) (land.Claim, bool) {
+	return d.OverlappingOther(asteroid, plot, 0)
+}
+
+// List is ListByID without a context.
+func (s *Store) List(f land.Filter, after land.Position, limit int) Page {
+	page, _ := s.ListByID(context.Background(), f, after, limit)
+	return page
+}
+
+// LongestOf is ListLongest without a context.
+func (s *Store) LongestOf(f land.Filter, limit int) Page {
+	page, _ := s.ListLongest(context.Background(), f, limit)
+	return page
+}
+
+// Close does nothing.
+func (v *View) Close() {}
+
+// Claims filters All. ViewOf replaces it.
+func (v *View) Claims(f land.Filter) iter.Seq[land.Claim] {
+	return func(yield func(land.Claim) bool) {
+		for c := range v.All() {
+			if f.Match(c) && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// Coverage has moved to the package raster.
+type Coverage = raster.Coverage
+
+// MaxZoom has moved to the package raster.
+const MaxZoom = raster.MaxZoom
+
+// IsTile has moved to the package raster.
+func IsTile(z, x, y int) bool { return raster.IsTile(z, x, y) }
+
+// Coverage is raster.Draw of Plots.
+func (s *Store) Coverage(asteroid string, z, x, y int) (tile *Coverage) {
+	s.Plots(asteroid).Read(func(root *geometry.Node) { tile = raster.Draw(root, z, x, y) })
+	return tile
+}
+
+// NearestFree is NearestFreePlot, with a rough figure for its work.
+func (d *Draft) NearestFree(asteroid string, plot land.Plot, maxShift int32, bounds land.Plot, maxClaims int) (found land.Plot, ok bool, looked int) {
+	found, ok = d.NearestFreePlot(asteroid, plot, maxShift, bounds, maxClaims)
+	if !ok {
+		looked = maxClaims
+	}
+	return found, ok, looked
 }

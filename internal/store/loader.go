@@ -3,63 +3,58 @@ package store
 import (
 	"sync"
 
+	"gridstake/internal/geometry"
 	"gridstake/internal/land"
 )
 
 // A Loader builds a store from a whole journal, or from a snapshot and the events after it. It is several times
 // quicker than Apply, as it indexes only the claims that are left at the end, and all at once.
 type Loader struct {
-	ledger ledger // without its indexes
-	owned  []int  // how many claims each owner has, by ownerIndex
+	store *Store // with its records, and the numbers of its asteroids and owners, but no index of claims
+	owned []int  // how many claims each owner has, by ownerIndex
 }
 
 // NewLoader starts at the empty history.
-func NewLoader() *Loader { return &Loader{ledger: newLedger()} }
+func NewLoader() *Loader { return &Loader{store: New()} }
 
-// countOwned catches up with rows that were put straight into the ledger.
+// countOwned catches up with rows that were put straight into the records.
 // In a pass of its own, the count's cache misses overlap.
 func (l *Loader) countOwned() {
-	l.owned = make([]int, len(l.ledger.owners.all))
-	for _, r := range l.ledger.records.after(0) {
+	l.owned = make([]int, l.store.records.owners.len)
+	for _, r := range l.store.records.claims.from(0) {
 		l.owned[r.owner]++
 	}
 }
 
 // Mark is that of the last event loaded.
-func (l *Loader) Mark() land.Mark { return l.ledger.mark }
+func (l *Loader) Mark() land.Mark { return l.store.records.mark }
 
 // Add loads the next events of the journal. The caller may reuse the slice.
 func (l *Loader) Add(events []land.Event) {
+	s := l.store
 	for i := range events {
-		l.ledger.mark = events[i].Mark
-		mutate(l, &events[i])
+		e := &events[i]
+		s.records.mark = e.Mark
+		switch e.Type {
+		case land.Staked:
+			owner := s.insert(&e.Claim).owner
+			if int(owner) == len(l.owned) {
+				l.owned = append(l.owned, 0)
+			}
+			l.owned[owner]++
+		case land.Released:
+			owner := s.records.delete(e.Claim.ID).owner
+			if l.owned[owner]--; l.owned[owner] == 0 {
+				s.forgetOwner(owner)
+			}
+		case land.Confirmed:
+			s.records.setExpiry(&e.Claim)
+		case land.AsteroidPut:
+			s.putAsteroid(e.Asteroid)
+		case land.Noop:
+		}
 	}
 }
-
-func (l *Loader) addClaim(c *land.Claim) {
-	r := l.ledger.newRow(c)
-	l.ledger.insert(&r)
-	if int(r.owner) == len(l.owned) {
-		l.owned = append(l.owned, 0)
-	}
-	l.owned[r.owner]++
-}
-
-func (l *Loader) removeClaim(c *land.Claim) {
-	r, _ := l.ledger.row(c.ID)
-	l.ledger.delete(&r)
-	l.owned[r.owner]--
-	if l.owned[r.owner] == 0 {
-		l.ledger.owners.vacate(r.owner, l.ledger.mark.Position)
-	}
-}
-
-func (l *Loader) changeClaim(c *land.Claim) {
-	r, _ := l.ledger.row(c.ID)
-	l.ledger.setExpiry(&r, expiryOf(c))
-}
-
-func (l *Loader) putAsteroid(a *land.Asteroid) { l.ledger.putAsteroid(a) }
 
 // Store builds the indexes, and returns the store. The loader must not be used again.
 func (l *Loader) Store() *Store {
@@ -68,8 +63,7 @@ func (l *Loader) Store() *Store {
 	wg.Go(l.indexExtras)
 	wg.Go(l.indexAsteroids)
 	wg.Wait()
-	s := &Store{ledger: l.ledger, cleared: clearedUpTo{}}
-	s.publish(s.asteroids)
+	s := l.store
 	*l = Loader{}
 	return s
 }
@@ -78,55 +72,87 @@ func (l *Loader) Store() *Store {
 func (l *Loader) indexOwners() {
 	type claim struct {
 		id land.Position
-		holding
+		ownerOnAsteroid
 	}
-	byOwner := newGroups[claim](l.owned)
-	for id, r := range l.ledger.records.after(0) {
-		byOwner.add(int(r.owner), claim{id, r.holding})
+	byOwner, owners := newGroups[claim](l.owned), &l.store.owners
+	for id, r := range l.store.records.claims.from(0) {
+		byOwner.add(int(r.owner), claim{id, r.ownerOnAsteroid})
 	}
-	for index, owned := range l.owned {
-		for i, c := range byOwner.between(index, index+1) {
-			l.ledger.owners.add(c.holding, c.id)
-			if i == 0 {
-				l.ledger.owners.all[index].claims.reserve(owned - 1)
-			}
+	owners.owned = make(map[ownerOnAsteroid]int32, len(owners.indexes))
+	var ids []land.Position
+	for owner := range l.owned {
+		ids = ids[:0]
+		for _, c := range byOwner.between(owner, owner+1) {
+			ids = append(ids, c.id)
+			owners.owned[c.ownerOnAsteroid]++
 		}
+		owners.claims[owner].add(ids...)
 	}
 }
 
 func (l *Loader) indexExtras() {
-	for id := range l.ledger.extras.after(0) {
-		r, _ := l.ledger.row(id)
-		l.ledger.indexExtra(&r)
+	records := &l.store.records
+	recordOf := records.claims.getter()
+	for id, x := range records.extras.from(0) {
+		l.store.indexExtra(&row{id, *recordOf(id), *x})
 	}
 }
+
+// parallelFill is the number of an asteroid's claims from which filling its shards is worth more goroutines.
+const parallelFill = 1 << 16
 
 // indexAsteroids fills one shard at a time, which keeps that shard's map in the CPU's cache.
 func (l *Loader) indexAsteroids() {
-	asteroids, records := l.ledger.asteroids, &l.ledger.records
+	s := l.store
 	groupOf := func(r *record) int { return int(r.asteroid)*shardCount + shardOf(r.plot) }
-	sizes := make([]int, len(asteroids)*shardCount)
-	for id, r := range records.after(0) {
-		asteroids[r.asteroid].claims.add(id)
+	sizes := make([]int, s.asteroids.Len()*shardCount)
+	for id, r := range s.records.claims.from(0) {
+		s.lastClaim[r.asteroid].add(id)
 		sizes[groupOf(r)]++
 	}
-	byShard := newGroups[entry](sizes)
-	for id, r := range records.after(0) {
-		byShard.add(groupOf(r), entry{r.plot, id})
+	byShard := newGroups[geometry.Entry](sizes)
+	for id, r := range s.records.claims.from(0) {
+		byShard.add(groupOf(r), geometry.Entry{Plot: r.plot, ID: id})
 	}
 
-	for i, a := range asteroids {
-		first := i * shardCount
+	for index, a := range s.records.asteroids.from(0) {
+		first := int(index) * shardCount
 		var wg sync.WaitGroup
-		for n := range a.shards {
+		for n := range s.shards {
 			entries := byShard.between(first+n, first+n+1)
-			if a.claims.len >= parallelBuild {
-				wg.Go(func() { a.shards[n].fill(entries) })
+			if s.lastClaim[index].len >= parallelFill {
+				wg.Go(func() { s.shards[n].fill(a.Name, entries) })
 			} else if len(entries) > 0 {
-				a.shards[n].fill(entries)
+				s.shards[n].fill(a.Name, entries)
 			}
 		}
-		wg.Wait() // before build reorders the entries
-		a.tree.root = build(byShard.between(first, first+shardCount))
+		wg.Wait() // before Build reorders the entries
+		s.longestSide[index] = geometry.Build(byShard.between(first, first+shardCount))
 	}
 }
+
+// groups is a counting sort: items are added in any order, and end up side by side with the others of their group.
+type groups[T any] struct {
+	items  []T
+	starts []int // of each group, and then the end of the last
+	next   []int // where each group's next item goes
+}
+
+// newGroups makes room for exactly these numbers of items.
+func newGroups[T any](sizes []int) groups[T] {
+	g := groups[T]{starts: make([]int, len(sizes)+1), next: make([]int, len(sizes))}
+	for i, size := range sizes {
+		g.next[i] = g.starts[i]
+		g.starts[i+1] = g.starts[i] + size
+	}
+	g.items = make([]T, g.starts[len(sizes)])
+	return g
+}
+
+func (g *groups[T]) add(group int, item T) {
+	g.items[g.next[group]] = item
+	g.next[group]++
+}
+
+// between returns the items of the groups from one up to another, in the order in which each group got them.
+func (g *groups[T]) between(from, to int) []T { return g.items[g.starts[from]:g.starts[to]] }

@@ -9,31 +9,31 @@ import (
 	"time"
 
 	"gridstake/internal/land"
+	. "gridstake/internal/testonly/sample"
 )
 
 func TestAgreesWithABruteForceModel(t *testing.T) {
 	for seed, field := range []int32{12, 300, 100_000, land.MaxCoord} {
 		t.Run(fmt.Sprint("in a field of ", field), func(t *testing.T) {
-			w, s := &world{Rand: seeded(seed), field: field}, New()
+			w, s := &world{Rand: Seeded(seed), field: field}, New()
 			var journal []land.Event
 			var views []openView
 			// The store grows past several leaves and runs, shrinks to nothing, and grows again.
 			for _, releases := range slices.Concat(slices.Repeat([]float64{0.1}, 16), slices.Repeat([]float64{0.95}, 16), []float64{0, 0.5}) {
-				draft := w.draft(s, []int{100 + w.IntN(200), parallelApply}[w.IntN(8)/7], releases)
+				draft := w.draft(s, []int{100 + w.IntN(200), 512}[w.IntN(8)/7], releases)
 				w.checkDraft(t, draft)
 				journal = append(journal, draft.Events()...)
 				s.Apply(draft.Events())
 				w.checkStore(t, s)
 
-				views = append(views, openView{s.View(), slices.Clone(w.live), snapshotOf(t, s)})
+				views = append(views, w.openView(t, s))
 				if len(views) > 3 {
 					i := w.IntN(len(views))
 					w.checkView(t, views[i])
-					views[i].Close()
 					views = slices.Delete(views, i, i+1)
 				}
 				if w.IntN(5) == 0 {
-					s = w.restart(t, s, journal, pick(w.Rand, views...).snapshot)
+					s = w.restart(t, s, journal, Pick(w.Rand, views...).snapshot)
 				}
 			}
 		})
@@ -52,13 +52,13 @@ func (w *world) restart(t *testing.T, running *Store, journal []land.Event, snap
 	for _, loader := range []*Loader{NewLoader(), resumed} {
 		loader.Add(journal[loader.Mark().Position:])
 		s := loader.Store()
-		same(t, "Mark", s.Mark(), journal[len(journal)-1].Mark)
-		same(t, "the snapshot", snapshotOf(t, s), snapshotOf(t, running))
+		Same(t, "Mark", s.Mark(), journal[len(journal)-1].Mark)
+		Same(t, "the snapshot", snapshotOf(t, s), snapshotOf(t, running))
 		w.checkStore(t, s)
 		w.checkDraft(t, s.Draft(nil))
 		stores = append(stores, s)
 	}
-	return pick(w.Rand, stores...)
+	return Pick(w.Rand, stores...)
 }
 
 // An openView is a view with what was true when it was opened.
@@ -66,16 +66,25 @@ type openView struct {
 	*View
 	live     model
 	snapshot []byte
+	filtered map[land.Filter]*View
+}
+
+func (w *world) openView(t *testing.T, s *Store) openView {
+	v := openView{s.View(), slices.Clone(w.live), snapshotOf(t, s), map[land.Filter]*View{}}
+	for _, f := range []land.Filter{{}, w.filter(), w.filter(), w.filter()} {
+		v.filtered[f] = s.ViewOf(f)
+	}
+	return v
 }
 
 func (w *world) checkView(t *testing.T, v openView) {
 	t.Helper()
-	for _, f := range []land.Filter{{}, w.filter(), w.filter(), w.filter()} {
-		sameClaims(t, fmt.Sprint("the view of ", f), slices.Collect(v.Claims(f)), v.live.where(f.Match))
+	for f, view := range v.filtered {
+		sameClaims(t, fmt.Sprint("the view of ", f), slices.Collect(view.All()), v.live.where(f.Match))
 	}
 	var late bytes.Buffer
-	same(t, "WriteSnapshot", v.WriteSnapshot(&late), nil)
-	same(t, "a snapshot that is written late", late.Bytes(), v.snapshot)
+	Same(t, "WriteSnapshot", v.WriteSnapshot(&late), nil)
+	Same(t, "a snapshot that is written late", late.Bytes(), v.snapshot)
 }
 
 func (m model) summary(asteroid string) Summary {
@@ -93,42 +102,41 @@ func sameSummary(t *testing.T, got, want Summary) {
 	if ratio := got.Area / want.Area; want.Area > 1<<53 && 1-1e-12 < ratio && ratio < 1+1e-12 {
 		got.Area = want.Area
 	}
-	same(t, "Summary", got, want)
+	Same(t, "Summary", got, want)
 }
 
 func (w *world) checkDraft(t *testing.T, d *Draft) {
 	t.Helper()
-	same(t, "Len", d.Len(), len(w.live))
+	Same(t, "Len", d.Len(), len(w.live))
 	for range 20 {
 		probe := w.probe()
 		holder, _ := w.live.holder(probe.Asteroid, probe.Plot)
 		got, _ := d.Holder(probe.Asteroid, probe.Plot)
-		same(t, "Holder", got, holder)
+		Same(t, "Holder", got, holder)
 
 		inTheWay := w.live.where(land.Filter{Asteroid: probe.Asteroid, Box: probe.Plot}.Match)
-		got, found := d.Overlapping(probe.Asteroid, probe.Plot)
-		same(t, "Overlapping", [2]bool{found, slices.Contains(inTheWay, got)}, [2]bool{len(inTheWay) > 0, len(inTheWay) > 0})
+		got, found := d.OverlappingOther(probe.Asteroid, probe.Plot, 0)
+		Same(t, "Overlapping", [2]bool{found, slices.Contains(inTheWay, got)}, [2]bool{len(inTheWay) > 0, len(inTheWay) > 0})
 		others := inTheWay.where(func(c land.Claim) bool { return c != holder })
 		got, found = d.OverlappingOther(probe.Asteroid, probe.Plot, holder.ID)
-		same(t, "OverlappingOther", [2]bool{found, slices.Contains(others, got)}, [2]bool{len(others) > 0, len(others) > 0})
+		Same(t, "OverlappingOther", [2]bool{found, slices.Contains(others, got)}, [2]bool{len(others) > 0, len(others) > 0})
 
 		ref := cmp.Or(probe.Ref, "lot 1")
 		want, _ := w.live.byRef(probe.Asteroid, probe.Owner, ref)
 		got, _ = d.ByRef(probe.Asteroid, probe.Owner, ref)
-		same(t, "ByRef", got, want)
+		Same(t, "ByRef", got, want)
 
-		id := cmp.Or(pick(w.Rand, probe.ID, probe.Replaces), 1+land.Position(w.Int64N(int64(d.Next()))))
+		id := cmp.Or(Pick(w.Rand, probe.ID, probe.Replaces), 1+land.Position(w.Int64N(int64(d.Next()))))
 		want, _ = w.live.first(func(c land.Claim) bool { return c.ID == id })
 		got, _ = d.Claim(id)
-		same(t, "Claim", got, want)
+		Same(t, "Claim", got, want)
 		want, _ = w.live.first(func(c land.Claim) bool { return c.Replaces == id })
 		got, _ = d.Replacement(id)
-		same(t, "Replacement", got, want)
+		Same(t, "Replacement", got, want)
 	}
-	d.searches = 0
-	for range fullSearches {
+	for range 4 {
 		f, through, limit := w.filter(), d.Next()-land.Position(w.IntN(400)), 1+w.IntN(300)
-		spared := pick(w.Rand, "", "", land.DefaultAsteroid, "ceres")
+		spared := Pick(w.Rand, "", "", land.DefaultAsteroid, "ceres")
 		spare := func(r land.Rules) bool { return r == rulesOf[spared] }
 		if spared == "" {
 			spare = nil
@@ -136,12 +144,12 @@ func (w *world) checkDraft(t *testing.T, d *Draft) {
 		want := w.live.where(func(c land.Claim) bool { return f.Match(c) && c.ID <= through && c.Asteroid != spared })
 		got, more := d.Select(f, through, limit, spare)
 		sameClaims(t, fmt.Sprint("Select ", f), got, want.upTo(limit))
-		same(t, "Select has more", more, len(want) > limit)
+		Same(t, "Select has more", more, len(want) > limit)
 	}
 	f := land.Filter{Asteroid: w.asteroid(), Owner: cmp.Or(w.owner(), "ada")}
 	now, stored := w.time(), w.live.where(func(c land.Claim) bool { return c.Asteroid == f.Asteroid && c.ID < d.first })
 	sameClaims(t, "DueHolds", slices.Collect(d.DueHolds(f.Asteroid, now)), stored.due(now))
-	same(t, "Owned", d.Owned(f.Asteroid, f.Owner), len(w.live.where(f.Match)))
+	Same(t, "Owned", d.Owned(f.Asteroid, f.Owner), len(w.live.where(f.Match)))
 	sameSummary(t, d.Summary(f.Asteroid), w.live.summary(f.Asteroid))
 }
 
@@ -153,7 +161,7 @@ func (m model) longestFirst() model {
 
 func (w *world) checkStore(t *testing.T, s *Store) {
 	t.Helper()
-	same(t, "Len", s.Len(), len(w.live))
+	Same(t, "Len", s.Len(), len(w.live))
 	last := map[string]land.Claim{}
 	for _, name := range asteroids {
 		var longest land.Claim
@@ -164,32 +172,32 @@ func (w *world) checkStore(t *testing.T, s *Store) {
 			}
 		}
 		got, _ := s.Last(name)
-		same(t, "Last", got, last[name])
+		Same(t, "Last", got, last[name])
 		got, _ = s.Longest(name)
-		same(t, "Longest", got, longest)
+		Same(t, "Longest", got, longest)
 		sameSummary(t, s.Summary(name), w.live.summary(name))
 	}
 	for range 10 {
 		probe := w.probe()
 		claim, held := w.live.holder(probe.Asteroid, probe.Plot)
-		same(t, "Check", s.Check(probe.Asteroid, probe.Plot), Standing{held, held && claim == last[probe.Asteroid], claim})
+		Same(t, "Check", s.Check(probe.Asteroid, probe.Plot), Standing{held, held && claim == last[probe.Asteroid], claim})
 
 		f, limit := w.filter(), 1+w.IntN(150)
 		matches := w.live.where(f.Match)
 		sameClaims(t, fmt.Sprint("List ", f), listAll(t, s, f, limit), matches)
-		sameClaims(t, fmt.Sprint("LongestOf ", f), s.LongestOf(f, limit).Claims, matches.longestFirst().upTo(limit))
+		sameClaims(t, fmt.Sprint("ListLongest ", f), longestOf(s, f, limit).Claims, matches.longestFirst().upTo(limit))
 	}
 
 	holds := w.live.where(land.Claim.IsHold)
-	same(t, "Holds", s.Holds(), len(holds))
-	now := pick(w.Rand, w.time(), time.UnixMilli(1))
+	Same(t, "Holds", s.Holds(), len(holds))
+	now := Pick(w.Rand, w.time(), time.UnixMilli(1))
 	var overdue []string
 	for _, c := range holds.due(now) {
 		if !slices.Contains(overdue, c.Asteroid) {
 			overdue = append(overdue, c.Asteroid)
 		}
 	}
-	same(t, "AsteroidsWithDueHolds", s.Draft(nil).AsteroidsWithDueHolds(now), overdue)
+	Same(t, "AsteroidsWithDueHolds", s.Draft(nil).AsteroidsWithDueHolds(now), overdue)
 }
 
 func (m model) due(now time.Time) model {
@@ -200,7 +208,7 @@ func (m model) due(now time.Time) model {
 
 func TestRollbackLeavesADraftAsItWas(t *testing.T) {
 	for seed, field := range []int32{6, 300, 100_000} {
-		w, s := &world{Rand: seeded(seed), field: field}, New()
+		w, s := &world{Rand: Seeded(seed), field: field}, New()
 		for range 5 {
 			d := w.draft(s, 1+w.IntN(150), 0.1)
 			for range 8 {
@@ -227,8 +235,8 @@ func (w *world) tryAndRollBack(t *testing.T, d *Draft, depth int) {
 	}
 	d.Rollback(savepoint)
 	w.live = live
-	same(t, "Events", d.Events(), events)
-	same(t, "Next", d.Next(), next)
+	Same(t, "Events", d.Events(), events)
+	Same(t, "Next", d.Next(), next)
 	w.checkDraft(t, d)
 }
 
@@ -250,7 +258,7 @@ func listAll(t *testing.T, s *Store, f land.Filter, limit int) model {
 	t.Helper()
 	all := model{}
 	for after := land.Position(0); ; {
-		page := s.List(f, after, limit)
+		page := list(s, f, after, limit)
 		if len(page.Claims) > limit || page.Next != 0 && len(page.Claims) < limit || after != 0 && len(page.Claims) == 0 {
 			t.Fatalf("a page of %d for a limit of %d, with the cursor %d", len(page.Claims), limit, page.Next)
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"sync"
 
+	"gridstake/internal/geometry"
 	"gridstake/internal/land"
 )
 
@@ -11,13 +12,13 @@ const (
 	shardCount = 1 << shardBits
 )
 
-// shards map each plot of an asteroid to the claim that holds it.
+// shards map each plot to the claim that holds it.
 // They have locks of their own, so asking for a plot that nobody holds never waits for a whole batch.
 type shards [shardCount]shard
 
 type shard struct {
-	mu  sync.RWMutex
-	ids map[land.Plot]land.Position
+	mu         sync.RWMutex
+	byAsteroid map[string]map[land.Plot]land.Position
 }
 
 // shardOf spreads plots by Fibonacci hashing. Plots chosen to share a shard only share its lock.
@@ -27,38 +28,64 @@ func shardOf(p land.Plot) int {
 }
 
 // get returns 0 if nobody holds the plot.
-func (s *shards) get(p land.Plot) land.Position {
+func (s *shards) get(asteroid string, p land.Plot) land.Position {
 	shard := &s[shardOf(p)]
 	shard.mu.RLock()
 	defer shard.mu.RUnlock()
-	return shard.ids[p]
+	return shard.byAsteroid[asteroid][p]
+}
+
+// apply adds every plot before it removes any, which makes a batch atomic for Check. A plot that is found makes Check
+// wait for the whole batch. One that is missing was free before the batch, until the first removal; from then on it
+// is free after the batch.
+func (s *shards) apply(events []land.Event) {
+	for i := range events {
+		if events[i].Type == land.Staked {
+			s.put(&events[i].Claim)
+		}
+	}
+	for i := range events {
+		if events[i].Type == land.Released {
+			s.remove(&events[i].Claim)
+		}
+	}
 }
 
 // put makes a claim the holder of its plot, in place of any other.
-func (s *shards) put(e entry) {
-	shard := &s[shardOf(e.plot)]
+func (s *shards) put(c *land.Claim) {
+	shard := &s[shardOf(c.Plot)]
 	shard.mu.Lock()
 	defer shard.mu.Unlock()
-	if shard.ids == nil {
-		shard.ids = map[land.Plot]land.Position{}
-	}
-	shard.ids[e.plot] = e.id
+	shard.ensure(c.Asteroid, 0)[c.Plot] = c.ID
 }
 
 // remove frees a claim's plot, unless another claim has been put there since.
-func (s *shards) remove(e entry) {
-	shard := &s[shardOf(e.plot)]
+func (s *shards) remove(c *land.Claim) {
+	shard := &s[shardOf(c.Plot)]
 	shard.mu.Lock()
 	defer shard.mu.Unlock()
-	if shard.ids[e.plot] == e.id {
-		delete(shard.ids, e.plot)
+	if ids := shard.byAsteroid[c.Asteroid]; ids[c.Plot] == c.ID {
+		delete(ids, c.Plot)
 	}
 }
 
-// fill gives its entries to a shard that is empty, and that no reader has yet.
-func (s *shard) fill(entries []entry) {
-	s.ids = make(map[land.Plot]land.Position, len(entries))
+// fill adds an asteroid's entries to a shard that no reader has yet.
+func (s *shard) fill(asteroid string, entries []geometry.Entry) {
+	ids := s.ensure(asteroid, len(entries))
 	for _, e := range entries {
-		s.ids[e.plot] = e.id
+		ids[e.Plot] = e.ID
 	}
+}
+
+// ensure returns the map of an asteroid, which it makes, if need be, with room for some plots.
+func (s *shard) ensure(asteroid string, room int) map[land.Plot]land.Position {
+	ids := s.byAsteroid[asteroid]
+	if ids == nil {
+		if s.byAsteroid == nil {
+			s.byAsteroid = map[string]map[land.Plot]land.Position{}
+		}
+		ids = make(map[land.Plot]land.Position, room)
+		s.byAsteroid[asteroid] = ids
+	}
+	return ids
 }

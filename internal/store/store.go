@@ -1,5 +1,4 @@
-// Package store holds the live claims in memory: a sharded map from plot to claim, and under one mutex the
-// indexes for the last claim, the longest side, overlaps, owners, refs and holds. docs/store.md is a guide to it.
+// Package store holds the live claims in memory. docs/store.md is a guide to it.
 //
 // A store only applies events, and never judges them. One goroutine writes; any number may read.
 package store
@@ -7,114 +6,279 @@ package store
 import (
 	"sync"
 
+	"github.com/tidwall/btree"
+	"gridstake/internal/geometry"
 	"gridstake/internal/land"
 )
 
-// A Store is the state of the registry as of one journal position.
+// A Store is the registry as of one journal position: a sharded map, with a mutex-protected last-claim and
+// longest-side index.
 type Store struct {
-	// published maps a name to its *asteroid without mu, so that a Check that misses takes only its shard's lock.
-	published sync.Map
+	shards shards // who holds this very plot? Each shard has a lock of its own.
 
-	// mu guards the ledger and each asteroid, but for its shards. Apply holds it for a whole batch.
-	// The writing goroutine may read all but the ledger's past without it.
-	mu sync.RWMutex
-	ledger
+	// mu protects the fields down to records. Apply holds it for a whole batch, and the goroutine that calls Apply
+	// may read them without it.
+	mu          sync.RWMutex
+	lastClaim   []idList         // for each asteroid: its claims in order, so a release uncovers the one before
+	longestSide []*geometry.Tree // for each asteroid: which side is the longest, and what overlaps a plot?
 
-	// Only the writing goroutine uses these.
-	plotChanges plotChanges // a buffer for Apply
-	cleared     clearedUpTo
+	asteroids    btree.Map[string, asteroidIndex]
+	owners       owners
+	refs         refs
+	holds        holds
+	replacements map[land.Position]land.Position // from a claim that was replaced to the live one that did it
+	records      records                         // what the ids and numbers in all of the above stand for
+
+	published sync.Map    // the names of the asteroids, which Has finds without waiting for mu
+	copying   sync.Mutex  // lets a reader copy the records, which marks them as shared
+	cleared   clearedUpTo // only drafts use it
 }
 
 // New returns a store that holds the default asteroid and no claims.
-func New() *Store { return NewLoader().Store() }
-
-// parallelApply is the number of events from which a second goroutine is worth its start.
-const parallelApply = 512
+func New() *Store {
+	s := &Store{
+		owners:       newOwners(),
+		refs:         newRefs(),
+		holds:        newHolds(),
+		replacements: map[land.Position]land.Position{},
+		cleared:      clearedUpTo{},
+	}
+	s.ensureAsteroid(land.DefaultAsteroid)
+	return s
+}
 
 // Apply moves the store on by the next events of the journal. A reader sees all of them or none.
 func (s *Store) Apply(events []land.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	known := len(s.asteroids)
-	changes := s.plotChanges.of(events, &s.ledger)
-
-	// Both halves wait on cache misses for most of their time, and they touch nothing in common.
-	var wg sync.WaitGroup
-	if len(events) >= parallelApply {
-		wg.Go(func() { updateTrees(changes) })
-	} else {
-		updateTrees(changes)
-	}
-	s.record(events)
-	updateShards(changes)
-	wg.Wait()
-
-	s.publish(s.asteroids[known:])
-}
-
-func (s *Store) publish(asteroids []*asteroid) {
-	for _, a := range asteroids {
-		s.published.Store(a.Name, a)
-	}
-}
-
-// A plotChange is a claim that comes to the plot indexes of an asteroid, or leaves them.
-type plotChange struct {
-	entry
-	asteroid *asteroid
-	removed  bool
-}
-
-// plotChanges is the mutator that lists what events do to the plot indexes.
-type plotChanges struct {
-	ledger *ledger
-	list   []plotChange
-}
-
-// of returns the changes that events make, in order, and creates the asteroids that they put.
-// The result is valid until the next call.
-func (p *plotChanges) of(events []land.Event, l *ledger) []plotChange {
-	p.ledger, p.list = l, p.list[:0]
 	for i := range events {
-		mutate(p, &events[i])
-	}
-	return p.list
-}
-
-func (p *plotChanges) addClaim(c *land.Claim) {
-	p.list = append(p.list, plotChange{entry: entryOf(c), asteroid: p.ledger.named[c.Asteroid]})
-}
-
-func (p *plotChanges) removeClaim(c *land.Claim) {
-	p.list = append(p.list, plotChange{entry: entryOf(c), asteroid: p.ledger.named[c.Asteroid], removed: true})
-}
-
-func (p *plotChanges) changeClaim(*land.Claim) {}
-
-func (p *plotChanges) putAsteroid(a *land.Asteroid) { p.ledger.ensureAsteroid(a.Name) }
-
-func updateTrees(changes []plotChange) {
-	for _, c := range changes {
-		if c.removed {
-			c.asteroid.tree.remove(c.entry)
-		} else {
-			c.asteroid.tree.add(c.entry)
+		e := &events[i]
+		s.records.mark = e.Mark
+		switch e.Type {
+		case land.Staked:
+			s.stake(&e.Claim)
+		case land.Released:
+			s.release(e.Claim.ID)
+		case land.Confirmed:
+			s.confirm(&e.Claim)
+		case land.AsteroidPut:
+			s.putAsteroid(e.Asteroid)
+		case land.Noop:
 		}
 	}
+	s.shards.apply(events)
 }
 
-// updateShards adds every plot before it removes any, which makes a batch atomic for Check. A plot that is found
-// makes Check wait for the whole batch. One that is missing was free before the batch, until the first removal;
-// from then on it is free after the batch.
-func updateShards(changes []plotChange) {
-	for _, c := range changes {
-		if !c.removed {
-			c.asteroid.shards.put(c.entry)
-		}
+func (s *Store) stake(c *land.Claim) {
+	r := s.insert(c)
+	s.lastClaim[r.asteroid].add(r.id)
+	s.longestSide[r.asteroid].Add(r.entry())
+	s.owners.add(r.ownerOnAsteroid, r.id)
+	s.indexExtra(&r)
+}
+
+// insert adds a claim to the records, and to no index.
+func (s *Store) insert(c *land.Claim) row {
+	where := ownerOnAsteroid{s.ensureOwner(c.Owner), s.ensureAsteroid(c.Asteroid)}
+	r := row{c.ID, record{c.Plot, c.StakedAt.UnixMilli(), where}, extra{c.Ref, expiryOf(c), c.Replaces, c.Origin}}
+	s.records.insert(&r)
+	return r
+}
+
+func (s *Store) indexExtra(r *row) {
+	s.holds.add(r.hold())
+	if r.ref != "" {
+		s.refs.add(r, &s.records)
 	}
-	for _, c := range changes {
-		if c.removed {
-			c.asteroid.shards.remove(c.entry)
-		}
+	if r.replaces != 0 {
+		s.replacements[r.replaces] = r.id
 	}
+}
+
+func (s *Store) release(id land.Position) {
+	r := s.records.delete(id)
+	s.lastClaim[r.asteroid].remove(id)
+	s.longestSide[r.asteroid].Remove(r.entry())
+	if left := s.owners.remove(r.ownerOnAsteroid, id); left == 0 {
+		s.forgetOwner(r.owner)
+	}
+	s.holds.remove(r.hold())
+	if r.ref != "" {
+		s.refs.remove(&r)
+	}
+	delete(s.replacements, r.replaces)
+}
+
+// confirm changes a claim's expiry. The indexes rely on its other fields never changing.
+func (s *Store) confirm(c *land.Claim) {
+	before, after := s.records.setExpiry(c)
+	s.holds.remove(before.hold())
+	s.holds.add(after.hold())
+}
+
+func (s *Store) putAsteroid(a *land.Asteroid) { s.records.asteroids.set(s.ensureAsteroid(a.Name), *a) }
+
+// ensureAsteroid finds an asteroid, or creates it without rules.
+func (s *Store) ensureAsteroid(name string) asteroidIndex {
+	a, exists := s.asteroids.Get(name)
+	if !exists {
+		a = asteroidIndex(s.asteroids.Len())
+		s.asteroids.Set(name, a)
+		s.records.asteroids.set(a, land.Asteroid{Name: name})
+		s.lastClaim = append(s.lastClaim, idList{})
+		s.longestSide = append(s.longestSide, &geometry.Tree{})
+	}
+	return a
+}
+
+// Has reports whether an asteroid exists. One that does always will.
+// The other methods take an asteroid that does not exist for one without claims or rules.
+func (s *Store) Has(asteroid string) bool {
+	if _, known := s.published.Load(asteroid); known {
+		return true
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	a, exists := s.asteroids.Get(asteroid)
+	if exists {
+		s.published.Store(s.records.asteroids.get(a).Name, nil) // The caller's string may be part of a large buffer.
+	}
+	return exists
+}
+
+// Len is the number of live claims.
+func (s *Store) Len() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.records.claims.len
+}
+
+// Holds is the number of live claims that are holds.
+func (s *Store) Holds() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.holds.all.Len()
+}
+
+// Mark is that of the last event applied.
+func (s *Store) Mark() land.Mark {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.records.mark
+}
+
+// Claim returns a live claim.
+func (s *Store) Claim(id land.Position) (land.Claim, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.records.claim(id)
+}
+
+// A Standing is what is known of one very plot.
+type Standing struct {
+	Staked bool
+	Last   bool       // its claim is the last on its asteroid
+	Claim  land.Claim // if Staked
+}
+
+// Check says who holds this very plot. If nobody does, it takes only the lock of one shard.
+func (s *Store) Check(asteroid string, plot land.Plot) Standing {
+	if s.shards.get(asteroid, plot) == 0 {
+		return Standing{}
+	}
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	claim, staked := s.records.claim(s.shards.get(asteroid, plot)) // again, as a batch may have come between
+	return Standing{staked, staked && claim.ID == s.lastOn(asteroid), claim}
+}
+
+// Last returns the live claim that was granted last on an asteroid.
+func (s *Store) Last(asteroid string) (land.Claim, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.records.claim(s.lastOn(asteroid))
+}
+
+func (s *Store) lastOn(asteroid string) land.Position {
+	if a, exists := s.asteroids.Get(asteroid); exists {
+		return s.lastClaim[a].last()
+	}
+	return 0
+}
+
+// Longest returns the live claim with the longest side on an asteroid: the earliest, on a tie.
+func (s *Store) Longest(asteroid string) (land.Claim, bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.records.claim(s.treeOf(asteroid).Root().Longest().ID)
+}
+
+func (s *Store) treeOf(asteroid string) *geometry.Tree {
+	if a, exists := s.asteroids.Get(asteroid); exists {
+		return s.longestSide[a]
+	}
+	return &geometry.Tree{}
+}
+
+// A Summary is an asteroid and the totals of its live claims.
+type Summary struct {
+	land.Asteroid
+	Claims int
+	Area   float64   // the sum of their areas, exact up to 2^53
+	Extent land.Plot // the smallest box around them; empty if there are none
+}
+
+func summaryOf(a land.Asteroid, t geometry.Totals) Summary {
+	return Summary{a, t.Count, t.Area(), t.Box}
+}
+
+func (s *Store) summary(a asteroidIndex) Summary {
+	return summaryOf(*s.records.asteroids.get(a), s.longestSide[a].Root().Totals())
+}
+
+// Summary describes an asteroid.
+func (s *Store) Summary(asteroid string) Summary {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if a, exists := s.asteroids.Get(asteroid); exists {
+		return s.summary(a)
+	}
+	return Summary{Asteroid: land.Asteroid{Name: asteroid}}
+}
+
+// Summaries describes up to limit asteroids whose names sort after a name, and reports whether more follow.
+func (s *Store) Summaries(after string, limit int) (summaries []Summary, more bool) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	s.asteroids.Ascend(after, func(name string, a asteroidIndex) bool {
+		if name == after {
+			return true
+		}
+		more = len(summaries) == limit
+		if !more {
+			summaries = append(summaries, s.summary(a))
+		}
+		return !more
+	})
+	return summaries, more
+}
+
+// Plots are those of one asteroid, for a reader that takes long over their shapes. Having them costs nothing.
+type Plots struct {
+	store    *Store
+	asteroid string
+}
+
+// Plots returns the plots of an asteroid.
+func (s *Store) Plots(asteroid string) Plots { return Plots{s, asteroid} }
+
+// Read passes the plots, as they are now, to a function, and holds no lock while that runs.
+// They are valid until it returns.
+func (p Plots) Read(read func(*geometry.Node)) {
+	p.store.mu.RLock()
+	tree := p.store.treeOf(p.asteroid)
+	root := tree.Freeze()
+	p.store.mu.RUnlock()
+	defer tree.Thaw()
+	read(root)
 }

@@ -1,23 +1,28 @@
 package store
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
+	"gridstake/internal/geometry"
 	"gridstake/internal/land"
+	. "gridstake/internal/testonly/sample"
 )
 
-// apart returns a store with ada on one asteroid and bo on the other, but for the last claim.
+// apart returns a store with ada on one asteroid and bo on the other, but for the last claim. Bo's plots are longer.
 func apart(n int32) *Store {
 	return stakeAll(int(n), func(i int32) land.Claim {
 		if i == n-1 {
-			return land.Claim{Owner: "ada", Asteroid: "ceres", Plot: square(i, 0)}
+			return land.Claim{Owner: "ada", Asteroid: "ceres", Plot: Square(i, 0)}
 		}
-		return land.Claim{Owner: []string{"ada", "bo"}[i%2], Asteroid: asteroids[i%2], Plot: square(i, 0)}
+		return land.Claim{Owner: []string{"ada", "bo"}[i%2], Asteroid: asteroids[i%2], Plot: Rectangle(i, 0, 1, 1+i%2)}
 	})
 }
 
@@ -26,35 +31,33 @@ func TestASearchThatRunsOutOfBudgetGoesOn(t *testing.T) {
 	last, _ := s.Last("ceres")
 
 	t.Run("on the next page", func(t *testing.T) {
-		first := s.List(f, 0, 10)
-		second := s.List(f, first.Next, 10)
+		first := list(s, f, 0, 10)
+		second := list(s, f, first.Next, 10)
 		if len(first.Claims) != 0 || first.Next == 0 || len(second.Claims) != 1 || second.Next != 0 {
 			t.Errorf("the pages are %+v and %+v", first, second)
 		}
 	})
 	t.Run("in the next bulk release", func(t *testing.T) {
 		claims, more := s.Draft(nil).Select(f, math.MaxInt64, 10, nil)
-		same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
+		Same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
 		claims, more = s.Draft(nil).Select(f, math.MaxInt64, 10, nil)
 		sameClaims(t, "then", claims, model{last})
-		same(t, "more", more, false)
+		Same(t, "more", more, false)
 	})
 	t.Run("past the claims that it spares", func(t *testing.T) {
 		d := s.Draft(nil)
 		d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres", Rules: rulesOf["ceres"]}})
 		bo, adminOnly := land.Filter{Owner: "bo"}, func(r land.Rules) bool { return r.AdminOnly }
 		claims, more := d.Select(bo, math.MaxInt64, 10, adminOnly)
-		same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
+		Same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
 		claims, _ = d.Select(bo, math.MaxInt64, 10, nil)
-		sameClaims(t, "sparing none", claims, s.List(bo, 0, 10).Claims)
+		sameClaims(t, "sparing none", claims, list(s, bo, 0, 10).Claims)
 		claims, more = d.Select(bo, math.MaxInt64, 10, adminOnly)
-		same(t, "then", fmt.Sprint(len(claims), more), "0 false")
+		Same(t, "then", fmt.Sprint(len(claims), more), "0 false")
 	})
 	t.Run("in a view", func(t *testing.T) {
-		v := s.View()
-		defer v.Close()
-		sameClaims(t, "Claims", slices.Collect(v.Claims(f)), model{last})
-		sameClaims(t, "LongestOf", s.LongestOf(f, 10).Claims, model{last})
+		sameClaims(t, "Claims", slices.Collect(s.ViewOf(f).All()), model{last})
+		sameClaims(t, "ListLongest", longestOf(s, f, 10).Claims, model{last})
 	})
 }
 
@@ -68,43 +71,43 @@ func TestABulkReleaseThatIsNotCommittedSkipsNothing(t *testing.T) {
 		}
 	}
 	claims, _ := s.Draft(nil).Select(f, math.MaxInt64, 10, nil)
-	sameClaims(t, "Select", claims, s.List(f, 0, 10).Claims)
+	sameClaims(t, "Select", claims, list(s, f, 0, 10).Claims)
 }
 
 func TestTheLongestOfAnOwnerWithManyShortPlots(t *testing.T) {
-	random := seeded(1)
-	s := stakeAll(3*maxWalked, func(i int32) land.Claim {
-		c := land.Claim{Owner: "ada", Plot: rectangle(i, 0, 1, 1+random.Int32N(1000))}
+	random := Seeded(1)
+	s := stakeAll(12*walkedInAStep, func(i int32) land.Claim {
+		c := land.Claim{Owner: "ada", Plot: Rectangle(i, 0, 1, 1+random.Int32N(1000))}
 		if i%2 == 0 {
-			c = land.Claim{Owner: "bo", Plot: rectangle(i, 0, 1, 2000)}
+			c = land.Claim{Owner: "bo", Plot: Rectangle(i, 0, 1, 2000)}
 		}
 		return c
 	})
 	f := land.Filter{Owner: "ada"}
 	all := listAll(t, s, f, 1000)
-	page := s.LongestOf(f, 100)
-	sameClaims(t, "LongestOf", page.Claims, all.longestFirst().upTo(100))
-	same(t, "its position", page.Position, s.Mark().Position)
+	page := longestOf(s, f, 100)
+	sameClaims(t, "ListLongest", page.Claims, all.longestFirst().upTo(100))
+	Same(t, "its position", page.Position, s.Mark().Position)
 }
 
 // TestCheckSeesABatchWholeOrNotAtAll moves a claim along a row, and transfers another, while a reader checks both.
 func TestCheckSeesABatchWholeOrNotAtAll(t *testing.T) {
 	const moves, between = 200, 200
-	s, fixed := stakePlots([]land.Plot{square(0, 0), square(0, 9)}), square(0, 9)
+	s, fixed := stakePlots([]land.Plot{Square(0, 0), Square(0, 9)}), Square(0, 9)
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() {
 		for x := range int32(moves) {
 			d := s.Draft(nil)
-			for _, p := range []land.Plot{square(x, 0), fixed} {
+			for _, p := range []land.Plot{Square(x, 0), fixed} {
 				old, _ := d.Holder(land.DefaultAsteroid, p)
 				d.Add(land.Event{Type: land.Released, Claim: old})
 			}
 			for i := range int32(between) { // which gives the reader time to look
-				addPlot(d, square(x, 10+i))
+				addPlot(d, Square(x, 10+i))
 			}
 			addPlot(d, fixed)
-			addPlot(d, square(x+1, 0))
+			addPlot(d, Square(x+1, 0))
 			s.Apply(d.Events())
 		}
 	})
@@ -113,11 +116,11 @@ func TestCheckSeesABatchWholeOrNotAtAll(t *testing.T) {
 		if !s.Check(land.DefaultAsteroid, fixed).Staked {
 			t.Fatal("a plot showed as free during its transfer")
 		}
-		if s.Check(land.DefaultAsteroid, square(x, 0)).Staked {
+		if s.Check(land.DefaultAsteroid, Square(x, 0)).Staked {
 			continue
 		}
 		x++
-		if !s.Check(land.DefaultAsteroid, square(x, 0)).Staked {
+		if !s.Check(land.DefaultAsteroid, Square(x, 0)).Staked {
 			last, _ := s.Last(land.DefaultAsteroid)
 			if last.Plot.Min.X <= x {
 				t.Fatalf("the claim had left square %d before it came to the next", x-1)
@@ -126,47 +129,179 @@ func TestCheckSeesABatchWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
-// TestTheShardsGainEveryPlotBeforeTheyLoseAny stops a batch halfway: its new plot has no asteroid, so adding it panics.
+// The test stops a batch at its new plot, by holding the lock of that plot's shard as a reader.
 func TestTheShardsGainEveryPlotBeforeTheyLoseAny(t *testing.T) {
-	a, old := &asteroid{}, entry{square(0, 0), 1}
-	a.shards.put(old)
-	defer func() {
-		same(t, "the batch was stopped", recover() != nil, true)
-		same(t, "the old plot's holder", a.shards.get(old.plot), old.id)
-	}()
-	updateShards([]plotChange{{entry: old, asteroid: a, removed: true}, {entry: entry{square(1, 0), 2}, asteroid: nil}})
+	old, next := Square(0, 0), Square(1, 0)
+	s := stakePlots([]land.Plot{old})
+	d := s.Draft(nil)
+	holder, _ := d.Holder(land.DefaultAsteroid, old)
+	d.Add(land.Event{Type: land.Released, Claim: holder})
+	addPlot(d, next)
+
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	lock := &s.shards[shardOf(next)].mu
+	lock.RLock()
+	defer lock.RUnlock()
+	wg.Go(func() { s.Apply(d.Events()) })
+	for lock.TryRLock() { // It fails once a writer waits.
+		lock.RUnlock()
+		runtime.Gosched()
+	}
+	Same(t, "the old plot's holder", s.shards.get(land.DefaultAsteroid, old), holder.ID)
+	Same(t, "a free plot, in the middle of the batch", s.Check(land.DefaultAsteroid, Square(2, 0)), Standing{})
 }
 
 func TestAStoreThatIsEmptiedKeepsNothing(t *testing.T) {
-	w, s := &world{Rand: seeded(1), field: 1000}, New()
+	w, s := &world{Rand: Seeded(1), field: 1000}, New()
 	s.Apply(w.draft(s, 2000, 0.1).Events())
-	older := s.View()
-	applyReleases(s, w.live[:500])
-	newer := s.View()
-	applyReleases(s, w.live[500:])
-	older.Close()
-	older.Close()
-	same(t, "the versions kept for the newer view", s.past.versions.Len(), len(w.live)-500)
-	newer.Close()
+	applyReleases(s, w.live)
 	for what, size := range map[string]int{
-		"versions":     s.past.versions.Len() + len(s.past.byAge),
-		"pages":        len(s.records.pages) + len(s.extras.pages),
-		"owners":       len(s.owners.indexes) + len(s.owners.abroad),
+		"blocks":       s.records.claims.blocks.Len() + s.records.extras.blocks.Len() + s.records.owners.blocks.Len(),
+		"owners":       len(s.owners.indexes) + len(s.owners.owned),
 		"refs":         len(s.refs.sole) + len(s.refs.shared) + len(s.refs.byKey),
 		"holds":        s.Holds() + s.holds.earliest.Len(),
 		"replacements": len(s.replacements),
 	} {
-		same(t, what, size, 0)
+		Same(t, what, size, 0)
+	}
+}
+
+func TestAnOpenViewKeepsNothingOfClaimsThatCameAndWent(t *testing.T) {
+	s := apart(1000)
+	churn := func(rounds int) {
+		for range rounds {
+			d := s.Draft(nil)
+			for i := range int32(1000) {
+				c := land.Claim{ID: d.Next(), Asteroid: "ceres", Owner: fmt.Sprint("player ", i), Plot: Square(i, 1)}
+				d.Add(land.Event{Type: land.Staked, Claim: c})
+				d.Add(land.Event{Type: land.Released, Claim: c})
+			}
+			s.Apply(d.Events())
+		}
+	}
+	churn(1)
+	v, before := s.View(), liveHeap()
+	churn(50)
+	if grown := liveHeap() - before; grown > 200_000 {
+		t.Errorf("50,000 stakes and releases left %.0f bytes", grown)
+	}
+	Same(t, "the claims in the view", slices.Collect(v.All()), slices.Collect(s.View().All()))
+}
+
+// A stepper is a context that acts each time that a long read asks whether it has ended.
+type stepper struct {
+	context.Context
+	step func()
+}
+
+func (s stepper) Err() error {
+	s.step()
+	return s.Context.Err()
+}
+
+func TestALongReadHoldsNoLockAndStopsWhenCancelled(t *testing.T) {
+	const n = 40_000
+	for name, read := range map[string]func(context.Context, *Store) (Page, error){
+		"the longest of an owner of small plots": func(ctx context.Context, s *Store) (Page, error) {
+			return s.ListLongest(ctx, land.Filter{Owner: "ada"}, 10)
+		},
+		"a page with few matches": func(ctx context.Context, s *Store) (Page, error) {
+			return s.ListByID(ctx, land.Filter{Owner: "ada", Asteroid: "ceres"}, 0, 10)
+		},
+		"a page of a box with few matches": func(ctx context.Context, s *Store) (Page, error) {
+			return s.ListByID(ctx, land.Filter{Owner: "ada", Asteroid: "ceres", Box: Rectangle(0, 0, n, 1)}, 0, 10)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := apart(n)
+			want, err := read(t.Context(), s)
+			Same(t, "it found claims", err == nil && len(want.Claims) > 0, true)
+
+			ctx, cancel := context.WithCancel(t.Context())
+			_, err = read(stepper{ctx, cancel}, s)
+			Same(t, "the error", err, context.Canceled)
+
+			steps := 0
+			got, err := read(stepper{t.Context(), func() {
+				if steps++; steps == 1 { // This would wait for ever if the read held the lock.
+					applyReleases(s, want.Claims)
+				}
+			}}, s)
+			Same(t, "the error", err, nil)
+			Same(t, "the page, though its claims were released meanwhile", got, want)
+			Same(t, "the claims left", s.Len(), n-len(want.Claims))
+		})
+	}
+}
+
+func TestAnUnknownAsteroidIsAnEmptyOne(t *testing.T) {
+	const name = "nowhere"
+	s, plot := apart(10), Square(0, 0)
+	d, f, empty := s.Draft(nil), land.Filter{Asteroid: name}, Summary{Asteroid: land.Asteroid{Name: name}}
+	found := func(_ land.Claim, found bool) bool { return found }
+	_, exists := d.Rules(name)
+	selected, more := d.Select(f, math.MaxInt64, 10, nil)
+	for what, yes := range map[string]bool{
+		"Has":              s.Has(name),
+		"Rules":            exists,
+		"Check":            s.Check(name, plot).Staked,
+		"Last":             found(s.Last(name)),
+		"Longest":          found(s.Longest(name)),
+		"ListByID":         len(list(s, f, 0, 10).Claims) > 0,
+		"ListLongest":      len(longestOf(s, f, 10).Claims) > 0,
+		"ViewOf":           slices.Collect(s.ViewOf(f).All()) != nil,
+		"Holder":           found(d.Holder(name, plot)),
+		"OverlappingOther": found(d.OverlappingOther(name, plot, 0)),
+		"ByRef":            found(d.ByRef(name, "ada", "lot 1")),
+		"Owned":            d.Owned(name, "ada") > 0,
+		"DueHolds":         slices.Collect(d.DueHolds(name, time.Now())) != nil,
+		"Select":           len(selected) > 0 || more,
+	} {
+		Same(t, what, yes, false)
+	}
+	Same(t, "the summaries", []Summary{s.Summary(name), d.Summary(name)}, []Summary{empty, empty})
+	nearest, _ := d.NearestFreePlot(name, plot, 10, land.Grid, 10)
+	Same(t, "NearestFree", nearest, plot)
+	s.Plots(name).Read(func(root *geometry.Node) { Same(t, "Plots", root.Totals().Count, 0) })
+}
+
+func TestPlotsShowEachBatchWholeOrNotAtAll(t *testing.T) {
+	const claims, side = 1000, 256
+	s := stakeAll(claims, func(i int32) land.Claim { return land.Claim{Plot: Square(i%side, i/side)} })
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	wg.Go(func() {
+		random := Seeded(1)
+		for range 5000 { // The oldest claim moves elsewhere.
+			d := s.Draft(nil)
+			if p := Square(random.Int32N(side), random.Int32N(side)); isFree(d, p) {
+				d.Add(land.Event{Type: land.Released, Claim: list(s, land.Filter{}, 0, 1).Claims[0]})
+				addPlot(d, p)
+			}
+			s.Apply(d.Events())
+		}
+	})
+	for range 50 {
+		shown := 0
+		s.Plots(land.DefaultAsteroid).Read(func(root *geometry.Node) {
+			root.EachOverlapping(land.Grid, func(geometry.Entry) bool {
+				if shown++; shown%100 == 0 {
+					runtime.Gosched()
+				}
+				return true
+			})
+		})
+		Same(t, "the claims shown", shown, claims)
 	}
 }
 
 func TestAViewIsExactWhileTheStoreChangesUnderIt(t *testing.T) {
-	w, s := &world{Rand: seeded(2), field: 100_000}, New()
-	s.Apply(w.draft(s, 5*viewChunk, 0).Events())
+	w, s := &world{Rand: Seeded(2), field: 100_000}, New()
+	s.Apply(w.draft(s, 5000, 0).Events())
 	v, want := s.View(), slices.Clone(w.live)
-	defer v.Close()
 	var got model
-	for c := range v.Claims(land.Filter{}) {
+	for c := range v.All() {
 		got = append(got, c)
 		if len(got)%500 == 1 {
 			s.Apply(w.draft(s, 1500, 0.6).Events())
@@ -175,26 +310,26 @@ func TestAViewIsExactWhileTheStoreChangesUnderIt(t *testing.T) {
 	sameClaims(t, "Claims", got, want)
 }
 
-func TestATableSpansMissingPages(t *testing.T) {
-	var tab table[int]
+func TestATableSpansMissingBlocks(t *testing.T) {
+	var tab table[land.Position, int]
 	want := map[land.Position]int{}
-	for i, id := range []land.Position{1 << 50, 3, pageIDs - 1, pageIDs, 5 * pageIDs, 6*pageIDs + 70, 2} {
-		tab.add(id, i)
+	for i, id := range []land.Position{1 << 50, 3, blockKeys - 1, blockKeys, 5 * blockKeys, 7*blockKeys + 6, 2} {
+		tab.set(id, i)
 		want[id] = i
 	}
-	tab.remove(pageIDs)
-	delete(want, pageIDs)
+	tab.remove(blockKeys)
+	delete(want, blockKeys)
 	ids := slices.Sorted(maps.Keys(want))
 	for i, id := range ids {
-		same(t, "get", *tab.get(id), want[id])
+		Same(t, "get", *tab.get(id), want[id])
 		later := []land.Position{}
-		for next := range tab.after(id) {
+		for next := range tab.from(id + 1) {
 			later = append(later, next)
 		}
-		same(t, "after", later, ids[i+1:])
+		Same(t, "after", later, ids[i+1:])
 	}
-	for _, id := range []land.Position{-1, math.MinInt64, 0, pageIDs, 4 * pageIDs, math.MaxInt64} {
-		same(t, fmt.Sprint("get ", id), tab.get(id), nil)
+	for _, id := range []land.Position{-1, math.MinInt64, 0, blockKeys, 4 * blockKeys, math.MaxInt64} {
+		Same(t, fmt.Sprint("get ", id), tab.get(id), nil)
 	}
 }
 
@@ -204,14 +339,14 @@ func TestAnIDListSpansMoreThan32Bits(t *testing.T) {
 	for _, id := range ids {
 		l.add(id)
 	}
-	same(t, "after", slices.Collect(l.after(5)), ids[1:])
+	Same(t, "after", slices.Collect(l.after(5)), ids[1:])
 	l.remove(1 << 40)
-	same(t, "last", l.last(), ids[2])
+	Same(t, "last", l.last(), ids[2])
 }
 
 func TestAsteroidsAreListedByName(t *testing.T) {
 	s := stakeAll(0, nil)
 	first, more := s.Summaries("", 1)
 	second, evenMore := s.Summaries(first[0].Name, 1)
-	same(t, "pages", fmt.Sprintln(first[0].Name, more, second[0].Name, evenMore), "ceres true default false\n")
+	Same(t, "pages", fmt.Sprintln(first[0].Name, more, second[0].Name, evenMore), "ceres true default false\n")
 }

@@ -1,14 +1,15 @@
 package store
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"testing"
 	"time"
 
 	"gridstake/internal/land"
+	. "gridstake/internal/testonly/sample"
 )
 
 // A model is the plainest store there could be: the live claims, in order.
@@ -46,10 +47,6 @@ var asteroids = []string{land.DefaultAsteroid, "ceres"}
 
 var rulesOf = map[string]land.Rules{"ceres": {AdminOnly: true}}
 
-func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
-
-func seeded(seed int) *rand.Rand { return rand.New(rand.NewPCG(uint64(seed), 0)) }
-
 // A world makes random events, and keeps the model that they lead to.
 type world struct {
 	*rand.Rand
@@ -59,11 +56,11 @@ type world struct {
 
 func (w *world) plot() land.Plot {
 	side := func() int32 { return 1 + w.Int32N(1+w.field>>w.IntN(12))/2 }
-	return rectangle(w.Int32N(w.field)-w.field/2, w.Int32N(w.field)-w.field/2, side(), side())
+	return Rectangle(w.Int32N(w.field)-w.field/2, w.Int32N(w.field)-w.field/2, side(), side())
 }
 
-func (w *world) owner() string    { return pick(w.Rand, "", "ada", "bo", fmt.Sprint(w.IntN(200))) }
-func (w *world) ref() string      { return pick(w.Rand, "lot 1", fmt.Sprint("order ", w.IntN(1000))) }
+func (w *world) owner() string    { return Pick(w.Rand, "", "ada", "bo", fmt.Sprint(w.IntN(200))) }
+func (w *world) ref() string      { return Pick(w.Rand, "lot 1", fmt.Sprint("order ", w.IntN(1000))) }
 func (w *world) asteroid() string { return asteroids[w.IntN(5)/4] }
 func (w *world) time() time.Time  { return time.UnixMilli(1 + w.Int64N(500)*1e10).UTC() }
 
@@ -87,7 +84,7 @@ func (w *world) change(d *Draft, releases float64) {
 	case len(w.live) > 0 && kind == 1:
 		i := w.someLive()
 		c := w.live[i]
-		c.Replaces, c.Origin = c.ID, pick(w.Rand, land.Transferred, land.Resized)
+		c.Replaces, c.Origin = c.ID, Pick(w.Rand, land.Transferred, land.Resized)
 		if c.Origin == land.Transferred {
 			c.Owner = w.owner()
 		} else {
@@ -97,8 +94,8 @@ func (w *world) change(d *Draft, releases float64) {
 		w.stake(d, c)
 	default:
 		c := land.Claim{Asteroid: w.asteroid(), Owner: w.owner(), Plot: w.plot(), StakedAt: w.time()}
-		c.Ref = pick(w.Rand, "", w.ref())
-		c.ExpiresAt = pick(w.Rand, time.Time{}, w.time())
+		c.Ref = Pick(w.Rand, "", w.ref())
+		c.ExpiresAt = Pick(w.Rand, time.Time{}, w.time())
 		w.stake(d, c)
 	}
 }
@@ -146,17 +143,10 @@ func (w *world) probe() land.Claim {
 func (w *world) filter() land.Filter {
 	c := w.probe()
 	return land.Filter{
-		Asteroid: pick(w.Rand, "", c.Asteroid),
-		Owner:    pick(w.Rand, "", c.Owner),
-		Ref:      pick(w.Rand, "", "", c.Ref),
-		Box:      pick(w.Rand, land.Plot{}, c.Plot, c.Plot.Union(w.plot())),
-	}
-}
-
-func same[T any](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Fatalf("%s: got %.1000v, want %.1000v", what, fmt.Sprint(got), fmt.Sprint(want))
+		Asteroid: Pick(w.Rand, "", c.Asteroid),
+		Owner:    Pick(w.Rand, "", c.Owner),
+		Ref:      Pick(w.Rand, "", "", c.Ref),
+		Box:      Pick(w.Rand, land.Plot{}, c.Plot, c.Plot.Union(w.plot())),
 	}
 }
 
@@ -166,12 +156,6 @@ func sameClaims(t testing.TB, what string, got, want []land.Claim) {
 		t.Fatalf("%s: got %d claims, %.1000v, want %d, %.1000v", what, len(got), fmt.Sprint(got), len(want), fmt.Sprint(want))
 	}
 }
-
-func rectangle(x, y, width, height int32) land.Plot {
-	return land.Span(land.Coord{X: x, Y: y}, land.Coord{X: x + width, Y: y + height})
-}
-
-func square(x, y int32) land.Plot { return rectangle(x, y, 1, 1) }
 
 // stakeAll loads a store with the asteroid ceres, and then n claims. They are on the default asteroid unless they name one.
 func stakeAll(n int, claim func(i int32) land.Claim) *Store {
@@ -206,4 +190,22 @@ func applyReleases(s *Store, claims []land.Claim) {
 		d.Add(land.Event{Type: land.Released, Claim: c})
 	}
 	s.Apply(d.Events())
+}
+
+func isFree(d *Draft, p land.Plot) bool {
+	if _, held := d.Holder(land.DefaultAsteroid, p); held {
+		return false
+	}
+	_, overlapped := d.OverlappingOther(land.DefaultAsteroid, p, 0)
+	return !overlapped
+}
+
+func list(s *Store, f land.Filter, after land.Position, limit int) Page {
+	page, _ := s.ListByID(context.Background(), f, after, limit)
+	return page
+}
+
+func longestOf(s *Store, f land.Filter, limit int) Page {
+	page, _ := s.ListLongest(context.Background(), f, limit)
+	return page
 }

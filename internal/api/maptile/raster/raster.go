@@ -1,6 +1,10 @@
-package store
+// Package raster works out how much of each pixel of a map tile is claimed.
+package raster
 
-import "gridstake/internal/land"
+import (
+	"gridstake/internal/geometry"
+	"gridstake/internal/land"
+)
 
 const (
 	// TileSide is the width and the height of a map tile, in pixels.
@@ -23,31 +27,25 @@ func IsTile(z, x, y int) bool {
 	return 0 <= z && z <= MaxZoom && 0 <= min(x, y) && max(x, y) < 1<<z
 }
 
-// Coverage draws a tile of an asteroid that exists, as of one position, or returns nil unless IsTile.
-// It is exact at MaxZoom. Further out, a pixel next to a claimed one may show as claimed too.
-// It holds the store's lock only to begin.
-func (s *Store) Coverage(asteroid string, z, x, y int) *Coverage {
+// Draw draws a tile of some plots, or returns nil unless IsTile. It is exact at MaxZoom. Further out, a pixel next to
+// a claimed one may show as claimed too. The same claims give the same pixels, whatever was staked and released before.
+func Draw(plots *geometry.Node, z, x, y int) *Coverage {
 	if !IsTile(z, x, y) {
 		return nil
 	}
-	s.mu.RLock()
-	tree := &s.named[asteroid].tree
-	root := tree.freeze()
-	s.mu.RUnlock()
-	defer tree.thaw()
-	return drawTile(root, z, x, y, crowdedTile)
+	return drawTile(plots, z, x, y, crowdedTile)
 }
 
-func drawTile(root *node, z, x, y, crowdedFrom int) *Coverage {
+func drawTile(root *geometry.Node, z, x, y, crowdedFrom int) *Coverage {
 	frame := frameOf(z, x, y)
-	if !root.mayOverlap(frame.land) {
+	if root.Box().Empty() || !root.Box().Overlaps(frame.land) {
 		return &Coverage{}
 	}
 	p := tilePainter{canvas: &canvas{frame: frame}, crowdedFrom: crowdedFrom}
 	if z < MaxZoom {
 		p.blur = 1
 	}
-	p.nearClaimed.reset(land.Plot{Max: land.Coord{X: TileSide, Y: TileSide}})
+	p.nearClaimed.Reset(land.Plot{Max: land.Coord{X: TileSide, Y: TileSide}})
 	p.visit(root)
 	return p.canvas.coverage()
 }
@@ -58,30 +56,30 @@ type tilePainter struct {
 	canvas      *canvas
 	blur        int64 // how many pixels from claimed land a box may reach
 	crowdedFrom int
-	nearClaimed bitmap // some of the pixels that are within blur of claimed land
+	nearClaimed geometry.Bitmap // some of the pixels that are within blur of claimed land
 }
 
-func (p *tilePainter) visit(n *node) {
+func (p *tilePainter) visit(n *geometry.Node) {
 	tile := p.canvas.land
 	switch {
-	case !n.mayOverlap(tile):
+	case !n.Box().Overlaps(tile):
 	case p.boxWillDo(n):
-		p.canvas.paint(n.box, min(1, n.area/float64(n.box.Area())))
-	case n.isLeaf():
-		for i := range n.entries {
-			if plot := n.entries[i].plot; plot.Overlaps(tile) {
-				p.canvas.paint(plot, 1)
+		p.canvas.paint(n.Box(), min(1, n.Totals().Area()/float64(n.Box().Area())))
+	case n.Children() == nil:
+		for _, e := range n.Entries() {
+			if e.Plot.Overlaps(tile) {
+				p.canvas.paint(e.Plot, 1)
 			}
 		}
 	default:
-		p.visit(&n.children[0])
-		p.visit(&n.children[1])
+		p.visit(&n.Children()[0])
+		p.visit(&n.Children()[1])
 	}
 }
 
 // boxWillDo reports whether the box of n may stand for its plots.
-func (p *tilePainter) boxWillDo(n *node) bool {
-	box, sample := p.canvas.pixels(n.box), p.canvas.pixels(n.longest.plot)
+func (p *tilePainter) boxWillDo(n *geometry.Node) bool {
+	box, sample := p.canvas.pixels(n.Box()), p.canvas.pixels(n.Longest().Plot)
 	near := sample.grown(p.blur, p.blur)
 	if near.contains(box) {
 		return true
@@ -95,11 +93,11 @@ func (p *tilePainter) boxWillDo(n *node) bool {
 	if slack == 0 || !sample.grown(max(slack, sample.width()/2), max(slack, sample.height()/2)).contains(box) {
 		return false
 	}
-	if p.nearClaimed.hasAll(box.clipped()) {
+	if p.nearClaimed.HasAll(box.clipped()) {
 		return true
 	}
 	if inTile := near.clipped(); !inTile.Empty() {
-		p.nearClaimed.set(inTile)
+		p.nearClaimed.Set(inTile)
 	}
 	return false
 }

@@ -1,9 +1,10 @@
-package store
+package raster
 
 import (
 	"math"
 	"math/bits"
 
+	"gridstake/internal/geometry"
 	"gridstake/internal/land"
 )
 
@@ -15,6 +16,9 @@ const (
 	subpixels = 8
 	// maxOutlines is the most rectangles on a tile for which that is worth its time.
 	maxOutlines = 1 << 15
+	// wholePixel is the share of a pixel that is all claimed. Shares are integers, so that their sum does not depend
+	// on the order of the plots in a leaf.
+	wholePixel = 1 << 36
 )
 
 // A frame places a map tile on the land.
@@ -64,8 +68,8 @@ func (b pixelBox) clipped() land.Plot {
 // above and to the left of it, itself included. A rectangle of any size thus changes only the cells at its corners.
 type canvas struct {
 	frame
-	touches [TileSide + 1][TileSide + 1]int32   // how many rectangles touch a pixel
-	shares  [TileSide + 2][TileSide + 2]float64 // how much of it they cover, which may be too little for a float to tell
+	touches [TileSide + 1][TileSide + 1]int32 // how many rectangles touch a pixel
+	shares  [TileSide + 2][TileSide + 2]int64 // how much of it they cover, which may round to 0
 
 	painted  int         // rectangles
 	outlines []land.Plot // of the first maxOutlines of them, in subpixels
@@ -73,7 +77,7 @@ type canvas struct {
 
 // paint adds a plot that overlaps the tile, and of which some share is claimed.
 func (c *canvas) paint(p land.Plot, density float64) {
-	p = intersection(p, c.land)
+	p = geometry.Intersection(p, c.land)
 	b := c.pixels(p)
 	c.touches[b.top][b.left]++
 	c.touches[b.top][b.right]--
@@ -112,28 +116,28 @@ func (c *canvas) edgeAt(coord, origin int32) edge {
 
 // addCorner adds a share to all the land that is to the right of one edge and below another.
 func (c *canvas) addCorner(x, y edge, share float64) {
-	upper, lower := share*(1-y.fraction), share*y.fraction
-	c.shares[y.pixel][x.pixel] += upper * (1 - x.fraction)
-	c.shares[y.pixel][x.pixel+1] += upper * x.fraction
-	c.shares[y.pixel+1][x.pixel] += lower * (1 - x.fraction)
-	c.shares[y.pixel+1][x.pixel+1] += lower * x.fraction
+	upper, lower := wholePixel*share*(1-y.fraction), wholePixel*share*y.fraction
+	c.shares[y.pixel][x.pixel] += int64(upper * (1 - x.fraction))
+	c.shares[y.pixel][x.pixel+1] += int64(upper * x.fraction)
+	c.shares[y.pixel+1][x.pixel] += int64(lower * (1 - x.fraction))
+	c.shares[y.pixel+1][x.pixel+1] += int64(lower * x.fraction)
 }
 
 func (c *canvas) coverage() *Coverage {
 	var result Coverage
 	ceiling := c.ceiling()
 	var touches [TileSide]int32 // of the pixels of one row
-	var shares [TileSide]float64
+	var shares [TileSide]int64
 	for y := range TileSide {
 		var touchesToLeft int32
-		var shareToLeft float64
+		var shareToLeft int64
 		for x := range TileSide {
 			touchesToLeft += c.touches[y][x]
 			shareToLeft += c.shares[y][x]
 			touches[x] += touchesToLeft
 			shares[x] += shareToLeft
 			if touches[x] > 0 {
-				result[y*TileSide+x] = c.opacity(min(shares[x], ceiling(x, y)))
+				result[y*TileSide+x] = c.opacity(min(float64(shares[x])/wholePixel, ceiling(x, y)))
 			}
 		}
 	}
@@ -146,13 +150,13 @@ func (c *canvas) ceiling() func(x, y int) float64 {
 	if c.painted > maxOutlines {
 		return func(int, int) float64 { return 1 }
 	}
-	var touched bitmap
-	touched.reset(land.Plot{Max: land.Coord{X: TileSide * subpixels, Y: TileSide * subpixels}})
-	touched.fill(c.outlines)
+	var touched geometry.Bitmap
+	touched.Reset(land.Plot{Max: land.Coord{X: TileSide * subpixels, Y: TileSide * subpixels}})
+	touched.Fill(c.outlines)
 	return func(x, y int) float64 {
 		word, shift, count := x*subpixels/64, x*subpixels%64, 0
 		for row := range subpixels {
-			count += bits.OnesCount8(uint8(touched.row(int32(y*subpixels + row))[word] >> shift))
+			count += bits.OnesCount8(uint8(touched.Row(int32(y*subpixels + row))[word] >> shift))
 		}
 		return float64(count) / (subpixels * subpixels)
 	}
@@ -163,5 +167,5 @@ func (c *canvas) opacity(share float64) byte {
 	if c.scale == 0 { // A square is claimed whole or not at all.
 		return 255
 	}
-	return byte(math.Round(faintest + (255-faintest)*math.Sqrt(max(share, 0))))
+	return faintest + byte(math.Round((255-faintest)*math.Sqrt(max(share, 0))))
 }

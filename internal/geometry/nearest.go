@@ -1,4 +1,4 @@
-package store
+package geometry
 
 import (
 	"cmp"
@@ -10,31 +10,33 @@ import (
 
 // A shift is a point (dx, dy), so the sets of shifts in this file are rectangles, and have the type of a plot.
 
-const (
-	// firstReach is how far NearestFree looks at first. It doubles from there.
-	firstReach = 8
-	// wordsPerClaim is about how many words of a bitmap can be written in the time that it takes to find one claim.
-	wordsPerClaim = 32
-)
+// firstReach is how far NearestFree looks at first. It doubles from there.
+const firstReach = 8
+
+// An OverlapSearch visits the entries that overlap a plot, until visit returns false.
+type OverlapSearch func(p land.Plot, visit func(Entry) bool)
+
+// A Finder looks for free land. It keeps its buffers from one search to the next, and its zero value is ready for use.
+type Finder struct {
+	blocked []land.Plot
+	shifts  Bitmap
+}
 
 // NearestFree returns the nearest plot of the same size that overlaps no claim, is moved by at most maxShift along
 // each axis, and lies inside the bounds, unless those are empty. Nearest is the least dx² + dy², then the least y,
 // then the least x. It gives up where more than maxClaims are within the distance that it has to search.
-// Looked is the work that it did, in claims.
-func (d *Draft) NearestFree(asteroid string, plot land.Plot, maxShift int32, bounds land.Plot, maxClaims int) (found land.Plot, ok bool, looked int) {
+func (f *Finder) NearestFree(claims OverlapSearch, plot land.Plot, maxShift int32, bounds land.Plot, maxClaims int) (land.Plot, bool) {
 	allowed := shiftsInside(plot, cmp.Or(bounds, land.Grid))
 	for reach := min(firstReach, maxShift); ; {
 		best := noShift
-		if shifts := intersection(allowed, shiftsUpTo(reach)); !shifts.Empty() {
-			blocked := d.blockedShifts(asteroid, plot, shifts, maxClaims+1)
-			looked += len(blocked)
+		if shifts := Intersection(allowed, shiftsUpTo(reach)); !shifts.Empty() {
+			blocked := f.blockedShifts(claims, plot, shifts, maxClaims+1)
 			if len(blocked) > maxClaims {
-				return land.Plot{}, false, looked
+				return land.Plot{}, false
 			}
-			d.shifts.reset(shifts)
-			written := d.shifts.fill(blocked)
-			looked += written / wordsPerClaim
-			best = nearestClear(&d.shifts)
+			f.shifts.Reset(shifts)
+			f.shifts.Fill(blocked)
+			best = nearestClear(&f.shifts)
 		}
 
 		// A shift that is found in a corner may have a nearer rival beyond the sides.
@@ -46,22 +48,30 @@ func (d *Draft) NearestFree(asteroid string, plot land.Plot, maxShift int32, bou
 		case reach < needed:
 			reach = min(2*reach, needed)
 		case best == noShift:
-			return land.Plot{}, false, looked
+			return land.Plot{}, false
 		default:
-			return land.Plot{Min: moved(plot.Min, best.by), Max: moved(plot.Max, best.by)}, true, looked
+			return land.Plot{Min: moved(plot.Min, best.by), Max: moved(plot.Max, best.by)}, true
 		}
 	}
 }
 
 // blockedShifts returns, for up to limit claims, which of the shifts would make a plot overlap that claim.
 // The result is valid until the next call.
-func (d *Draft) blockedShifts(asteroid string, plot, shifts land.Plot, limit int) []land.Plot {
-	d.blocked = d.blocked[:0]
-	d.eachOverlapping(asteroid, swept(plot, shifts), func(e entry) bool {
-		d.blocked = append(d.blocked, intersection(shifts, shiftsOnto(plot, e.plot)))
-		return len(d.blocked) < limit
+func (f *Finder) blockedShifts(claims OverlapSearch, plot, shifts land.Plot, limit int) []land.Plot {
+	f.blocked = f.blocked[:0]
+	claims(swept(plot, shifts), func(e Entry) bool {
+		f.blocked = append(f.blocked, Intersection(shifts, shiftsOnto(plot, e.Plot)))
+		return len(f.blocked) < limit
 	})
-	return d.blocked
+	return f.blocked
+}
+
+// Intersection returns the land that two plots share. It may be Empty.
+func Intersection(p, q land.Plot) land.Plot {
+	return land.Plot{
+		Min: land.Coord{X: max(p.Min.X, q.Min.X), Y: max(p.Min.Y, q.Min.Y)},
+		Max: land.Coord{X: min(p.Max.X, q.Max.X), Y: min(p.Max.Y, q.Max.Y)},
+	}
 }
 
 func moved(c, by land.Coord) land.Coord { return land.Coord{X: c.X + by.X, Y: c.Y + by.Y} }
@@ -99,7 +109,7 @@ type shift struct {
 var noShift = shift{distance: math.MaxInt64}
 
 // nearestClear returns the clear cell that is nearest to (0, 0): the first in reading order, on a tie.
-func nearestClear(b *bitmap) shift {
+func nearestClear(b *Bitmap) shift {
 	best := noShift
 	consider := func(word, bit int, dy int32) {
 		dx := b.frame.Min.X + int32(64*word+bit)
@@ -108,7 +118,7 @@ func nearestClear(b *bitmap) shift {
 		}
 	}
 	for dy := b.frame.Min.Y; dy < b.frame.Max.Y; dy++ {
-		for word, set := range b.row(dy) {
+		for word, set := range b.Row(dy) {
 			if set == math.MaxUint64 {
 				continue
 			}

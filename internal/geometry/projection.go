@@ -1,4 +1,4 @@
-package store
+package geometry
 
 import (
 	"slices"
@@ -19,6 +19,24 @@ const (
 	// retryProjection is the number of changes after which a fork that lacks a projection tries again.
 	retryProjection = 255
 )
+
+type axis int
+
+const xAxis, yAxis axis = 0, 1
+
+var axes = [...]axis{xAxis, yAxis}
+
+// A span is the coordinates from lo up to hi, without hi.
+type span struct{ lo, hi int32 }
+
+func (a axis) of(p land.Plot) span {
+	if a == xAxis {
+		return span{p.Min.X, p.Max.X}
+	}
+	return span{p.Min.Y, p.Max.Y}
+}
+
+func (s span) overlaps(t span) bool { return s.lo < t.hi && t.lo < s.hi }
 
 // A projection is the coordinates on one axis that some plots cover, as spans in order with gaps between them.
 // The nil projection is unknown, and stays so whatever is added to it.
@@ -77,22 +95,22 @@ func (p projection) without(s span) projection {
 }
 
 // mayOverlap reports false if no plot below n overlaps p.
-func (n *node) mayOverlap(p land.Plot) bool {
+func (n *Node) mayOverlap(p land.Plot) bool {
 	return n.count > 0 && n.box.Overlaps(p) && (!n.mayBeCrossedBy(p) || !n.hasGapFor(p))
 }
 
 // mayBeCrossedBy reports whether p is long enough to run right through n.
 // Only then are the projections worth a look, which spares ordinary plots a cache miss at each fork.
-func (n *node) mayBeCrossedBy(p land.Plot) bool {
+func (n *Node) mayBeCrossedBy(p land.Plot) bool {
 	return p.Width() >= n.box.Width() || p.Height() >= n.box.Height()
 }
 
 // hasGapFor reports whether p lies in a gap of one of the projections.
-func (n *node) hasGapFor(p land.Plot) bool {
+func (n *Node) hasGapFor(p land.Plot) bool {
 	return n.projection(xAxis).excludes(xAxis.of(p)) || n.projection(yAxis).excludes(yAxis.of(p))
 }
 
-func (n *node) projection(a axis) projection {
+func (n *Node) projection(a axis) projection {
 	if n.projections == nil {
 		return nil
 	}
@@ -100,13 +118,13 @@ func (n *node) projection(a axis) projection {
 }
 
 // projectChildren adds to a projection at least what the plots below a fork cover within a span.
-func (n *node) projectChildren(onto projection, a axis, within span) projection {
+func (n *Node) projectChildren(onto projection, a axis, within span) projection {
 	for side := range n.children {
 		switch child := &n.children[side]; {
 		case onto == nil || !a.of(child.box).overlaps(within):
 		case child.isLeaf():
 			for i := range child.entries {
-				if s := a.of(child.entries[i].plot); s.overlaps(within) {
+				if s := a.of(child.entries[i].Plot); s.overlaps(within) {
 					onto = onto.with(s)
 				}
 			}
@@ -126,7 +144,7 @@ func (n *node) projectChildren(onto projection, a axis, within span) projection 
 }
 
 // reproject makes the projections that a fork lacks, if it is large and they are not too intricate.
-func (n *node) reproject() {
+func (n *Node) reproject() {
 	n.changes = 0
 	if n.count < largeFork {
 		return
@@ -145,7 +163,7 @@ func (n *node) reproject() {
 }
 
 // projectAdded updates the projections of a fork below which a plot has been added.
-func (n *node) projectAdded(p land.Plot) {
+func (n *Node) projectAdded(p land.Plot) {
 	if n.projections != nil {
 		for _, a := range axes {
 			n.projections[a] = n.projections[a].with(a.of(p))
@@ -158,7 +176,7 @@ func (n *node) projectAdded(p land.Plot) {
 }
 
 // projectRemoved updates the projections of a fork from below which a plot has been removed.
-func (n *node) projectRemoved(p land.Plot) {
+func (n *Node) projectRemoved(p land.Plot) {
 	if n.count < largeFork {
 		n.projections = nil
 	}

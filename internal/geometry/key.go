@@ -1,24 +1,10 @@
-package store
+package geometry
 
 import (
 	"math/bits"
 
 	"gridstake/internal/land"
 )
-
-// An entry is a claim as the plot indexes know it.
-type entry struct {
-	plot land.Plot
-	id   land.Position
-}
-
-func entryOf(c *land.Claim) entry { return entry{c.Plot, c.ID} }
-
-// longer reports whether e beats f as the claim with the longest side. The earlier wins a tie.
-func (e entry) longer(f entry) bool {
-	a, b := e.plot.LongestSide(), f.plot.LongestSide()
-	return a > b || a == b && e.id < f.id
-}
 
 // A key places a plot in a tree. It is a struct because the compiler keeps no array in registers.
 type key struct{ x, y, width, height uint32 }
@@ -64,22 +50,22 @@ func (b keyBit) mask() key {
 func (k key) and(l key) uint32 { return k.x&l.x | k.y&l.y | k.width&l.width | k.height&l.height }
 
 // firstDifference returns the earliest bit in which the keys of some entries differ, or else noBit.
-func firstDifference(entries []entry) keyBit {
+func firstDifference(entries []Entry) keyBit {
 	var differing key
-	sample := keyOf(entries[0].plot)
+	sample := keyOf(entries[0].Plot)
 	for i := range entries {
-		differing = differing.or(keyOf(entries[i].plot).xor(sample))
+		differing = differing.or(keyOf(entries[i].Plot).xor(sample))
 	}
 	return differing.topBit()
 }
 
 // partition reorders entries by one bit of their keys.
-func partition(entries []entry, b keyBit) (zeros, ones []entry) {
+func partition(entries []Entry, b keyBit) (zeros, ones []Entry) {
 	n, mask := 0, b.mask()
 	for i, e := range entries {
 		// The bit is unpredictable, so it is quicker to swap every time, and count, than to branch on it.
 		entries[i], entries[n] = entries[n], e
-		n += 1 - bits.OnesCount32(keyOf(e.plot).and(mask))
+		n += 1 - bits.OnesCount32(keyOf(e.Plot).and(mask))
 	}
 	return entries[:n], entries[n:]
 }

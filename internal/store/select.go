@@ -1,13 +1,11 @@
 package store
 
-import "gridstake/internal/land"
-
-const (
-	// fullSearches is how many calls of Select on one draft get the whole budget. Later ones get the least.
-	fullSearches = 4
-	// maxCleared is how many filters a clearedUpTo remembers.
-	maxCleared = 4096
+import (
+	"gridstake/internal/land"
 )
+
+// maxCleared is how many filters a clearedUpTo remembers.
+const maxCleared = 4096
 
 // clearedUpTo remembers, for the filters of unfinished bulk releases, an id up to which no stored claim matches.
 // That stays true, as new claims get greater ids. The next search for the filter starts there, so one that
@@ -31,14 +29,14 @@ func (d *Draft) spared(f land.Filter, spare func(land.Rules) bool) asteroidSet {
 		return ""
 	}
 	var set []byte
-	for _, a := range d.store.asteroids {
+	for index, a := range d.store.records.asteroids.from(0) {
 		rules := &a.Rules
 		if drafted := d.asteroids[a.Name]; drafted != nil {
 			rules = &drafted.rules
 		}
 		if (f.Asteroid == "" || f.Asteroid == a.Name) && spare(*rules) {
-			set = append(set, make([]byte, int(a.index/8)+1-len(set))...)
-			set[a.index/8] |= 1 << (a.index % 8)
+			set = append(set, make([]byte, int(index/8)+1-len(set))...)
+			set[index/8] |= 1 << (index % 8)
 		}
 	}
 	return asteroidSet(set)
@@ -75,13 +73,12 @@ func (d *Draft) Select(f land.Filter, through land.Position, limit int, spare fu
 
 // matchingStored returns the first matches in the store, among which may be some that the draft removes.
 func (d *Draft) matchingStored(f selection, through land.Position, want int) (ids []land.Position, complete bool) {
-	budget := maxBudget
-	d.searches++
-	if d.searches > fullSearches {
-		budget = firstBudget
-	}
 	s := d.store
-	ids, end := s.find(query{filter: f.Filter, spared: f.spared, after: s.cleared[f], through: through, want: want + len(d.removed), budget: budget})
+	q := s.query(f.Filter)
+	q.spared = f.spared
+	search := q.search(s.cleared[f], through, want+len(d.removed))
+	search.run(maxBudget)
+	ids, end := search.found, search.end
 	switch {
 	case end == through:
 		delete(s.cleared, f)
