@@ -25,14 +25,14 @@ groups:
           summary: "{{ $labels.instance }} is not ready. Its /readyz says why."
 
       - alert: GridstakeReplicaBehind
-        # Replicas are scraped at different moments, so each is compared with where the others were a minute ago.
+        # Replicas are scraped at different moments, so each is compared with where the others were two scrapes ago.
         expr: |
-          gridstake_journal_position{job="gridstake"} < scalar(max(gridstake_journal_position{job="gridstake"} offset 1m))
+          gridstake_journal_position{job="gridstake"} < scalar(max(gridstake_journal_position{job="gridstake"} offset 2m))
           and gridstake_ready{job="gridstake"} == 1
-        for: 2m
+        for: 1m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.instance }} is over a minute behind another replica."
+          summary: "{{ $labels.instance }} is over two minutes behind another replica."
 
       - alert: GridstakeStakesFailing
         expr: rate(gridstake_claims_total{job="gridstake", outcome="failed"}[3m]) > 0

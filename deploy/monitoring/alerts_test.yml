@@ -1,11 +1,12 @@
 # promtool test rules alerts_test.yml
-# The cases have one sample a minute. That is Prometheus's default, and the hardest for a rate.
+# By default Prometheus scrapes once a minute. The cases have a sample every 61 seconds, since samples that fell
+# exactly on the evaluations would give a window one more than it has in real life.
 rule_files: [alerts.yml]
 evaluation_interval: 1m
 
 tests:
   - name: a hard rush on healthy replicas raises nothing
-    interval: 1m
+    interval: 61s
     input_series:
       - { series: 'up{job="gridstake", instance="a"}', values: 1x10 }
       - { series: 'gridstake_ready{job="gridstake", instance="a"}', values: 1x10 }
@@ -30,7 +31,7 @@ tests:
       - { expr: "count_over_time(ALERTS[10m])", eval_time: 10m, exp_samples: [] }
 
   - name: one replica down is a warning, and all of them an outage
-    interval: 1m
+    interval: 61s
     input_series:
       - { series: 'up{job="gridstake", instance="a"}', values: 0x10 }
       - { series: 'gridstake_ready{job="gridstake", instance="b"}', values: 1x2 0x7 }
@@ -54,7 +55,7 @@ tests:
             exp_annotations: { summary: b is not ready. Its /readyz says why. }
 
   - name: a stuck replica is behind, but one that is loading is not
-    interval: 1m
+    interval: 61s
     input_series:
       - { series: 'gridstake_journal_position{job="gridstake", instance="a"}', values: 500+100x10 }
       - { series: 'gridstake_journal_position{job="gridstake", instance="stuck"}', values: 500x10 }
@@ -64,19 +65,19 @@ tests:
       - { series: 'gridstake_ready{job="gridstake", instance="loading"}', values: 0x10 }
     alert_rule_test:
       - alertname: GridstakeReplicaBehind
-        eval_time: 4m
+        eval_time: 5m
         exp_alerts:
           - exp_labels: { severity: warning, job: gridstake, instance: stuck }
-            exp_annotations: { summary: stuck is over a minute behind another replica. }
+            exp_annotations: { summary: stuck is over two minutes behind another replica. }
 
   - name: stakes that keep failing are critical, but a short failover is not
-    interval: 1m
+    interval: 61s
     input_series:
       - { series: 'gridstake_claims_total{job="gridstake", instance="a", outcome="failed"}', values: 0+5x10 }
       - { series: 'gridstake_claims_total{job="gridstake", instance="b", outcome="failed"}', values: 0x2 900x7 }
     alert_rule_test:
       - alertname: GridstakeStakesFailing
-        eval_time: 5m
+        eval_time: 6m
         exp_alerts:
           - exp_labels: { severity: critical, job: gridstake, instance: a, outcome: failed }
             exp_annotations: { summary: a cannot commit stakes. Its log has the cause. }
@@ -84,7 +85,7 @@ tests:
       - { expr: 'count_over_time(ALERTS{instance="b", alertstate="firing"}[10m])', eval_time: 10m, exp_samples: [] }
 
   - name: one burst of refusals shows a full registry, for five minutes
-    interval: 1m
+    interval: 61s
     input_series:
       - { series: 'process_start_time_seconds{job="gridstake", instance="a"}', values: 0x20 }
       - { series: 'gridstake_refusals_total{job="gridstake", instance="a", code="registry_full"}', values: 0x9 500x10 }
@@ -98,7 +99,7 @@ tests:
       - { alertname: GridstakeRegistryFull, eval_time: 16m, exp_alerts: [] }
 
   - name: so does a burst before a server's first scrape
-    interval: 1m
+    interval: 61s
     input_series:
       - { series: 'process_start_time_seconds{job="gridstake", instance="a"}', values: _ 50x10 }
       - { series: 'gridstake_refusals_total{job="gridstake", instance="a", code="registry_full"}', values: _ 500x10 }
@@ -107,7 +108,7 @@ tests:
       - { alertname: GridstakeRegistryFull, eval_time: 7m, exp_alerts: [] }
 
   - name: the replica with the lowest limit warns first
-    interval: 1m
+    interval: 61s
     input_series:
       - { series: 'gridstake_live_claims{job="gridstake", instance="a"}', values: 900x2 950x3 }
       - { series: 'gridstake_live_claims{job="gridstake", instance="b"}', values: 900x2 950x3 }
@@ -122,7 +123,7 @@ tests:
             exp_annotations: { summary: The registry holds 95% of the claims that it may. }
 
   - name: overload is measured over all replicas, and without the probes
-    interval: 1m
+    interval: 61s
     input_series:
       - { series: 'gridstake_claims_total{job="gridstake", instance="a", outcome="shed"}', values: 0+150x10 }
       - { series: 'gridstake_claims_total{job="gridstake", instance="b", outcome="granted"}', values: 0+450x10 }
@@ -132,18 +133,18 @@ tests:
     alert_rule_test:
       - { alertname: GridstakeSheddingLoad, eval_time: 4m, exp_alerts: [] }
       - alertname: GridstakeSheddingLoad
-        eval_time: 6m
+        eval_time: 7m
         exp_alerts:
           - exp_labels: { severity: warning }
             exp_annotations: { summary: 25% of stakes are turned away by a full queue or the rate limit. }
       - alertname: GridstakeServerErrors
-        eval_time: 6m
+        eval_time: 7m
         exp_alerts:
           - exp_labels: { severity: warning }
             exp_annotations: { summary: 25% of requests get a 5xx status. }
 
   - name: a slow disk
-    interval: 1m
+    interval: 61s
     input_series:
       - { series: 'gridstake_commit_duration_seconds_bucket{job="gridstake", instance="a", le="0.25"}', values: 0+98x10 }
       - { series: 'gridstake_commit_duration_seconds_bucket{job="gridstake", instance="a", le="0.5"}', values: 0+100x10 }
@@ -153,12 +154,12 @@ tests:
       - { series: 'gridstake_http_request_duration_seconds_bucket{job="gridstake", method="POST", route="/claims", le="+Inf"}', values: 0+100x10 }
     alert_rule_test:
       - alertname: GridstakeSlowCommits
-        eval_time: 6m
+        eval_time: 7m
         exp_alerts:
           - exp_labels: { severity: warning, job: gridstake, instance: a }
             exp_annotations: { summary: Over 1% of commits on a take more than 250 ms. }
       - alertname: GridstakeSlowStakes
-        eval_time: 6m
+        eval_time: 7m
         exp_alerts:
           - exp_labels: { severity: warning }
             exp_annotations: { summary: Over 1% of stakes take more than 500 ms. }
