@@ -39,7 +39,8 @@ func TestTheExampleScripts(t *testing.T) {
 	s := servertest.Start(t)
 	for range 2 {
 		shell(t, s, "..", "examples/claims.sh", `"plot_taken"`, `{"staked":true,"last":false`, `"longest_side":10`)
-		shell(t, s, "..", "examples/paid-sale.sh", `"expires_at"`, `"not_found"`, `"ada","order-1",0,0,10,10,`, `"cy","order-3",10,0,10,10,`)
+		shell(t, s, "..", "examples/paid-sale.sh", `"mismatch"`, "order-1/1 was delivered", `"not_found"`, "order-2/1 was not delivered",
+			`"ada","order-1/2",10,0,10,10,`, `"cy","order-3/1",20,0,10,10,`)
 	}
 	shell(t, s, "..", "examples/territory.sh", `"owner":"BLACK"`, "WHITE:\n3 0\n", `"dead_source":"estimate"`, `"warnings":[]`)
 	shell(t, s, "..", "examples/tiling.sh", `"count":5`, "15 15\n", " 0 ")
@@ -64,11 +65,14 @@ func TestTheManualsCurlCalls(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("..", page))
 			must(t, err)
+			if strings.Contains(string(text), "| jq") {
+				servertest.Need(t, "jq")
+			}
 			s, dir := servertest.Start(t, args...), t.TempDir()
 			must(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
 			script, shown := "curl() { command curl -sS \"$@\"; }\n", ""
 			for _, e := range example.FindAllStringSubmatch(string(text), -1) {
-				if strings.Contains(e[1], "curl ") {
+				if strings.Contains(e[1], "curl ") || strings.Contains(e[1], "transact '") {
 					script += strings.ReplaceAll(e[1], "localhost:8080", s.URL)
 					for _, comment := range arrow.FindAllStringSubmatch(e[1], -1) {
 						shown += comment[1] + "..."

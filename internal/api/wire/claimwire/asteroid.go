@@ -178,7 +178,7 @@ func formatTime(t time.Time) *string {
 }
 
 // AsteroidOf returns the reply about an asteroid.
-func AsteroidOf(s store.Survey) Asteroid {
+func AsteroidOf(s store.Summary) Asteroid {
 	a := Asteroid{
 		Name:              s.Name,
 		Bounds:            boxOf(s.Rules.Bounds),
@@ -205,7 +205,7 @@ type AsteroidPage struct {
 }
 
 // AsteroidPageOf returns a page of asteroids, after which there may be more.
-func AsteroidPageOf(summaries []store.Survey, more bool) AsteroidPage {
+func AsteroidPageOf(summaries []store.Summary, more bool) AsteroidPage {
 	var page AsteroidPage
 	for _, s := range summaries {
 		page.Asteroids = append(page.Asteroids, AsteroidOf(s))
