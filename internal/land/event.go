@@ -52,10 +52,6 @@ func (e *Event) AboutClaim() bool {
 	return e.Type == Staked || e.Type == Released || e.Type == Confirmed
 }
 
-// Continues reports whether e is the first half of a transfer or a resize.
-// No reader of live claims may see it without the next event.
-func (e *Event) Continues() bool { return e.Reason == Transferred || e.Reason == Resized }
-
 // An EventFilter selects from the history of claims. A field that is zero selects all.
 type EventFilter struct {
 	Filter

@@ -7,6 +7,7 @@ import (
 
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
+	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
 
@@ -109,13 +110,14 @@ func (r *Registry) audit(ctx context.Context, through land.Mark) {
 
 // auditFrom returns the last mark that it found sound.
 func (r *Registry) auditFrom(ctx context.Context, checked, through land.Mark) (land.Mark, error) {
-	pacer := newPacer(ctx)
+	job, turns := share.NewJob(ctx, "", nil), r.newBackgroundQueue()
+	defer job.Done()
 	for e, err := range journal.Between(ctx, r.journal, checked, through) {
 		if err != nil {
 			return checked, err
 		}
 		checked = e.Mark
-		if err := pacer.pause(); err != nil {
+		if err := job.Turn(turns); err != nil {
 			return checked, err
 		}
 	}

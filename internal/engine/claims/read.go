@@ -89,7 +89,7 @@ func (r *Registry) List(ctx context.Context, f land.Filter, after land.Position,
 	if err := r.catchUp(ctx, f.Asteroid); err != nil {
 		return store.Page{}, err
 	}
-	return r.store.List(f, after, limit), nil
+	return r.store.ListByID(ctx, f, after, limit)
 }
 
 // Summary describes an asteroid.
@@ -120,11 +120,12 @@ func (r *Registry) CatchUp(ctx context.Context, asteroid string) (Reader, error)
 }
 
 // LongestOf returns the limit longest of the live claims that match a filter: the earliest first, on a tie.
-func (r Reader) LongestOf(_ context.Context, f land.Filter, limit int) (store.Page, error) {
-	return r.registry.store.LongestOf(f, limit), nil
+func (r Reader) LongestOf(ctx context.Context, f land.Filter, limit int) (store.Page, error) {
+	return r.registry.store.ListLongest(ctx, f, limit)
 }
 
-// Coverage says how much of each pixel of a map tile is claimed.
-func (r Reader) Coverage(asteroid string, z, x, y int) *store.Coverage {
-	return r.registry.store.Coverage(asteroid, z, x, y)
-}
+// View returns the live claims that match a filter as of now, for an export.
+func (r Reader) View(f land.Filter) *store.View { return r.registry.store.ViewOf(f) }
+
+// Plots returns the plots of an asteroid, for a map.
+func (r Reader) Plots(asteroid string) store.Plots { return r.registry.store.Plots(asteroid) }

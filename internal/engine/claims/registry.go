@@ -20,6 +20,7 @@ import (
 
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
+	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
 
@@ -98,7 +99,7 @@ func (r *Registry) Run(ctx context.Context) error {
 	r.health.outage.CompareAndSwap(&errLoading, nil) // unless the first commit has started another
 	close(r.loaded)
 
-	snapshots := newSnapshotter(r.journal, r.health, r.config, loaded)
+	snapshots := r.newSnapshotter(loaded)
 	var background sync.WaitGroup
 	background.Go(func() { snapshots.run(ctx) })
 	background.Go(func() { r.audit(ctx, loaded.snapshot) })
@@ -198,4 +199,19 @@ func (r *Registry) submit(changes int, decide func(*round) (putOff bool)) error 
 	}
 	<-request.done
 	return request.err
+}
+
+// newBackgroundQueue returns turns for one task in the background, which run at full speed but for a rush.
+func (r *Registry) newBackgroundQueue() *share.Queue {
+	return share.NewQueue(1, share.NewRush(r.Submitted).UnderWay)
+}
+
+// sleep waits for some time, or returns the error of a context that ends sooner.
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
+	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
 
@@ -28,25 +29,28 @@ type snapshotter struct {
 	health  *health
 	log     *slog.Logger
 	every   land.Position
+	turns   *share.Queue
 
 	saved    land.Position // of the newest snapshot that is known to be good
 	unusable land.Mark     // of one that is known not to be
 }
 
-func newSnapshotter(j journal.Journal, h *health, config Config, state loaded) *snapshotter {
-	return &snapshotter{j, state.store, h, config.Log, config.SnapshotEvery, state.snapshot.Position, state.unusable}
+func (r *Registry) newSnapshotter(state loaded) *snapshotter {
+	return &snapshotter{
+		journal: r.journal, store: state.store, health: r.health, log: r.config.Log, every: r.config.SnapshotEvery,
+		turns: r.newBackgroundQueue(), saved: state.snapshot.Position, unusable: state.unusable,
+	}
 }
 
 // run takes snapshots as events gather, until ctx ends. A larger store waits for more events,
 // so that the cost of snapshots for each event stays the same.
 func (s *snapshotter) run(ctx context.Context) {
-	paced := func(w io.Writer) io.Writer { return pacedWriter{w, newPacer(ctx)} }
 	for wait := snapshotPoll; sleep(ctx, wait) == nil; {
 		wait = snapshotPoll
 		if s.health.turnedAway() != nil || !s.isBehindBy(ctx, max(s.every, land.Position(s.store.Len()/4))) {
 			continue
 		}
-		if err := s.take(ctx, paced); err != nil && ctx.Err() == nil {
+		if err := s.take(ctx); err != nil && ctx.Err() == nil {
 			s.warn(err)
 			wait = remindEvery
 		}
@@ -60,8 +64,7 @@ func (s *snapshotter) takeLast() {
 	if !s.isBehindBy(ctx, max(1, land.Position(s.store.Len()/100))) {
 		return
 	}
-	atFullSpeed := func(w io.Writer) io.Writer { return w }
-	if err := s.take(ctx, atFullSpeed); err != nil {
+	if err := s.take(ctx); err != nil {
 		s.warn(err)
 	}
 }
@@ -82,19 +85,34 @@ func (s *snapshotter) isBehindBy(ctx context.Context, events land.Position) bool
 	return head-s.saved >= events
 }
 
-func (s *snapshotter) take(ctx context.Context, pace func(io.Writer) io.Writer) error {
+func (s *snapshotter) take(ctx context.Context) error {
+	job := share.NewJob(ctx, "", nil)
+	defer job.Done()
 	started, written := time.Now(), false
 	view := s.store.View()
-	defer view.Close()
 	err := s.journal.SaveSnapshot(ctx, view.Mark(), func(w io.Writer) error {
 		written = true // It is not while another replica is saving one.
-		return view.WriteSnapshot(pace(w))
+		return view.WriteSnapshot(writerInTurns{w, job, s.turns})
 	})
 	if err == nil && written {
 		s.saved = view.Mark().Position
 		s.log.Info("snapshot saved", "position", s.saved, "took", time.Since(started))
 	}
 	return err
+}
+
+// A writerInTurns waits for a turn before each write.
+type writerInTurns struct {
+	w     io.Writer
+	job   *share.Job
+	turns *share.Queue
+}
+
+func (w writerInTurns) Write(p []byte) (int, error) {
+	if err := w.job.Turn(w.turns); err != nil {
+		return 0, err
+	}
+	return w.w.Write(p)
 }
 
 // noteOthersSnapshot spares this replica a snapshot if another has just saved one.

@@ -104,8 +104,7 @@ func (r *round) nearestFree(a land.Asteroid, s *Stake) (_ land.Plot, found bool)
 	if bounds.Empty() || !bounds.Contains(s.Plot) { // Only an override can have asked for land outside them.
 		bounds = land.Grid
 	}
-	plot, found, _ := r.draft.NearestFree(a.Name, s.Plot, s.MaxShift, bounds, maxSearch)
-	return plot, found
+	return r.draft.NearestFreePlot(a.Name, s.Plot, s.MaxShift, bounds, maxSearch)
 }
 
 // Each check below returns the refusal, or nil. Transfers, resizes and releases use some of them too.

@@ -215,13 +215,12 @@ func (w *world) checkReplicasEqualAFullReplay() error {
 }
 
 func stateOf(r *replica) ([]byte, error) {
-	view, err := r.View(context.Background(), "")
+	reader, err := r.CatchUp(context.Background(), "")
 	if err != nil {
 		return nil, err
 	}
-	defer view.Close()
 	var state bytes.Buffer
-	err = view.WriteSnapshot(&state)
+	err = reader.View(land.Filter{}).WriteSnapshot(&state)
 	return state.Bytes(), err
 }
 
