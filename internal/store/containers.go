@@ -189,7 +189,11 @@ func (l *idList) remove(id land.Position) {
 	n := l.runOf(id)
 	run := &l.runs[n]
 	i, _ := slices.BinarySearch(run.offsets, uint32(id-run.base))
-	run.offsets = slices.Concat(run.offsets[:i], run.offsets[i+1:])
+	if i == 0 { // as when holds expire
+		run.offsets = run.offsets[1:]
+	} else {
+		run.offsets = slices.Concat(run.offsets[:i], run.offsets[i+1:])
+	}
 	if len(run.offsets) == 0 {
 		l.runs = fit(slices.Delete(l.runs, n, n+1))
 	}
