@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"gridstake/internal/land"
-	. "gridstake/internal/testonly/sample"
+	"gridstake/internal/testonly/sample"
 )
 
 // A town is about n lots along roads that are 2 wide. One more plot blocks the far end of each road.
@@ -29,16 +29,16 @@ var towns = []town{
 // streets plans parallel streets one after another, with lots of depths from 10 to 10 + raggedness.
 func streets(n, count, raggedness int32) (plots, roads []land.Plot) {
 	const frontage = 3
-	random := Seeded(1)
+	random := sample.Seeded(1)
 	length := n / count / 2 * frontage
 	for street := range count {
 		y := 1001 + street*(2*raggedness+23)
 		for x := int32(0); x < length; x += frontage {
 			north, south := 10+random.Int32N(raggedness+1), 10+random.Int32N(raggedness+1)
-			plots = append(plots, Rectangle(x, y-north, frontage, north), Rectangle(x, y+2, frontage, south))
+			plots = append(plots, sample.Rectangle(x, y-north, frontage, north), sample.Rectangle(x, y+2, frontage, south))
 		}
-		plots = append(plots, Rectangle(length-1, y, 1, 2))
-		roads = append(roads, Rectangle(0, y, length, 2))
+		plots = append(plots, sample.Rectangle(length-1, y, 1, 2))
+		roads = append(roads, sample.Rectangle(0, y, length, 2))
 	}
 	return plots, roads
 }
@@ -49,13 +49,13 @@ func cityGrid(n int32) (plots, roads []land.Plot) {
 	side := int32(math.Sqrt(float64(n))) / 2
 	for row := range 2 * side {
 		for column := range 2 * side {
-			plots = append(plots, Rectangle(column/2*block+column%2*lot, row/2*block+row%2*lot, lot, lot))
+			plots = append(plots, sample.Rectangle(column/2*block+column%2*lot, row/2*block+row%2*lot, lot, lot))
 		}
 	}
 	for i := range side - 1 {
 		at, length := i*block+2*lot, side*block
-		plots = append(plots, Rectangle(length-1, at, 1, 2), Rectangle(at, length-1, 2, 1))
-		roads = append(roads, Rectangle(0, at, length, 2), Rectangle(at, 0, 2, length))
+		plots = append(plots, sample.Rectangle(length-1, at, 1, 2), sample.Rectangle(at, length-1, 2, 1))
+		roads = append(roads, sample.Rectangle(0, at, length, 2), sample.Rectangle(at, 0, 2, length))
 	}
 	return plots, roads
 }
@@ -63,7 +63,7 @@ func cityGrid(n int32) (plots, roads []land.Plot) {
 func transposed(plots, roads []land.Plot) (_, _ []land.Plot) {
 	for _, list := range [][]land.Plot{plots, roads} {
 		for i, p := range list {
-			list[i] = Rectangle(p.Min.Y, p.Min.X, p.Height(), p.Width())
+			list[i] = sample.Rectangle(p.Min.Y, p.Min.X, p.Height(), p.Width())
 		}
 	}
 	return plots, roads
@@ -82,16 +82,16 @@ var arrivals = []arrival{
 		return addAll(&Tree{}, plots)
 	}},
 	{"shuffled", func(plots, _ []land.Plot) *Tree {
-		Seeded(1).Shuffle(len(plots), func(i, j int) { plots[i], plots[j] = plots[j], plots[i] })
+		sample.Seeded(1).Shuffle(len(plots), func(i, j int) { plots[i], plots[j] = plots[j], plots[i] })
 		return addAll(&Tree{}, plots)
 	}},
 	{"after a restart", func(plots, _ []land.Plot) *Tree { return buildFrom(plots) }},
 	{"once the roads are cleared", func(plots, roads []land.Plot) *Tree {
 		var litter []land.Plot
-		random := Seeded(1)
+		random := sample.Seeded(1)
 		for range len(plots) / 50 {
-			road := Pick(random, roads...)
-			litter = append(litter, Square(road.Min.X+random.Int32N(road.Width()-1), road.Min.Y+random.Int32N(road.Height()-1)))
+			road := sample.Pick(random, roads...)
+			litter = append(litter, sample.Square(road.Min.X+random.Int32N(road.Width()-1), road.Min.Y+random.Int32N(road.Height()-1)))
 		}
 		tree := addAll(buildFrom(plots), litter)
 		for _, p := range litter {
@@ -133,9 +133,9 @@ func BenchmarkRoad(b *testing.B) {
 		for _, arrival := range arrivals {
 			b.Run(town.name+"/"+arrival.name, func(b *testing.B) {
 				plots, roads := town.plan(int32(*size))
-				tree, random := arrival.stake(plots, roads), Seeded(1)
+				tree, random := arrival.stake(plots, roads), sample.Seeded(1)
 				for b.Loop() {
-					if isFree(tree, Pick(random, roads...)) {
+					if isFree(tree, sample.Pick(random, roads...)) {
 						b.Fatal("a road is free")
 					}
 				}

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"gridstake/internal/land"
-	. "gridstake/internal/testonly/sample"
+	"gridstake/internal/testonly/sample"
 )
 
 func TestTheOrderOfArrivalCannotUnbalanceTheTree(t *testing.T) {
@@ -19,7 +19,7 @@ func TestTheOrderOfArrivalCannotUnbalanceTheTree(t *testing.T) {
 	}
 	var tree Tree
 	for i := range int32(1 << 15) {
-		tree.Add(Entry{Square(i, i), land.Position(i + 1)})
+		tree.Add(Entry{sample.Square(i, i), land.Position(i + 1)})
 	}
 	if d := depth(&tree.root); d > 12 {
 		t.Errorf("sorted plots made a tree %d deep", d)
@@ -50,7 +50,7 @@ func TestARoadIsSearchedWithoutItsLots(t *testing.T) {
 					}
 					search := IDSearch{Box: road, Through: root.last, Accept: func(Entry) bool { return true }, Want: 10, Budget: 2 * largeFork}
 					ids, _ := search.Run([]*Node{root})
-					Same(t, "the claims on the road", len(ids), 1)
+					sample.Same(t, "the claims on the road", len(ids), 1)
 				}
 			})
 		}
@@ -84,13 +84,13 @@ func checkProjections(t *testing.T, n *Node) (plots []land.Plot, known int) {
 				want = append(want, s)
 			}
 		}
-		Same(t, "a projection", n.projection(a), want)
+		sample.Same(t, "a projection", n.projection(a), want)
 	}
 	return plots, known
 }
 
 func TestProjectionsFollowEveryChangeAndAFrozenTreeNone(t *testing.T) {
-	random := Seeded(1)
+	random := sample.Seeded(1)
 	var tree Tree
 	var live []Entry
 	held := map[land.Plot]bool{}
@@ -100,9 +100,9 @@ func TestProjectionsFollowEveryChangeAndAFrozenTreeNone(t *testing.T) {
 		before := describe(frozen, true)
 		for i := range 400 {
 			// Most plots keep to 30 rows. A few bridge the gaps, or lie far off.
-			p := Rectangle(random.Int32N(3000), 10*random.Int32N(30), 1+random.Int32N(3), 1+random.Int32N(4))
+			p := sample.Rectangle(random.Int32N(3000), 10*random.Int32N(30), 1+random.Int32N(3), 1+random.Int32N(4))
 			if random.IntN(200) == 0 {
-				p = Rectangle(random.Int32N(9000), random.Int32N(900)-300, 1, 1+random.Int32N(30))
+				p = sample.Rectangle(random.Int32N(9000), random.Int32N(900)-300, 1, 1+random.Int32N(30))
 			}
 			if removals := []int{2, 7}[round/30]; len(live) > 0 && random.IntN(10) < removals {
 				j := random.IntN(len(live))
@@ -115,9 +115,9 @@ func TestProjectionsFollowEveryChangeAndAFrozenTreeNone(t *testing.T) {
 				tree.Add(live[len(live)-1])
 			}
 		}
-		Same(t, "the frozen tree", describe(frozen, true), before)
+		sample.Same(t, "the frozen tree", describe(frozen, true), before)
 		tree.Thaw()
-		Same(t, "the shape", describe(tree.Root(), false), describe(Build(slices.Clone(live)).Root(), false))
+		sample.Same(t, "the shape", describe(tree.Root(), false), describe(Build(slices.Clone(live)).Root(), false))
 		_, known := checkProjections(t, &tree.root)
 		checked += known
 	}
@@ -144,25 +144,25 @@ func describe(n *Node, withProjections bool) []string {
 func TestAreasAddUpBeyond64Bits(t *testing.T) {
 	var tree Tree
 	for i := range int32(100) {
-		tree.Add(Entry{Rectangle(-land.MaxCoord+i, -land.MaxCoord, 1<<30, 1<<30), land.Position(i + 1)})
+		tree.Add(Entry{sample.Rectangle(-land.MaxCoord+i, -land.MaxCoord, 1<<30, 1<<30), land.Position(i + 1)})
 	}
-	Same(t, "the area", tree.Root().Totals().Area(), 100*0x1p60)
+	sample.Same(t, "the area", tree.Root().Totals().Area(), 100*0x1p60)
 }
 
 func TestFillAgreesWithSet(t *testing.T) {
-	random := Seeded(1)
+	random := sample.Seeded(1)
 	var filled, set Bitmap
 	for range 200 {
-		frame := Rectangle(-random.Int32N(200), -random.Int32N(200), 1+random.Int32N(400), 1+random.Int32N(400))
+		frame := sample.Rectangle(-random.Int32N(200), -random.Int32N(200), 1+random.Int32N(400), 1+random.Int32N(400))
 		filled.Reset(frame)
 		set.Reset(frame)
 		var rectangles []land.Plot
 		for range random.IntN(20) {
-			p := Intersection(frame, Somewhere(random, frame, 800>>random.IntN(8), 800>>random.IntN(8)))
+			p := Intersection(frame, sample.Somewhere(random, frame, 800>>random.IntN(8), 800>>random.IntN(8)))
 			rectangles = append(rectangles, p)
 			set.Set(p)
 		}
 		filled.Fill(rectangles)
-		Same(t, "the words", filled.words, set.words)
+		sample.Same(t, "the words", filled.words, set.words)
 	}
 }

@@ -12,13 +12,13 @@ import (
 	"time"
 
 	"gridstake/internal/land"
-	. "gridstake/internal/testonly/sample"
+	"gridstake/internal/testonly/sample"
 )
 
 var size = flag.Int("claims", 1_000_000, "how many claims the benchmarks put in a store")
 
 // rushField is where the claims of a rush fall.
-var rushField = Rectangle(0, 0, 1_000_000, 1_000_000)
+var rushField = sample.Rectangle(0, 0, 1_000_000, 1_000_000)
 
 var rushOwners = func() []string {
 	names := make([]string, 100_000)
@@ -30,9 +30,9 @@ var rushOwners = func() []string {
 
 // rushClaims returns a source of small random plots, for random owners.
 func rushClaims(seed int) func(int32) land.Claim {
-	random := Seeded(seed)
+	random := sample.Seeded(seed)
 	return func(int32) land.Claim {
-		return land.Claim{Asteroid: land.DefaultAsteroid, Owner: Pick(random, rushOwners...), Plot: Somewhere(random, rushField, 50, 50)}
+		return land.Claim{Asteroid: land.DefaultAsteroid, Owner: sample.Pick(random, rushOwners...), Plot: sample.Somewhere(random, rushField, 50, 50)}
 	}
 }
 
@@ -96,16 +96,18 @@ func stakeIfFree(d *Draft, c land.Claim) {
 func BenchmarkAwkwardLand(b *testing.B) {
 	const n = 200_000
 	for name, shape := range map[string]func(i int32) land.Plot{
-		"random plots": func(i int32) land.Plot { return Somewhere(Seeded(int(i)), Rectangle(0, 0, n, n), 50, 50) },
-		"sorted plots": func(i int32) land.Plot { return Square(2*i, 2*i) },
+		"random plots": func(i int32) land.Plot {
+			return sample.Somewhere(sample.Seeded(int(i)), sample.Rectangle(0, 0, n, n), 50, 50)
+		},
+		"sorted plots": func(i int32) land.Plot { return sample.Square(2*i, 2*i) },
 		"crossing strips": func(i int32) land.Plot {
-			return []land.Plot{Rectangle(0, i, n, 1), Rectangle(i-1, 0, 1, n)}[i%2]
+			return []land.Plot{sample.Rectangle(0, i, n, 1), sample.Rectangle(i-1, 0, 1, n)}[i%2]
 		},
 		"rings": func(i int32) land.Plot {
 			const middle = n / 2
 			r := 2 * (1 + i/4)
 			near, far := middle-r, middle+r
-			return []land.Plot{Rectangle(near, near, 2*r, 1), Rectangle(far, near, 1, 2*r), Rectangle(near+1, far, 2*r, 1), Rectangle(near, near+1, 1, 2*r)}[i%4]
+			return []land.Plot{sample.Rectangle(near, near, 2*r, 1), sample.Rectangle(far, near, 1, 2*r), sample.Rectangle(near+1, far, 2*r, 1), sample.Rectangle(near, near+1, 1, 2*r)}[i%4]
 		},
 	} {
 		b.Run(name, func(b *testing.B) {
@@ -118,9 +120,9 @@ func BenchmarkAwkwardLand(b *testing.B) {
 				s.Apply(d.Events())
 			}
 			staking := time.Since(started)
-			d, random := s.Draft(nil), Seeded(1)
+			d, random := s.Draft(nil), sample.Seeded(1)
 			for b.Loop() {
-				isFree(d, Square(random.Int32N(n)|1, random.Int32N(n)|1))
+				isFree(d, sample.Square(random.Int32N(n)|1, random.Int32N(n)|1))
 			}
 			b.ReportMetric(float64(staking.Nanoseconds())/n, "ns/stake")
 		})
@@ -133,14 +135,14 @@ func BenchmarkHotSpot(b *testing.B) {
 	for _, maxShift := range []int32{200, 1000} {
 		for _, sides := range [][2]int32{{1, 1}, {10, 10}, {50, 50}, {1, 20}, {1, 50}} {
 			b.Run(fmt.Sprintf("max_shift %d/sides %d to %d", maxShift, sides[0], sides[1]), func(b *testing.B) {
-				random := Seeded(1)
+				random := sample.Seeded(1)
 				side := func() int32 { return sides[0] + random.Int32N(1+sides[1]-sides[0]) }
 				for b.Loop() {
 					s := New()
 					for range stakes / 128 {
 						d := s.Draft(nil)
 						for range 128 {
-							found, ok := d.NearestFreePlot(land.DefaultAsteroid, Rectangle(0, 0, side(), side()), maxShift, land.Grid, 2000)
+							found, ok := d.NearestFreePlot(land.DefaultAsteroid, sample.Rectangle(0, 0, side(), side()), maxShift, land.Grid, 2000)
 							if ok {
 								addPlot(d, found)
 							}
@@ -180,7 +182,7 @@ func BenchmarkSnapshot(b *testing.B) {
 		b.ReportAllocs()
 		v := s.View()
 		for b.Loop() {
-			Same(b, "WriteSnapshot", v.WriteSnapshot(io.Discard), nil)
+			sample.Same(b, "WriteSnapshot", v.WriteSnapshot(io.Discard), nil)
 		}
 		reportEach(b, *size, "claim")
 		b.ReportMetric(float64(len(snapshot))/float64(*size), "B/claim")
@@ -190,7 +192,7 @@ func BenchmarkSnapshot(b *testing.B) {
 	b.Run("read", func(b *testing.B) {
 		for b.Loop() {
 			_, err := ReadSnapshot(bytes.NewReader(snapshot))
-			Same(b, "ReadSnapshot", err, nil)
+			sample.Same(b, "ReadSnapshot", err, nil)
 		}
 		reportEach(b, *size, "claim")
 	})
@@ -208,7 +210,7 @@ func BenchmarkSnapshot(b *testing.B) {
 // benchmarkSnapshotInARush replaces claims as fast as it can while a snapshot is written. It reports the longest
 // time that a batch took to apply, and the memory that only the view kept.
 func benchmarkSnapshotInARush(b *testing.B, s *Store) {
-	claims, random := rushClaims(2), Seeded(2)
+	claims, random := rushClaims(2), sample.Seeded(2)
 	var pause time.Duration
 	var kept float64
 	for b.Loop() {
@@ -226,7 +228,7 @@ func benchmarkSnapshotInARush(b *testing.B, s *Store) {
 			s.Apply(d.Events())
 			pause = max(pause, time.Since(started))
 		}
-		Same(b, "WriteSnapshot", <-written, nil)
+		sample.Same(b, "WriteSnapshot", <-written, nil)
 		open := liveHeap()
 		runtime.KeepAlive(v)
 		kept = max(kept, open-liveHeap())
@@ -247,7 +249,7 @@ func BenchmarkListLongest(b *testing.B) {
 		})
 		for name, f := range map[string]land.Filter{
 			"all":                   {},
-			"a quarter of the land": {Box: Rectangle(0, 0, 500_000, 500_000)},
+			"a quarter of the land": {Box: sample.Rectangle(0, 0, 500_000, 500_000)},
 			"an owner":              {Owner: rushOwners[0]},
 			"the owner of 2%":       {Owner: "whale"},
 		} {
@@ -264,7 +266,7 @@ func BenchmarkListLongest(b *testing.B) {
 // owner's 200,000 small plots. It reports the longest that one took.
 func BenchmarkApplyBesideLongReads(b *testing.B) {
 	s := stakeAll(400_000, func(i int32) land.Claim {
-		return land.Claim{Owner: []string{"ada", "bo"}[i%2], Plot: Rectangle(i, 0, 1, 1+i%2)}
+		return land.Claim{Owner: []string{"ada", "bo"}[i%2], Plot: sample.Rectangle(i, 0, 1, 1+i%2)}
 	})
 	ctx, cancel := context.WithCancel(b.Context())
 	var readers sync.WaitGroup
@@ -281,7 +283,7 @@ func BenchmarkApplyBesideLongReads(b *testing.B) {
 	for x := int32(0); b.Loop(); x++ {
 		time.Sleep(10 * time.Millisecond)
 		d := s.Draft(nil)
-		addPlot(d, Square(x, 10))
+		addPlot(d, sample.Square(x, 10))
 		started := time.Now()
 		s.Apply(d.Events())
 		slowest = max(slowest, time.Since(started))

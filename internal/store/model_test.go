@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"gridstake/internal/land"
-	. "gridstake/internal/testonly/sample"
+	"gridstake/internal/testonly/sample"
 )
 
 func TestAgreesWithABruteForceModel(t *testing.T) {
 	for seed, field := range []int32{12, 300, 100_000, land.MaxCoord} {
 		t.Run(fmt.Sprint("in a field of ", field), func(t *testing.T) {
-			w, s := &world{Rand: Seeded(seed), field: field}, New()
+			w, s := &world{Rand: sample.Seeded(seed), field: field}, New()
 			var journal []land.Event
 			var views []openView
 			// The store grows past several leaves and runs, shrinks to nothing, and grows again.
@@ -33,7 +33,7 @@ func TestAgreesWithABruteForceModel(t *testing.T) {
 					views = slices.Delete(views, i, i+1)
 				}
 				if w.IntN(5) == 0 {
-					s = w.restart(t, s, journal, Pick(w.Rand, views...).snapshot)
+					s = w.restart(t, s, journal, sample.Pick(w.Rand, views...).snapshot)
 				}
 			}
 		})
@@ -52,13 +52,13 @@ func (w *world) restart(t *testing.T, running *Store, journal []land.Event, snap
 	for _, loader := range []*Loader{NewLoader(), resumed} {
 		loader.Add(journal[loader.Mark().Position:])
 		s := loader.Store()
-		Same(t, "Mark", s.Mark(), journal[len(journal)-1].Mark)
-		Same(t, "the snapshot", snapshotOf(t, s), snapshotOf(t, running))
+		sample.Same(t, "Mark", s.Mark(), journal[len(journal)-1].Mark)
+		sample.Same(t, "the snapshot", snapshotOf(t, s), snapshotOf(t, running))
 		w.checkStore(t, s)
 		w.checkDraft(t, s.Draft(nil))
 		stores = append(stores, s)
 	}
-	return Pick(w.Rand, stores...)
+	return sample.Pick(w.Rand, stores...)
 }
 
 // An openView is a view with what was true when it was opened.
@@ -83,8 +83,8 @@ func (w *world) checkView(t *testing.T, v openView) {
 		sameClaims(t, fmt.Sprint("the view of ", f), slices.Collect(view.All()), v.live.where(f.Match))
 	}
 	var late bytes.Buffer
-	Same(t, "WriteSnapshot", v.WriteSnapshot(&late), nil)
-	Same(t, "a snapshot that is written late", late.Bytes(), v.snapshot)
+	sample.Same(t, "WriteSnapshot", v.WriteSnapshot(&late), nil)
+	sample.Same(t, "a snapshot that is written late", late.Bytes(), v.snapshot)
 }
 
 func (m model) summary(asteroid string) Summary {
@@ -102,41 +102,41 @@ func sameSummary(t *testing.T, got, want Summary) {
 	if ratio := got.Area / want.Area; want.Area > 1<<53 && 1-1e-12 < ratio && ratio < 1+1e-12 {
 		got.Area = want.Area
 	}
-	Same(t, "Summary", got, want)
+	sample.Same(t, "Summary", got, want)
 }
 
 func (w *world) checkDraft(t *testing.T, d *Draft) {
 	t.Helper()
-	Same(t, "Len", d.Len(), len(w.live))
+	sample.Same(t, "Len", d.Len(), len(w.live))
 	for range 20 {
 		probe := w.probe()
 		holder, _ := w.live.holder(probe.Asteroid, probe.Plot)
 		got, _ := d.Holder(probe.Asteroid, probe.Plot)
-		Same(t, "Holder", got, holder)
+		sample.Same(t, "Holder", got, holder)
 
 		inTheWay := w.live.where(land.Filter{Asteroid: probe.Asteroid, Box: probe.Plot}.Match)
 		got, found := d.OverlappingOther(probe.Asteroid, probe.Plot, 0)
-		Same(t, "Overlapping", [2]bool{found, slices.Contains(inTheWay, got)}, [2]bool{len(inTheWay) > 0, len(inTheWay) > 0})
+		sample.Same(t, "Overlapping", [2]bool{found, slices.Contains(inTheWay, got)}, [2]bool{len(inTheWay) > 0, len(inTheWay) > 0})
 		others := inTheWay.where(func(c land.Claim) bool { return c != holder })
 		got, found = d.OverlappingOther(probe.Asteroid, probe.Plot, holder.ID)
-		Same(t, "OverlappingOther", [2]bool{found, slices.Contains(others, got)}, [2]bool{len(others) > 0, len(others) > 0})
+		sample.Same(t, "OverlappingOther", [2]bool{found, slices.Contains(others, got)}, [2]bool{len(others) > 0, len(others) > 0})
 
 		ref := cmp.Or(probe.Ref, "lot 1")
 		want, _ := w.live.byRef(probe.Asteroid, probe.Owner, ref)
 		got, _ = d.ByRef(probe.Asteroid, probe.Owner, ref)
-		Same(t, "ByRef", got, want)
+		sample.Same(t, "ByRef", got, want)
 
-		id := cmp.Or(Pick(w.Rand, probe.ID, probe.Replaces), 1+land.Position(w.Int64N(int64(d.Next()))))
+		id := cmp.Or(sample.Pick(w.Rand, probe.ID, probe.Replaces), 1+land.Position(w.Int64N(int64(d.Next()))))
 		want, _ = w.live.first(func(c land.Claim) bool { return c.ID == id })
 		got, _ = d.Claim(id)
-		Same(t, "Claim", got, want)
+		sample.Same(t, "Claim", got, want)
 		want, _ = w.live.first(func(c land.Claim) bool { return c.Replaces == id })
 		got, _ = d.Replacement(id)
-		Same(t, "Replacement", got, want)
+		sample.Same(t, "Replacement", got, want)
 	}
 	for range 4 {
 		f, through, limit := w.filter(), d.Next()-land.Position(w.IntN(400)), 1+w.IntN(300)
-		spared := Pick(w.Rand, "", "", land.DefaultAsteroid, "ceres")
+		spared := sample.Pick(w.Rand, "", "", land.DefaultAsteroid, "ceres")
 		spare := func(r land.Rules) bool { return r == rulesOf[spared] }
 		if spared == "" {
 			spare = nil
@@ -144,12 +144,12 @@ func (w *world) checkDraft(t *testing.T, d *Draft) {
 		want := w.live.where(func(c land.Claim) bool { return f.Match(c) && c.ID <= through && c.Asteroid != spared })
 		got, more := d.Select(f, through, limit, spare)
 		sameClaims(t, fmt.Sprint("Select ", f), got, want.upTo(limit))
-		Same(t, "Select has more", more, len(want) > limit)
+		sample.Same(t, "Select has more", more, len(want) > limit)
 	}
 	f := land.Filter{Asteroid: w.asteroid(), Owner: cmp.Or(w.owner(), "ada")}
 	now, stored := w.time(), w.live.where(func(c land.Claim) bool { return c.Asteroid == f.Asteroid && c.ID < d.first })
 	sameClaims(t, "DueHolds", slices.Collect(d.DueHolds(f.Asteroid, now)), stored.due(now))
-	Same(t, "Owned", d.Owned(f.Asteroid, f.Owner), len(w.live.where(f.Match)))
+	sample.Same(t, "Owned", d.Owned(f.Asteroid, f.Owner), len(w.live.where(f.Match)))
 	sameSummary(t, d.Summary(f.Asteroid), w.live.summary(f.Asteroid))
 }
 
@@ -161,7 +161,7 @@ func (m model) longestFirst() model {
 
 func (w *world) checkStore(t *testing.T, s *Store) {
 	t.Helper()
-	Same(t, "Len", s.Len(), len(w.live))
+	sample.Same(t, "Len", s.Len(), len(w.live))
 	last := map[string]land.Claim{}
 	for _, name := range asteroids {
 		var longest land.Claim
@@ -172,15 +172,15 @@ func (w *world) checkStore(t *testing.T, s *Store) {
 			}
 		}
 		got, _ := s.Last(name)
-		Same(t, "Last", got, last[name])
+		sample.Same(t, "Last", got, last[name])
 		got, _ = s.Longest(name)
-		Same(t, "Longest", got, longest)
+		sample.Same(t, "Longest", got, longest)
 		sameSummary(t, s.Summary(name), w.live.summary(name))
 	}
 	for range 10 {
 		probe := w.probe()
 		claim, held := w.live.holder(probe.Asteroid, probe.Plot)
-		Same(t, "Check", s.Check(probe.Asteroid, probe.Plot), Standing{held, held && claim == last[probe.Asteroid], claim})
+		sample.Same(t, "Check", s.Check(probe.Asteroid, probe.Plot), Standing{held, held && claim == last[probe.Asteroid], claim})
 
 		f, limit := w.filter(), 1+w.IntN(150)
 		matches := w.live.where(f.Match)
@@ -189,15 +189,15 @@ func (w *world) checkStore(t *testing.T, s *Store) {
 	}
 
 	holds := w.live.where(land.Claim.IsHold)
-	Same(t, "Holds", s.Holds(), len(holds))
-	now := Pick(w.Rand, w.time(), time.UnixMilli(1))
+	sample.Same(t, "Holds", s.Holds(), len(holds))
+	now := sample.Pick(w.Rand, w.time(), time.UnixMilli(1))
 	var overdue []string
 	for _, c := range holds.due(now) {
 		if !slices.Contains(overdue, c.Asteroid) {
 			overdue = append(overdue, c.Asteroid)
 		}
 	}
-	Same(t, "AsteroidsWithDueHolds", s.Draft(nil).AsteroidsWithDueHolds(now), overdue)
+	sample.Same(t, "AsteroidsWithDueHolds", s.Draft(nil).AsteroidsWithDueHolds(now), overdue)
 }
 
 func (m model) due(now time.Time) model {
@@ -208,7 +208,7 @@ func (m model) due(now time.Time) model {
 
 func TestRollbackLeavesADraftAsItWas(t *testing.T) {
 	for seed, field := range []int32{6, 300, 100_000} {
-		w, s := &world{Rand: Seeded(seed), field: field}, New()
+		w, s := &world{Rand: sample.Seeded(seed), field: field}, New()
 		for range 5 {
 			d := w.draft(s, 1+w.IntN(150), 0.1)
 			for range 8 {
@@ -235,8 +235,8 @@ func (w *world) tryAndRollBack(t *testing.T, d *Draft, depth int) {
 	}
 	d.Rollback(savepoint)
 	w.live = live
-	Same(t, "Events", d.Events(), events)
-	Same(t, "Next", d.Next(), next)
+	sample.Same(t, "Events", d.Events(), events)
+	sample.Same(t, "Next", d.Next(), next)
 	w.checkDraft(t, d)
 }
 

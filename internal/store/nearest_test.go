@@ -7,7 +7,7 @@ import (
 
 	"gridstake/internal/geometry"
 	"gridstake/internal/land"
-	. "gridstake/internal/testonly/sample"
+	"gridstake/internal/testonly/sample"
 )
 
 // nearestByBruteForce tries every shift, in the order that breaks ties.
@@ -15,7 +15,7 @@ func nearestByBruteForce(taken []land.Plot, plot land.Plot, maxShift int32, boun
 	nearest := int32(-1)
 	for dy := -maxShift; dy <= maxShift; dy++ {
 		for dx := -maxShift; dx <= maxShift; dx++ {
-			p, distance := Rectangle(plot.Min.X+dx, plot.Min.Y+dy, plot.Width(), plot.Height()), dx*dx+dy*dy
+			p, distance := sample.Rectangle(plot.Min.X+dx, plot.Min.Y+dy, plot.Width(), plot.Height()), dx*dx+dy*dy
 			if (nearest < 0 || distance < nearest) && bounds.Contains(p) && !slices.ContainsFunc(taken, p.Overlaps) {
 				found, nearest = p, distance
 			}
@@ -27,18 +27,18 @@ func nearestByBruteForce(taken []land.Plot, plot land.Plot, maxShift int32, boun
 func TestNearestFreeAgreesWithBruteForce(t *testing.T) {
 	outcomes := map[bool]int{}
 	for seed := range 60 {
-		random := Seeded(seed)
-		centre := Pick[int32](random, 0, -20, land.MaxCoord-30, -land.MaxCoord+6) // The last two are at the field's edges.
-		largest := Pick[int32](random, 1, 4, 12, 24)
+		random := sample.Seeded(seed)
+		centre := sample.Pick[int32](random, 0, -20, land.MaxCoord-30, -land.MaxCoord+6) // The last two are at the field's edges.
+		largest := sample.Pick[int32](random, 1, 4, 12, 24)
 		s := New()
 		d := s.Draft(nil)
 		var live model
 		for range 100 {
-			plot := Rectangle(centre+random.Int32N(12)-6, centre+random.Int32N(12)-6, 1+random.Int32N(largest), 1+random.Int32N(largest))
+			plot := sample.Rectangle(centre+random.Int32N(12)-6, centre+random.Int32N(12)-6, 1+random.Int32N(largest), 1+random.Int32N(largest))
 			maxShift := random.Int32N(45)
 			bounds := land.Grid
 			if random.IntN(3) == 0 { // The plot itself may be outside them.
-				bounds = geometry.Intersection(bounds, Rectangle(centre-random.Int32N(30), centre-random.Int32N(30), 40, 40))
+				bounds = geometry.Intersection(bounds, sample.Rectangle(centre-random.Int32N(30), centre-random.Int32N(30), 40, 40))
 			}
 			var taken []land.Plot
 			for _, c := range live {
@@ -46,8 +46,8 @@ func TestNearestFreeAgreesWithBruteForce(t *testing.T) {
 			}
 			want := nearestByBruteForce(taken, plot, maxShift, bounds)
 			got, ok := d.NearestFreePlot(land.DefaultAsteroid, plot, maxShift, bounds, 2000)
-			Same(t, fmt.Sprintf("seed %d, %v moved by %d in %v", seed, plot, maxShift, bounds), got, want)
-			Same(t, "ok", ok, !want.Empty())
+			sample.Same(t, fmt.Sprintf("seed %d, %v moved by %d in %v", seed, plot, maxShift, bounds), got, want)
+			sample.Same(t, "ok", ok, !want.Empty())
 			outcomes[ok]++
 
 			if ok {
@@ -71,23 +71,23 @@ func TestNearestFreeAgreesWithBruteForce(t *testing.T) {
 
 func TestNearestFreeGivesUpOnlyWhereItMustSearchACrowd(t *testing.T) {
 	const side = 100
-	d := stakeAll(side*side, func(i int32) land.Claim { return land.Claim{Plot: Square(i%side, i/side)} }).Draft(nil)
+	d := stakeAll(side*side, func(i int32) land.Claim { return land.Claim{Plot: sample.Square(i%side, i/side)} }).Draft(nil)
 
-	found, _ := d.NearestFreePlot(land.DefaultAsteroid, Square(3, 50), 1000, land.Grid, 2000)
-	Same(t, "near the crowd's edge", found, Square(-1, 50))
+	found, _ := d.NearestFreePlot(land.DefaultAsteroid, sample.Square(3, 50), 1000, land.Grid, 2000)
+	sample.Same(t, "near the crowd's edge", found, sample.Square(-1, 50))
 
-	_, ok := d.NearestFreePlot(land.DefaultAsteroid, Square(50, 50), 1000, land.Grid, 2000)
-	Same(t, "in its middle, a plot is found", ok, false)
+	_, ok := d.NearestFreePlot(land.DefaultAsteroid, sample.Square(50, 50), 1000, land.Grid, 2000)
+	sample.Same(t, "in its middle, a plot is found", ok, false)
 
-	found, _ = d.NearestFreePlot(land.DefaultAsteroid, Square(50, 50), 1000, land.Grid, side*side)
-	Same(t, "with no limit", found, Square(100, 50))
+	found, _ = d.NearestFreePlot(land.DefaultAsteroid, sample.Square(50, 50), 1000, land.Grid, side*side)
+	sample.Same(t, "with no limit", found, sample.Square(100, 50))
 }
 
 func TestNearestFreeTakesTheLargestPlots(t *testing.T) {
 	strip := land.Span(land.Grid.Min, land.Coord{X: land.MaxCoord, Y: -land.MaxCoord + 1000})
 	d := stakePlots([]land.Plot{strip}).Draft(nil)
 	found, _ := d.NearestFreePlot(land.DefaultAsteroid, strip, 1000, land.Grid, 2000)
-	Same(t, "a strip across the field", found, Rectangle(strip.Min.X, strip.Max.Y, strip.Width(), 1000))
+	sample.Same(t, "a strip across the field", found, sample.Rectangle(strip.Min.X, strip.Max.Y, strip.Width(), 1000))
 	_, ok := d.NearestFreePlot(land.DefaultAsteroid, land.Grid, 1000, land.Grid, 2000)
-	Same(t, "the whole field is free", ok, false)
+	sample.Same(t, "the whole field is free", ok, false)
 }

@@ -1,8 +1,6 @@
 package store
 
-import (
-	"gridstake/internal/land"
-)
+import "gridstake/internal/land"
 
 // maxCleared is how many filters a clearedUpTo remembers.
 const maxCleared = 4096
@@ -11,6 +9,16 @@ const maxCleared = 4096
 // That stays true, as new claims get greater ids. The next search for the filter starts there, so one that
 // must pass over millions of other claims gets further each time.
 type clearedUpTo map[selection]land.Position
+
+func (c clearedUpTo) set(f selection, id land.Position) {
+	if _, known := c[f]; !known && len(c) >= maxCleared {
+		for arbitrary := range c {
+			delete(c, arbitrary)
+			break
+		}
+	}
+	c[f] = id
+}
 
 // A selection is a filter, less the claims on some asteroids.
 type selection struct {
@@ -42,22 +50,13 @@ func (d *Draft) spared(f land.Filter, spare func(land.Rules) bool) asteroidSet {
 	return asteroidSet(set)
 }
 
-func (c clearedUpTo) set(f selection, id land.Position) {
-	if _, known := c[f]; !known && len(c) >= maxCleared {
-		for arbitrary := range c {
-			delete(c, arbitrary)
-			break
-		}
-	}
-	c[f] = id
-}
-
 // Select returns up to limit of the live claims that match a filter and whose id is at most through, oldest
 // first, and reports whether there may be more. Its work is bounded, so it may return few or none although there
 // are more. Releasing what it returns, and calling it again, always comes to an end.
 // It passes over the asteroids for whose rules spare reports true. Spare may be nil.
 func (d *Draft) Select(f land.Filter, through land.Position, limit int, spare func(land.Rules) bool) (claims []land.Claim, more bool) {
-	ids, complete := d.matchingStored(selection{f, d.spared(f, spare)}, min(through, d.first-1), limit+1) // One more shows whether there are more.
+	// One more than the limit shows whether there are more.
+	ids, complete := d.matchingStored(selection{f, d.spared(f, spare)}, min(through, d.first-1), limit+1)
 	for _, id := range ids {
 		if c, live := d.Claim(id); live {
 			claims = append(claims, c)

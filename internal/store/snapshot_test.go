@@ -18,7 +18,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"gridstake/internal/land"
-	. "gridstake/internal/testonly/sample"
+	"gridstake/internal/testonly/sample"
 )
 
 func snapshotOf(t testing.TB, s *Store) []byte {
@@ -41,7 +41,7 @@ func storeFrom(t testing.TB, snapshot io.Reader) *Store {
 }
 
 func sampleSnapshot(t testing.TB, changes int) []byte {
-	w, s := &world{Rand: Seeded(1), field: 1000}, New()
+	w, s := &world{Rand: sample.Seeded(1), field: 1000}, New()
 	s.Apply(w.draft(s, changes, 0.1).Events())
 	return snapshotOf(t, s)
 }
@@ -67,17 +67,17 @@ func TestASnapshotKeepsEveryField(t *testing.T) {
 	s.Apply([]land.Event{{Type: land.AsteroidPut, Asteroid: &ceres}, {Mark: mark, Type: land.Staked, Claim: claim}})
 
 	s = storeFrom(t, iotest.OneByteReader(bytes.NewReader(snapshotOf(t, s))))
-	Same(t, "the asteroid", s.Summary("ceres").Asteroid, ceres)
-	Same(t, "the page", list(s, land.Filter{}, 0, 10), Page{Claims: model{claim}, Position: mark.Position, Checksum: mark.Checksum})
+	sample.Same(t, "the asteroid", s.Summary("ceres").Asteroid, ceres)
+	sample.Same(t, "the page", list(s, land.Filter{}, 0, 10), Page{Claims: model{claim}, Position: mark.Position, Checksum: mark.Checksum})
 }
 
 func TestASnapshotOfAnySizeIsReadBack(t *testing.T) {
 	for _, n := range []int32{0, 1, 20_000} {
-		s := stakeAll(int(n), func(i int32) land.Claim { return land.Claim{Owner: fmt.Sprint(i % 5000), Plot: Square(i, -i)} })
+		s := stakeAll(int(n), func(i int32) land.Claim { return land.Claim{Owner: fmt.Sprint(i % 5000), Plot: sample.Square(i, -i)} })
 		again := storeFrom(t, bytes.NewReader(snapshotOf(t, s)))
 		sameClaims(t, "the claims", listAll(t, again, land.Filter{}, 1000), listAll(t, s, land.Filter{}, 1000))
 	}
-	Same(t, "the mark of no history", storeFrom(t, bytes.NewReader(snapshotOf(t, New()))).Mark(), land.Mark{})
+	sample.Same(t, "the mark of no history", storeFrom(t, bytes.NewReader(snapshotOf(t, New()))).Mark(), land.Mark{})
 }
 
 func TestADamagedSnapshotIsRefused(t *testing.T) {
@@ -118,7 +118,7 @@ func TestWriteSnapshotReportsAFailedWrite(t *testing.T) {
 	v := apart(10).View()
 	reader, writer := io.Pipe()
 	reader.Close()
-	Same(t, "the error", v.WriteSnapshot(writer), io.ErrClosedPipe)
+	sample.Same(t, "the error", v.WriteSnapshot(writer), io.ErrClosedPipe)
 }
 
 // FuzzReadSnapshot gives each input a right checksum, so that the store is built from whatever else passes.
@@ -127,7 +127,7 @@ func FuzzReadSnapshot(f *testing.F) {
 		sound := sampleSnapshot(f, changes)
 		f.Add(sound[:len(sound)-8])
 	}
-	repeated := snapshotOf(f, stakePlots(slices.Repeat([]land.Plot{Square(0, 0)}, 128)))
+	repeated := snapshotOf(f, stakePlots(slices.Repeat([]land.Plot{sample.Square(0, 0)}, 128)))
 	f.Add(repeated[:len(repeated)-8])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		snapshot := binary.LittleEndian.AppendUint64(slices.Clone(body), xxhash.Sum64(body))
@@ -144,18 +144,18 @@ func FuzzReadSnapshot(f *testing.F) {
 		}
 		s := loader.Store()
 		written := snapshotOf(t, s)
-		Same(t, "written again", snapshotOf(t, storeFrom(t, bytes.NewReader(written))), written)
+		sample.Same(t, "written again", snapshotOf(t, storeFrom(t, bytes.NewReader(written))), written)
 		applyReleases(s, listAll(t, s, land.Filter{}, 100))
-		Same(t, "the claims left", s.Len(), 0)
+		sample.Same(t, "the claims left", s.Len(), 0)
 	})
 }
 
 // The file was written by the release at 0656df4, which reads version 1 alone.
 func TestOnlyAnAdminOnlyAsteroidChangesTheReleasedLayout(t *testing.T) {
 	released, err := os.ReadFile("testdata/version1.snapshot")
-	Same(t, "ReadFile", err, nil)
+	sample.Same(t, "ReadFile", err, nil)
 	s := storeFrom(t, bytes.NewReader(released))
-	Same(t, "written again", snapshotOf(t, s), released)
+	sample.Same(t, "written again", snapshotOf(t, s), released)
 
 	for _, step := range []struct {
 		adminOnly bool
@@ -165,6 +165,6 @@ func TestOnlyAnAdminOnlyAsteroidChangesTheReleasedLayout(t *testing.T) {
 		d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres", Rules: land.Rules{AdminOnly: step.adminOnly}}})
 		s.Apply(d.Events())
 		version, _ := binary.Varint(snapshotOf(t, s)[len(snapshotMagic):])
-		Same(t, "the version", version, step.version)
+		sample.Same(t, "the version", version, step.version)
 	}
 }

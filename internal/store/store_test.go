@@ -13,16 +13,16 @@ import (
 
 	"gridstake/internal/geometry"
 	"gridstake/internal/land"
-	. "gridstake/internal/testonly/sample"
+	"gridstake/internal/testonly/sample"
 )
 
 // apart returns a store with ada on one asteroid and bo on the other, but for the last claim. Bo's plots are longer.
 func apart(n int32) *Store {
 	return stakeAll(int(n), func(i int32) land.Claim {
 		if i == n-1 {
-			return land.Claim{Owner: "ada", Asteroid: "ceres", Plot: Square(i, 0)}
+			return land.Claim{Owner: "ada", Asteroid: "ceres", Plot: sample.Square(i, 0)}
 		}
-		return land.Claim{Owner: []string{"ada", "bo"}[i%2], Asteroid: asteroids[i%2], Plot: Rectangle(i, 0, 1, 1+i%2)}
+		return land.Claim{Owner: []string{"ada", "bo"}[i%2], Asteroid: asteroids[i%2], Plot: sample.Rectangle(i, 0, 1, 1+i%2)}
 	})
 }
 
@@ -39,21 +39,21 @@ func TestASearchThatRunsOutOfBudgetGoesOn(t *testing.T) {
 	})
 	t.Run("in the next bulk release", func(t *testing.T) {
 		claims, more := s.Draft(nil).Select(f, math.MaxInt64, 10, nil)
-		Same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
+		sample.Same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
 		claims, more = s.Draft(nil).Select(f, math.MaxInt64, 10, nil)
 		sameClaims(t, "then", claims, model{last})
-		Same(t, "more", more, false)
+		sample.Same(t, "more", more, false)
 	})
 	t.Run("past the claims that it spares", func(t *testing.T) {
 		d := s.Draft(nil)
 		d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres", Rules: rulesOf["ceres"]}})
 		bo, adminOnly := land.Filter{Owner: "bo"}, func(r land.Rules) bool { return r.AdminOnly }
 		claims, more := d.Select(bo, math.MaxInt64, 10, adminOnly)
-		Same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
+		sample.Same(t, "at first", fmt.Sprint(len(claims), more), "0 true")
 		claims, _ = d.Select(bo, math.MaxInt64, 10, nil)
 		sameClaims(t, "sparing none", claims, list(s, bo, 0, 10).Claims)
 		claims, more = d.Select(bo, math.MaxInt64, 10, adminOnly)
-		Same(t, "then", fmt.Sprint(len(claims), more), "0 false")
+		sample.Same(t, "then", fmt.Sprint(len(claims), more), "0 false")
 	})
 	t.Run("in a view", func(t *testing.T) {
 		sameClaims(t, "Claims", slices.Collect(s.ViewOf(f).All()), model{last})
@@ -75,11 +75,11 @@ func TestABulkReleaseThatIsNotCommittedSkipsNothing(t *testing.T) {
 }
 
 func TestTheLongestOfAnOwnerWithManyShortPlots(t *testing.T) {
-	random := Seeded(1)
+	random := sample.Seeded(1)
 	s := stakeAll(12*walkedInAStep, func(i int32) land.Claim {
-		c := land.Claim{Owner: "ada", Plot: Rectangle(i, 0, 1, 1+random.Int32N(1000))}
+		c := land.Claim{Owner: "ada", Plot: sample.Rectangle(i, 0, 1, 1+random.Int32N(1000))}
 		if i%2 == 0 {
-			c = land.Claim{Owner: "bo", Plot: Rectangle(i, 0, 1, 2000)}
+			c = land.Claim{Owner: "bo", Plot: sample.Rectangle(i, 0, 1, 2000)}
 		}
 		return c
 	})
@@ -87,27 +87,27 @@ func TestTheLongestOfAnOwnerWithManyShortPlots(t *testing.T) {
 	all := listAll(t, s, f, 1000)
 	page := longestOf(s, f, 100)
 	sameClaims(t, "ListLongest", page.Claims, all.longestFirst().upTo(100))
-	Same(t, "its position", page.Position, s.Mark().Position)
+	sample.Same(t, "its position", page.Position, s.Mark().Position)
 }
 
 // TestCheckSeesABatchWholeOrNotAtAll moves a claim along a row, and transfers another, while a reader checks both.
 func TestCheckSeesABatchWholeOrNotAtAll(t *testing.T) {
 	const moves, between = 200, 200
-	s, fixed := stakePlots([]land.Plot{Square(0, 0), Square(0, 9)}), Square(0, 9)
+	s, fixed := stakePlots([]land.Plot{sample.Square(0, 0), sample.Square(0, 9)}), sample.Square(0, 9)
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() {
 		for x := range int32(moves) {
 			d := s.Draft(nil)
-			for _, p := range []land.Plot{Square(x, 0), fixed} {
+			for _, p := range []land.Plot{sample.Square(x, 0), fixed} {
 				old, _ := d.Holder(land.DefaultAsteroid, p)
 				d.Add(land.Event{Type: land.Released, Claim: old})
 			}
 			for i := range int32(between) { // which gives the reader time to look
-				addPlot(d, Square(x, 10+i))
+				addPlot(d, sample.Square(x, 10+i))
 			}
 			addPlot(d, fixed)
-			addPlot(d, Square(x+1, 0))
+			addPlot(d, sample.Square(x+1, 0))
 			s.Apply(d.Events())
 		}
 	})
@@ -116,11 +116,11 @@ func TestCheckSeesABatchWholeOrNotAtAll(t *testing.T) {
 		if !s.Check(land.DefaultAsteroid, fixed).Staked {
 			t.Fatal("a plot showed as free during its transfer")
 		}
-		if s.Check(land.DefaultAsteroid, Square(x, 0)).Staked {
+		if s.Check(land.DefaultAsteroid, sample.Square(x, 0)).Staked {
 			continue
 		}
 		x++
-		if !s.Check(land.DefaultAsteroid, Square(x, 0)).Staked {
+		if !s.Check(land.DefaultAsteroid, sample.Square(x, 0)).Staked {
 			last, _ := s.Last(land.DefaultAsteroid)
 			if last.Plot.Min.X <= x {
 				t.Fatalf("the claim had left square %d before it came to the next", x-1)
@@ -131,7 +131,7 @@ func TestCheckSeesABatchWholeOrNotAtAll(t *testing.T) {
 
 // The test stops a batch at its new plot, by holding the lock of that plot's shard as a reader.
 func TestTheShardsGainEveryPlotBeforeTheyLoseAny(t *testing.T) {
-	old, next := Square(0, 0), Square(1, 0)
+	old, next := sample.Square(0, 0), sample.Square(1, 0)
 	s := stakePlots([]land.Plot{old})
 	d := s.Draft(nil)
 	holder, _ := d.Holder(land.DefaultAsteroid, old)
@@ -148,12 +148,12 @@ func TestTheShardsGainEveryPlotBeforeTheyLoseAny(t *testing.T) {
 		lock.RUnlock()
 		runtime.Gosched()
 	}
-	Same(t, "the old plot's holder", s.shards.get(land.DefaultAsteroid, old), holder.ID)
-	Same(t, "a free plot, in the middle of the batch", s.Check(land.DefaultAsteroid, Square(2, 0)), Standing{})
+	sample.Same(t, "the old plot's holder", s.shards.get(land.DefaultAsteroid, old), holder.ID)
+	sample.Same(t, "a free plot, in the middle of the batch", s.Check(land.DefaultAsteroid, sample.Square(2, 0)), Standing{})
 }
 
 func TestAStoreThatIsEmptiedKeepsNothing(t *testing.T) {
-	w, s := &world{Rand: Seeded(1), field: 1000}, New()
+	w, s := &world{Rand: sample.Seeded(1), field: 1000}, New()
 	s.Apply(w.draft(s, 2000, 0.1).Events())
 	applyReleases(s, w.live)
 	for what, size := range map[string]int{
@@ -163,7 +163,7 @@ func TestAStoreThatIsEmptiedKeepsNothing(t *testing.T) {
 		"holds":        s.Holds() + s.holds.earliest.Len(),
 		"replacements": len(s.replacements),
 	} {
-		Same(t, what, size, 0)
+		sample.Same(t, what, size, 0)
 	}
 }
 
@@ -173,7 +173,7 @@ func TestAnOpenViewKeepsNothingOfClaimsThatCameAndWent(t *testing.T) {
 		for range rounds {
 			d := s.Draft(nil)
 			for i := range int32(1000) {
-				c := land.Claim{ID: d.Next(), Asteroid: "ceres", Owner: fmt.Sprint("player ", i), Plot: Square(i, 1)}
+				c := land.Claim{ID: d.Next(), Asteroid: "ceres", Owner: fmt.Sprint("player ", i), Plot: sample.Square(i, 1)}
 				d.Add(land.Event{Type: land.Staked, Claim: c})
 				d.Add(land.Event{Type: land.Released, Claim: c})
 			}
@@ -186,7 +186,7 @@ func TestAnOpenViewKeepsNothingOfClaimsThatCameAndWent(t *testing.T) {
 	if grown := liveHeap() - before; grown > 200_000 {
 		t.Errorf("50,000 stakes and releases left %.0f bytes", grown)
 	}
-	Same(t, "the claims in the view", slices.Collect(v.All()), slices.Collect(s.View().All()))
+	sample.Same(t, "the claims in the view", slices.Collect(v.All()), slices.Collect(s.View().All()))
 }
 
 // A stepper is a context that acts each time that a long read asks whether it has ended.
@@ -210,17 +210,17 @@ func TestALongReadHoldsNoLockAndStopsWhenCancelled(t *testing.T) {
 			return s.ListByID(ctx, land.Filter{Owner: "ada", Asteroid: "ceres"}, 0, 10)
 		},
 		"a page of a box with few matches": func(ctx context.Context, s *Store) (Page, error) {
-			return s.ListByID(ctx, land.Filter{Owner: "ada", Asteroid: "ceres", Box: Rectangle(0, 0, n, 1)}, 0, 10)
+			return s.ListByID(ctx, land.Filter{Owner: "ada", Asteroid: "ceres", Box: sample.Rectangle(0, 0, n, 1)}, 0, 10)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := apart(n)
 			want, err := read(t.Context(), s)
-			Same(t, "it found claims", err == nil && len(want.Claims) > 0, true)
+			sample.Same(t, "it found claims", err == nil && len(want.Claims) > 0, true)
 
 			ctx, cancel := context.WithCancel(t.Context())
 			_, err = read(stepper{ctx, cancel}, s)
-			Same(t, "the error", err, context.Canceled)
+			sample.Same(t, "the error", err, context.Canceled)
 
 			steps := 0
 			got, err := read(stepper{t.Context(), func() {
@@ -228,16 +228,16 @@ func TestALongReadHoldsNoLockAndStopsWhenCancelled(t *testing.T) {
 					applyReleases(s, want.Claims)
 				}
 			}}, s)
-			Same(t, "the error", err, nil)
-			Same(t, "the page, though its claims were released meanwhile", got, want)
-			Same(t, "the claims left", s.Len(), n-len(want.Claims))
+			sample.Same(t, "the error", err, nil)
+			sample.Same(t, "the page, though its claims were released meanwhile", got, want)
+			sample.Same(t, "the claims left", s.Len(), n-len(want.Claims))
 		})
 	}
 }
 
 func TestAnUnknownAsteroidIsAnEmptyOne(t *testing.T) {
 	const name = "nowhere"
-	s, plot := apart(10), Square(0, 0)
+	s, plot := apart(10), sample.Square(0, 0)
 	d, f, empty := s.Draft(nil), land.Filter{Asteroid: name}, Summary{Asteroid: land.Asteroid{Name: name}}
 	found := func(_ land.Claim, found bool) bool { return found }
 	_, exists := d.Rules(name)
@@ -258,24 +258,24 @@ func TestAnUnknownAsteroidIsAnEmptyOne(t *testing.T) {
 		"DueHolds":         slices.Collect(d.DueHolds(name, time.Now())) != nil,
 		"Select":           len(selected) > 0 || more,
 	} {
-		Same(t, what, yes, false)
+		sample.Same(t, what, yes, false)
 	}
-	Same(t, "the summaries", []Summary{s.Summary(name), d.Summary(name)}, []Summary{empty, empty})
+	sample.Same(t, "the summaries", []Summary{s.Summary(name), d.Summary(name)}, []Summary{empty, empty})
 	nearest, _ := d.NearestFreePlot(name, plot, 10, land.Grid, 10)
-	Same(t, "NearestFree", nearest, plot)
-	s.Plots(name).Read(func(root *geometry.Node) { Same(t, "Plots", root.Totals().Count, 0) })
+	sample.Same(t, "NearestFree", nearest, plot)
+	s.Plots(name).Read(func(root *geometry.Node) { sample.Same(t, "Plots", root.Totals().Count, 0) })
 }
 
 func TestPlotsShowEachBatchWholeOrNotAtAll(t *testing.T) {
 	const claims, side = 1000, 256
-	s := stakeAll(claims, func(i int32) land.Claim { return land.Claim{Plot: Square(i%side, i/side)} })
+	s := stakeAll(claims, func(i int32) land.Claim { return land.Claim{Plot: sample.Square(i%side, i/side)} })
 	var wg sync.WaitGroup
 	defer wg.Wait()
 	wg.Go(func() {
-		random := Seeded(1)
+		random := sample.Seeded(1)
 		for range 5000 { // The oldest claim moves elsewhere.
 			d := s.Draft(nil)
-			if p := Square(random.Int32N(side), random.Int32N(side)); isFree(d, p) {
+			if p := sample.Square(random.Int32N(side), random.Int32N(side)); isFree(d, p) {
 				d.Add(land.Event{Type: land.Released, Claim: list(s, land.Filter{}, 0, 1).Claims[0]})
 				addPlot(d, p)
 			}
@@ -292,12 +292,12 @@ func TestPlotsShowEachBatchWholeOrNotAtAll(t *testing.T) {
 				return true
 			})
 		})
-		Same(t, "the claims shown", shown, claims)
+		sample.Same(t, "the claims shown", shown, claims)
 	}
 }
 
 func TestAViewIsExactWhileTheStoreChangesUnderIt(t *testing.T) {
-	w, s := &world{Rand: Seeded(2), field: 100_000}, New()
+	w, s := &world{Rand: sample.Seeded(2), field: 100_000}, New()
 	s.Apply(w.draft(s, 5000, 0).Events())
 	v, want := s.View(), slices.Clone(w.live)
 	var got model
@@ -321,15 +321,15 @@ func TestATableSpansMissingBlocks(t *testing.T) {
 	delete(want, blockKeys)
 	ids := slices.Sorted(maps.Keys(want))
 	for i, id := range ids {
-		Same(t, "get", *tab.get(id), want[id])
+		sample.Same(t, "get", *tab.get(id), want[id])
 		later := []land.Position{}
 		for next := range tab.from(id + 1) {
 			later = append(later, next)
 		}
-		Same(t, "after", later, ids[i+1:])
+		sample.Same(t, "after", later, ids[i+1:])
 	}
 	for _, id := range []land.Position{-1, math.MinInt64, 0, blockKeys, 4 * blockKeys, math.MaxInt64} {
-		Same(t, fmt.Sprint("get ", id), tab.get(id), nil)
+		sample.Same(t, fmt.Sprint("get ", id), tab.get(id), nil)
 	}
 }
 
@@ -339,14 +339,14 @@ func TestAnIDListSpansMoreThan32Bits(t *testing.T) {
 	for _, id := range ids {
 		l.add(id)
 	}
-	Same(t, "after", slices.Collect(l.after(5)), ids[1:])
+	sample.Same(t, "after", slices.Collect(l.after(5)), ids[1:])
 	l.remove(1 << 40)
-	Same(t, "last", l.last(), ids[2])
+	sample.Same(t, "last", l.last(), ids[2])
 }
 
 func TestAsteroidsAreListedByName(t *testing.T) {
 	s := stakeAll(0, nil)
 	first, more := s.Summaries("", 1)
 	second, evenMore := s.Summaries(first[0].Name, 1)
-	Same(t, "pages", fmt.Sprintln(first[0].Name, more, second[0].Name, evenMore), "ceres true default false\n")
+	sample.Same(t, "pages", fmt.Sprintln(first[0].Name, more, second[0].Name, evenMore), "ceres true default false\n")
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"gridstake/internal/land"
-	. "gridstake/internal/testonly/sample"
+	"gridstake/internal/testonly/sample"
 )
 
 // A model is the plainest store there could be: the live claims, in order.
@@ -56,11 +56,11 @@ type world struct {
 
 func (w *world) plot() land.Plot {
 	side := func() int32 { return 1 + w.Int32N(1+w.field>>w.IntN(12))/2 }
-	return Rectangle(w.Int32N(w.field)-w.field/2, w.Int32N(w.field)-w.field/2, side(), side())
+	return sample.Rectangle(w.Int32N(w.field)-w.field/2, w.Int32N(w.field)-w.field/2, side(), side())
 }
 
-func (w *world) owner() string    { return Pick(w.Rand, "", "ada", "bo", fmt.Sprint(w.IntN(200))) }
-func (w *world) ref() string      { return Pick(w.Rand, "lot 1", fmt.Sprint("order ", w.IntN(1000))) }
+func (w *world) owner() string    { return sample.Pick(w.Rand, "", "ada", "bo", fmt.Sprint(w.IntN(200))) }
+func (w *world) ref() string      { return sample.Pick(w.Rand, "lot 1", fmt.Sprint("order ", w.IntN(1000))) }
 func (w *world) asteroid() string { return asteroids[w.IntN(5)/4] }
 func (w *world) time() time.Time  { return time.UnixMilli(1 + w.Int64N(500)*1e10).UTC() }
 
@@ -84,7 +84,7 @@ func (w *world) change(d *Draft, releases float64) {
 	case len(w.live) > 0 && kind == 1:
 		i := w.someLive()
 		c := w.live[i]
-		c.Replaces, c.Origin = c.ID, Pick(w.Rand, land.Transferred, land.Resized)
+		c.Replaces, c.Origin = c.ID, sample.Pick(w.Rand, land.Transferred, land.Resized)
 		if c.Origin == land.Transferred {
 			c.Owner = w.owner()
 		} else {
@@ -94,8 +94,8 @@ func (w *world) change(d *Draft, releases float64) {
 		w.stake(d, c)
 	default:
 		c := land.Claim{Asteroid: w.asteroid(), Owner: w.owner(), Plot: w.plot(), StakedAt: w.time()}
-		c.Ref = Pick(w.Rand, "", w.ref())
-		c.ExpiresAt = Pick(w.Rand, time.Time{}, w.time())
+		c.Ref = sample.Pick(w.Rand, "", w.ref())
+		c.ExpiresAt = sample.Pick(w.Rand, time.Time{}, w.time())
 		w.stake(d, c)
 	}
 }
@@ -143,10 +143,10 @@ func (w *world) probe() land.Claim {
 func (w *world) filter() land.Filter {
 	c := w.probe()
 	return land.Filter{
-		Asteroid: Pick(w.Rand, "", c.Asteroid),
-		Owner:    Pick(w.Rand, "", c.Owner),
-		Ref:      Pick(w.Rand, "", "", c.Ref),
-		Box:      Pick(w.Rand, land.Plot{}, c.Plot, c.Plot.Union(w.plot())),
+		Asteroid: sample.Pick(w.Rand, "", c.Asteroid),
+		Owner:    sample.Pick(w.Rand, "", c.Owner),
+		Ref:      sample.Pick(w.Rand, "", "", c.Ref),
+		Box:      sample.Pick(w.Rand, land.Plot{}, c.Plot, c.Plot.Union(w.plot())),
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"gridstake/internal/geometry"
 	"gridstake/internal/land"
-	. "gridstake/internal/testonly/sample"
+	"gridstake/internal/testonly/sample"
 )
 
 // A scatter makes a plot in or near a region.
@@ -21,25 +21,27 @@ type scatter struct {
 }
 
 var scatters = []scatter{
-	{"small plots", func(r *rand.Rand, in land.Plot) land.Plot { return Somewhere(r, in, 50, 50) }},
-	{"strips across", func(r *rand.Rand, in land.Plot) land.Plot { return Somewhere(r, in, in.Width()/2, 1) }},
-	{"strips down", func(r *rand.Rand, in land.Plot) land.Plot { return Somewhere(r, in, 1, in.Height()/2) }},
-	{"large plots that overlap", func(r *rand.Rand, in land.Plot) land.Plot { return Somewhere(r, in, in.Width()/2, in.Height()/2) }},
+	{"small plots", func(r *rand.Rand, in land.Plot) land.Plot { return sample.Somewhere(r, in, 50, 50) }},
+	{"strips across", func(r *rand.Rand, in land.Plot) land.Plot { return sample.Somewhere(r, in, in.Width()/2, 1) }},
+	{"strips down", func(r *rand.Rand, in land.Plot) land.Plot { return sample.Somewhere(r, in, 1, in.Height()/2) }},
+	{"large plots that overlap", func(r *rand.Rand, in land.Plot) land.Plot {
+		return sample.Somewhere(r, in, in.Width()/2, in.Height()/2)
+	}},
 	{"all sizes", func(r *rand.Rand, in land.Plot) land.Plot {
-		return Somewhere(r, in, in.Width()>>(1+r.IntN(16)), in.Height()>>(1+r.IntN(16)))
+		return sample.Somewhere(r, in, in.Width()>>(1+r.IntN(16)), in.Height()>>(1+r.IntN(16)))
 	}},
 }
 
 // pixelLand works out a pixel's land from the contract, and apart from frame.
 func pixelLand(z, x, y, column, row int) land.Plot {
 	side := 1 << 31 / (256 << z)
-	return Rectangle(int32((x*256+column)*side-1<<30), int32((y*256+row)*side-1<<30), int32(side), int32(side))
+	return sample.Rectangle(int32((x*256+column)*side-1<<30), int32((y*256+row)*side-1<<30), int32(side), int32(side))
 }
 
 func TestATileShowsClaimedLandAndNoOther(t *testing.T) {
 	for _, z := range []int{0, 9, 20, 22, MaxZoom} {
 		for seed, scatter := range scatters {
-			random := Seeded(z*100 + seed)
+			random := sample.Seeded(z*100 + seed)
 			x, y := 1<<z/3, 1<<z/2
 			// Clusters make the subtrees small enough to be painted whole. Some lie on the tile's edge.
 			var plots []land.Plot
@@ -110,36 +112,36 @@ func TestAPixelIsMoreOpaqueTheMoreOfItIsClaimed(t *testing.T) {
 	for step := range 16 { // Every eighth pixel gets one more row of squares than the last.
 		pixel := pixelLand(z, x, y, 8*step, 0)
 		for i := range 16 * int32(step+1) {
-			plots = append(plots, Square(pixel.Min.X+i%16, pixel.Min.Y+i/16))
+			plots = append(plots, sample.Square(pixel.Min.X+i%16, pixel.Min.Y+i/16))
 		}
 	}
 	tile := Draw(treeOf(plots), z, x, y)
 	for step := range 16 {
-		Same(t, fmt.Sprint("pixel ", 8*step), tile[8*step], byte(math.Round(faintest+(255-faintest)*math.Sqrt(float64(step+1)/16))))
+		sample.Same(t, fmt.Sprint("pixel ", 8*step), tile[8*step], byte(math.Round(faintest+(255-faintest)*math.Sqrt(float64(step+1)/16))))
 	}
 
-	speck := Draw(treeOf([]land.Plot{Square(0, 0)}), 0, 0, 0)
-	Same(t, "one square in a pixel of 2^46", speck[128*TileSide+128], faintest)
-	for i, opacity := range Draw(treeOf([]land.Plot{land.Grid, Square(0, 0)}), 3, 4, 4) {
-		Same(t, fmt.Sprint("pixel ", i, " inside a plot"), opacity, 255)
+	speck := Draw(treeOf([]land.Plot{sample.Square(0, 0)}), 0, 0, 0)
+	sample.Same(t, "one square in a pixel of 2^46", speck[128*TileSide+128], faintest)
+	for i, opacity := range Draw(treeOf([]land.Plot{land.Grid, sample.Square(0, 0)}), 3, 4, 4) {
+		sample.Same(t, fmt.Sprint("pixel ", i, " inside a plot"), opacity, 255)
 	}
 }
 
 func TestLandUnderSeveralClaimsCountsOnce(t *testing.T) {
 	const z, x, y = 17, 1 << 16, 1 << 16 // A pixel is 64 squares wide, and the first starts at (0, 0).
-	plots := []land.Plot{Rectangle(640, 0, 32, 32)}
+	plots := []land.Plot{sample.Rectangle(640, 0, 32, 32)}
 	for i := range int32(20) {
-		plots = append(plots, Rectangle(i, 0, 32-i, 32))
+		plots = append(plots, sample.Rectangle(i, 0, 32-i, 32))
 	}
 	tile := Draw(treeOf(plots), z, x, y)
-	Same(t, "a quarter under 20 claims, and under one", tile[0], tile[10])
+	sample.Same(t, "a quarter under 20 claims, and under one", tile[0], tile[10])
 }
 
 func TestATileOutsideTheSchemeIsNil(t *testing.T) {
 	for _, zxy := range [][3]int{{-1, 0, 0}, {24, 0, 0}, {0, 1, 0}, {3, 0, 8}, {3, -1, 0}} {
-		Same(t, fmt.Sprint(zxy), Draw(treeOf(nil), zxy[0], zxy[1], zxy[2]), nil)
+		sample.Same(t, fmt.Sprint(zxy), Draw(treeOf(nil), zxy[0], zxy[1], zxy[2]), nil)
 	}
-	Same(t, "the last tile", Draw(treeOf(nil), MaxZoom, 1<<MaxZoom-1, 1<<MaxZoom-1), &Coverage{})
+	sample.Same(t, "the last tile", Draw(treeOf(nil), MaxZoom, 1<<MaxZoom-1, 1<<MaxZoom-1), &Coverage{})
 }
 
 func entriesOf(plots []land.Plot) []geometry.Entry {
@@ -156,7 +158,7 @@ func treeOf(plots []land.Plot) *geometry.Node { return geometry.Build(entriesOf(
 func TestTheSameClaimsGiveTheSameTileWhateverTheirHistory(t *testing.T) {
 	for _, z := range []int{2, 12, 20} {
 		for seed, scatter := range scatters {
-			random, at := Seeded(z*100+seed), 1<<z/2
+			random, at := sample.Seeded(z*100+seed), 1<<z/2
 			region := pixelLand(z, at, at, -5, -5).Union(pixelLand(z, at, at, 10, 10))
 			var plots []land.Plot
 			for taken := map[land.Plot]bool{}; len(plots) < 6000; {
@@ -188,7 +190,7 @@ func BenchmarkTile(b *testing.B) {
 	for _, scatter := range scatters {
 		b.Run(scatter.name, func(b *testing.B) {
 			const middle = 1 << 23 // of one tile at zoom 7
-			random, region := Seeded(1), Rectangle(0, 0, 2*middle, 2*middle)
+			random, region := sample.Seeded(1), sample.Rectangle(0, 0, 2*middle, 2*middle)
 			plots := make([]land.Plot, *size)
 			for i := range plots {
 				plots[i] = scatter.plot(random, region)
