@@ -480,7 +480,7 @@ paths:
 
   /claims/{id}/resize:
     parameters:
-      - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/ClaimId" }, example: 5 }
+      - { name: id, in: path, required: true, schema: { $ref: "#/components/schemas/ClaimId" }, example: 3 }
     post:
       tags: [Claims]
       operationId: resizeClaim
@@ -496,7 +496,7 @@ paths:
           application/json:
             schema: { $ref: "#/components/schemas/Resize" }
             example:
-              plot: [{ x: 1, "y": 1 }, { x: 4, "y": 1 }, { x: 1, "y": 3 }, { x: 4, "y": 3 }]
+              plot: [{ x: 30, "y": 0 }, { x: 38, "y": 0 }, { x: 30, "y": 5 }, { x: 38, "y": 5 }]
       responses:
         "201": { $ref: "#/components/responses/Replacement" }
         "200": { $ref: "#/components/responses/Unchanged" }
@@ -1226,7 +1226,7 @@ components:
       type: object
       required: [id, asteroid, plot, longest_side, staked_at]
       properties:
-        id: { type: integer, format: int64, description: "Ids rise in the order of granting, may have gaps, and are never used again." }
+        id: { type: integer, format: int64, description: "Ids rise in the order of granting, may have gaps, and are used again only after a restore." }
         asteroid: { $ref: "#/components/schemas/AsteroidName" }
         owner: { $ref: "#/components/schemas/OwnerName" }
         plot: { $ref: "#/components/schemas/Plot" }

@@ -32,7 +32,7 @@ var checker = wire.NewChecker(map[string]wire.Rule{
 	"shift":      numberRule(fmt.Sprintf("must be from 0 to %d", maxShift), func(n wire.Int) bool { return 0 <= n && n <= maxShift }),
 	"position":   numberRule("must be a position, which is at least 0", func(n wire.Int) bool { return n >= 0 }),
 
-	// A plot is one tag, since a dive into its corners takes three times as long as all the rest of a stake's check.
+	// A plot is one tag, since a dive into its corners would double the time that it takes to decode a stake.
 	"plot": {
 		Holds:  func(f validator.FieldLevel) bool { return !cornersIn(f).plot().Empty() },
 		Faults: func(e validator.FieldError) []problem.Field { return e.Value().(corners).faults() },
