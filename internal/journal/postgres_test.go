@@ -31,7 +31,7 @@ func TestPostgresAlone(t *testing.T) {
 	t.Run("a database that is read-only stays so", d.readOnly)
 	t.Run("a backup in progress delays only the adding of a column", d.raiseBesideBackup)
 	t.Run("a restart is reported once", d.restart)
-	t.Run("connections to two runs of the server are not kept side by side", d.mixedRuns)
+	t.Run("a reset of the statistics counts as one restart", d.statisticsReset)
 	t.Run("one replica saves a snapshot at a time", d.oneSnapshotAtATime)
 	t.Run("a running replica notices a copy, and a newer format", d.changedUnderfoot)
 	t.Run("a writer that stalls with the lock is evicted", d.stalled)
@@ -108,13 +108,15 @@ func (d database) stalled(t *testing.T) {
 
 func (d database) unreplicated(t *testing.T) {
 	for _, setting := range []string{"on", "local", "off"} {
-		t.Run("synchronous_commit="+setting, func(t *testing.T) { d.unreplicatedWith(t, setting) })
+		t.Run("synchronous_commit="+setting, func(t *testing.T) {
+			url := d.place(t)
+			d.setDefault(t, url, "synchronous_commit = "+setting)
+			d.unreplicatedAt(t, url)
+		})
 	}
 }
 
-func (d database) unreplicatedWith(t *testing.T, setting string) {
-	url := d.place(t)
-	d.setDefault(t, url, "synchronous_commit = "+setting)
+func (d database) unreplicatedAt(t *testing.T, url string) {
 	j, err := d.open(url)
 	must(t, err)
 	defer j.Close()
@@ -252,8 +254,8 @@ func (d database) restart(t *testing.T) {
 	}
 }
 
-// mixedRuns resets the server's statistics, which looks like a restart to new connections but leaves the old ones alive.
-func (d database) mixedRuns(t *testing.T) {
+// statisticsReset looks like a restart, but leaves the connections alive, as a pooler does after a real one.
+func (d database) statisticsReset(t *testing.T) {
 	events := history(6)
 	j, url := d.holding(t, events)
 	d.sql(t, url, "SELECT pg_stat_reset_shared('bgwriter')")
@@ -265,7 +267,10 @@ func (d database) mixedRuns(t *testing.T) {
 		})
 		return errors.Join(err, searchErr)
 	}
-	wantError(t, useTwoConnections(), journal.ErrUnreachable) // The search meets the new run.
+	_, err := j.SnapshotMark(t.Context())
+	wantError(t, err, journal.ErrNoSnapshot)
+	_, _, err = j.Search(t.Context(), land.EventFilter{}, 0, 6, 10)
+	wantError(t, err, journal.ErrUnreachable)
 	wantError(t, useTwoConnections(), journal.ErrUnreachable) // The writer is told of it.
 	must(t, useTwoConnections())
 }

@@ -2,11 +2,51 @@ package journal
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"sync"
 
 	"gridstake/internal/land"
 )
+
+// EventsSince checks rows that were read from seen's own position on, and returns the events after it.
+func EventsSince(seen land.Mark, rows []Row) ([]land.Event, error) {
+	rows, err := rowsAfter(seen, rows)
+	if err != nil {
+		return nil, err
+	}
+	events := make([]land.Event, len(rows))
+	for i := range rows {
+		if events[i], err = rows[i].eventAfter(seen); err != nil {
+			return nil, err
+		}
+		seen = events[i].Mark
+	}
+	return events, nil
+}
+
+// rowsAfter drops the first of some rows, which must be seen's own.
+func rowsAfter(seen land.Mark, rows []Row) ([]Row, error) {
+	if seen.Position == 0 {
+		return rows, nil
+	}
+	if len(rows) > 0 && rows[0].mark().Position > seen.Position { // No restore or failover leaves a gap.
+		return nil, damagedAt(seen.Position)
+	}
+	if len(rows) == 0 || rows[0].mark() != seen {
+		return nil, Diverged(seen)
+	}
+	return rows[1:], nil
+}
+
+// Diverged returns the ErrDiverged for a mark that is gone.
+func Diverged(seen land.Mark) error {
+	return fmt.Errorf("%w: event %d is gone or is another", ErrDiverged, seen.Position)
+}
+
+func damagedAt(position land.Position) error {
+	return fmt.Errorf("%w: event %d is missing or does not match its checksum", ErrDamaged, position)
+}
 
 // A Fetch appends up to limit rows to a slice, from a position on and in order, in one short transaction.
 type Fetch func(ctx context.Context, rows []Row, from land.Position, limit int) ([]Row, error)

@@ -2,20 +2,76 @@ package journal
 
 import (
 	"fmt"
+	"time"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
 
 	"gridstake/internal/land"
 )
 
-// formatOfType is the format that added each type of row.
-var formatOfType = map[string]int{typeStaked: 1, typeReleased: 1, typeAsteroidPut: 1, typeNoop: 1, typeConfirmed: 2}
+// A Row is an event as both drivers store it. An empty text is stored as NULL, and so is a number or a time that the
+// row's type has no use for.
+type Row struct {
+	Position       int64
+	Type           string
+	At             time.Time
+	Actor          string
+	Asteroid       string
+	Owner          string
+	X1, Y1, X2, Y2 int64
+	// A later row about a claim repeats it. A staked row has these two as its Position and At.
+	ClaimID  int64
+	StakedAt time.Time
+	Rules    string // JSON
+	Checksum int64
+	Extra    string // JSON, from format 2
+}
+
+// HasClaim reports whether the row uses X1, Y1, X2 and Y2.
+func (row *Row) HasClaim() bool { return row.Type == typeStaked || row.RepeatsClaim() }
+
+// RepeatsClaim reports whether the row uses ClaimID and StakedAt.
+func (row *Row) RepeatsClaim() bool { return row.Type == typeReleased || row.Type == typeConfirmed }
+
+// HasRules reports whether the row uses Rules.
+func (row *Row) HasRules() bool { return row.Type == typeAsteroidPut }
+
+// Seal gives events the positions and checksums with which they follow a mark, and returns the last mark.
+func Seal(after land.Mark, events []land.Event) land.Mark {
+	for i := range events {
+		e := &events[i]
+		e.Position = after.Position + 1
+		e.Checksum = checksumOfEvent(after.Checksum, e)
+		after = e.Mark
+	}
+	return after
+}
+
+// Follows reports whether e is the very event that was sealed after a mark.
+func Follows(after land.Mark, e *land.Event) bool {
+	return e.Position == after.Position+1 && e.Checksum == checksumOfEvent(after.Checksum, e)
+}
+
+func checksumOfEvent(before uint64, e *land.Event) uint64 {
+	row, rules := rowOf(e)
+	row.Extra, _ = extraOf(e).text() // AppendRows meets the same error, so such an event is never stored.
+	return checksum(before, &row, rules)
+}
+
+func checksum(before uint64, row *Row, rules *storedRules) uint64 {
+	return xxhash.Sum64(make(digest, 0, 256).format1(before, row, rules).format2(row))
+}
 
 // AppendRows appends the rows that store events. It also returns the oldest format that can hold them.
 func AppendRows(rows []Row, events []land.Event) (_ []Row, format int, err error) {
 	format = 1
 	for i := range events {
-		row, rules := rowOf(&events[i])
+		e := &events[i]
+		row, rules := rowOf(e)
+		if _, known := formatOfType[row.Type]; !known {
+			return nil, 0, fmt.Errorf("no format has events of the type %q", row.Type)
+		}
 		if rules != nil {
 			text, err := json.Marshal(rules)
 			if err != nil {
@@ -23,36 +79,28 @@ func AppendRows(rows []Row, events []land.Event) (_ []Row, format int, err error
 			}
 			row.Rules = string(text)
 		}
-		needed, known := formatOfType[row.Type]
-		if !known {
-			return nil, 0, fmt.Errorf("no format has events of the type %q", row.Type)
+		if row.Extra, err = extraOf(e).text(); err != nil {
+			return nil, 0, fmt.Errorf("event %d: %w", e.Position, err)
 		}
-		if row.Extra != "" {
-			needed = max(needed, 2)
-		}
-		if row.hasRules() && events[i].Asteroid.Rules.AdminOnly {
-			needed = 3
-		}
-		format = max(format, needed)
+		format = max(format, formatOf(e, &row))
 		rows = append(rows, row)
 	}
 	return rows, format, nil
 }
 
-// rowOf returns an event's row without its rules column, and the values for that.
+// rowOf returns an event's row without its two JSON columns, and the values for its rules.
 func rowOf(e *land.Event) (Row, *storedRules) {
-	x := extraOf(e)
-	row := Row{Position: int64(e.Position), Type: string(e.Type), At: e.At, Actor: e.By, Checksum: int64(e.Checksum), Extra: x.text()}
+	row := Row{Position: int64(e.Position), Type: string(e.Type), At: e.At, Actor: e.By, Checksum: int64(e.Checksum)}
 	c := &e.Claim
-	if row.hasClaim() {
+	if row.HasClaim() {
 		row.Asteroid, row.Owner = c.Asteroid, c.Owner
 		row.X1, row.Y1 = int64(c.Plot.Min.X), int64(c.Plot.Min.Y)
 		row.X2, row.Y2 = int64(c.Plot.Max.X), int64(c.Plot.Max.Y)
 	}
-	if row.repeatsClaim() {
+	if row.RepeatsClaim() {
 		row.ClaimID, row.StakedAt = int64(c.ID), c.StakedAt
 	}
-	if !row.hasRules() {
+	if !row.HasRules() {
 		return row, nil
 	}
 	row.Asteroid = e.Asteroid.Name
@@ -74,7 +122,7 @@ func (row *Row) eventAfter(before land.Mark) (land.Event, error) {
 		return land.Event{}, fmt.Errorf("%w: event %d has the unknown type %.40q", ErrNewer, row.Position, row.Type)
 	}
 	var rules *storedRules
-	if row.hasRules() {
+	if row.HasRules() {
 		rules = new(storedRules)
 		if err := json.Unmarshal([]byte(row.Rules), rules); err != nil {
 			return land.Event{}, fmt.Errorf("%w: the rules in event %d cannot be read: %w", ErrDamaged, row.Position, err)
@@ -98,16 +146,16 @@ func (row *Row) eventAfter(before land.Mark) (land.Event, error) {
 // event returns what the columns of format 1 say.
 func (row *Row) event(r *storedRules) land.Event {
 	e := land.Event{Mark: row.mark(), Type: land.EventType(row.Type), At: row.At.UTC(), By: row.Actor}
-	if row.hasClaim() {
+	if row.HasClaim() {
 		e.Claim = land.Claim{
 			ID: e.Position, Asteroid: row.Asteroid, Owner: row.Owner, StakedAt: e.At,
 			Plot: plot(int32(row.X1), int32(row.Y1), int32(row.X2), int32(row.Y2)),
 		}
 	}
-	if row.repeatsClaim() {
+	if row.RepeatsClaim() {
 		e.Claim.ID, e.Claim.StakedAt = land.Position(row.ClaimID), row.StakedAt.UTC()
 	}
-	if row.hasRules() {
+	if row.HasRules() {
 		e.Asteroid = &land.Asteroid{Name: row.Asteroid, Rules: land.Rules{
 			Bounds:  plot(r.Bounds[0], r.Bounds[1], r.Bounds[2], r.Bounds[3]),
 			OpensAt: r.OpensAt, ClosesAt: r.ClosesAt,

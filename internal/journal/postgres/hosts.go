@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// laggardWait is how long a survey waits for the other hosts once one has answered.
+	// laggardWait is how long findPrimary waits for the other hosts once one has answered.
 	laggardWait = 2 * time.Second
-	// reprobeAfter is how soon a survey asks a host again that has failed, while it still waits for another.
+	// reprobeAfter is how soon findPrimary asks a host again that has failed, while it still waits for another.
 	reprobeAfter = 500 * time.Millisecond
 	// watchEvery is how often a server looks for a newer primary than the one that it uses.
 	watchEvery = 3 * time.Second
@@ -39,11 +39,11 @@ type candidate struct {
 // A cluster chooses among a URL's hosts. After a promotion the old primary may boot again and still call itself the
 // primary, so the first that does is not good enough: the one with the highest timeline is.
 type cluster struct {
-	hosts   []*host
-	chosen  atomic.Pointer[candidate] // nil until the first use, and after a failure
-	surveys singleflight.Group
+	hosts    []*host
+	chosen   atomic.Pointer[candidate] // nil until the first use, and after a failure
+	choosing singleflight.Group
 
-	lifetime context.Context // of the surveys, which no caller's deadline may cut short
+	lifetime context.Context // of findPrimary, which no caller's deadline may cut short
 	end      context.CancelFunc
 }
 
@@ -108,8 +108,8 @@ func (c *cluster) choose(ctx context.Context) (*host, error) {
 	if chosen := c.chosen.Load(); chosen != nil {
 		return chosen.host, nil
 	}
-	survey := c.surveys.DoChan("", func() (any, error) {
-		best, err := c.survey()
+	found := c.choosing.DoChan("", func() (any, error) {
+		best, err := c.findPrimary()
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +119,7 @@ func (c *cluster) choose(ctx context.Context) (*host, error) {
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case result := <-survey:
+	case result := <-found:
 		h, _ := result.Val.(*host)
 		return h, result.Err
 	}
@@ -134,12 +134,17 @@ func (c *cluster) doubt(h *host) {
 
 // watch moves on to a newer primary until the cluster is closed. An old primary goes on answering reads without an error.
 func (c *cluster) watch() {
-	for pause(c.lifetime, watchEvery) {
+	for {
+		select {
+		case <-c.lifetime.Done():
+			return
+		case <-time.After(watchEvery):
+		}
 		chosen := c.chosen.Load()
 		if chosen == nil {
 			continue
 		}
-		if best, err := c.survey(); err == nil && best.timeline > chosen.timeline {
+		if best, err := c.findPrimary(); err == nil && best.timeline > chosen.timeline {
 			c.chosen.CompareAndSwap(chosen, best)
 		}
 	}
@@ -152,9 +157,9 @@ type answer struct {
 	err      error
 }
 
-// survey asks all the hosts at once, and returns the one with the highest timeline, or the first of those.
+// findPrimary asks all the hosts at once, and returns the one with the highest timeline, or the first of those.
 // It fails once each host has.
-func (c *cluster) survey() (*candidate, error) {
+func (c *cluster) findPrimary() (*candidate, error) {
 	ctx, cancel := context.WithCancel(c.lifetime)
 	defer cancel()
 	answers := make(chan answer)
@@ -192,7 +197,7 @@ func (a *answer) beats(b *answer) bool {
 	return a.timeline > b.timeline || a.timeline == b.timeline && a.index < b.index
 }
 
-// probeUntilAnswered goes on after a failure, as a standby may be promoted while a silent host keeps the survey waiting.
+// probeUntilAnswered goes on after a failure, as a standby may be promoted while a silent host keeps findPrimary waiting.
 func (h *host) probeUntilAnswered(ctx context.Context, index int, answers chan<- answer) {
 	for {
 		timeline, err := h.timeline(ctx)
@@ -201,31 +206,35 @@ func (h *host) probeUntilAnswered(ctx context.Context, index int, answers chan<-
 		case <-ctx.Done():
 			return
 		}
-		if err == nil || !pause(ctx, reprobeAfter) {
+		if err == nil {
+			return
+		}
+		select {
+		case <-time.After(reprobeAfter):
+		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-// selectTimeline reads the first 8 digits of the WAL file's name. The control file lags after a promotion.
-const selectTimeline = `SELECT CASE WHEN pg_is_in_recovery() THEN 0
-	ELSE ('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8))::bit(32)::bigint END`
+const (
+	// selectTimeline reads the first 8 digits of the WAL file's name. The control file lags after a promotion.
+	selectTimeline = `SELECT CASE WHEN pg_is_in_recovery() THEN 0
+		ELSE ('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8))::bit(32)::bigint END`
+	// selectIsPrimary gives a primary the lowest timeline. It is for one that keeps its WAL to itself, as Aurora does.
+	selectIsPrimary = "SELECT CASE WHEN pg_is_in_recovery() THEN 0 ELSE 1 END"
+)
 
 func (h *host) timeline(ctx context.Context) (timeline int64, err error) {
-	err = h.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+	err = h.pool.AcquireFunc(ctx, func(pooled *pgxpool.Conn) error {
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
-		return conn.QueryRow(ctx, selectTimeline).Scan(&timeline)
+		err := pooled.QueryRow(ctx, selectTimeline).Scan(&timeline)
+		// After a failure that may pass, a guess could rank the new primary below the old.
+		if err != nil && (!isTransient(err) || hasCode(err, notInPrerequisiteState)) {
+			return pooled.QueryRow(ctx, selectIsPrimary).Scan(&timeline)
+		}
+		return err
 	})
 	return timeline, err
-}
-
-// pause waits for some time, and reports false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

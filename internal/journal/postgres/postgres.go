@@ -6,11 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"gridstake/internal/journal"
@@ -26,10 +29,10 @@ const (
 // A Journal is the tables gridstake_events and gridstake_state of a database.
 // It connects at its first use, and again whenever it must.
 type Journal struct {
-	cluster         *cluster
-	database        string
-	role            role
-	namesSearchPath bool
+	cluster    *cluster
+	database   string
+	role       role
+	searchPath searchPath
 
 	format atomic.Int64           // as it was last read; another replica may have raised it since
 	run    atomic.Pointer[string] // of the server that the last Head or Append used
@@ -61,6 +64,7 @@ func open(url string, role role) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
+	path := takeSearchPath(config)
 	cluster, err := newCluster(config)
 	if err != nil {
 		return nil, err
@@ -68,7 +72,7 @@ func open(url string, role role) (*Journal, error) {
 	if role == server && len(cluster.hosts) > 1 {
 		go cluster.watch()
 	}
-	return &Journal{cluster: cluster, database: config.ConnConfig.Database, role: role, namesSearchPath: namesSearchPath(config)}, nil
+	return &Journal{cluster: cluster, database: config.ConnConfig.Database, role: role, searchPath: path}, nil
 }
 
 // String names the database and its hosts. Unlike the URL, it holds no password.
@@ -95,28 +99,21 @@ func (j *Journal) Close() error {
 	return nil
 }
 
-// Finish implements journal.Target.
-func (j *Journal) Finish(ctx context.Context) error {
-	return j.use(ctx, func(conn *pgxpool.Conn) error {
-		_, err := conn.Exec(ctx, "UPDATE gridstake_state SET unfinished = false")
-		return err
-	})
-}
-
-// use lends a connection to the primary, on which the journal's tables are in order. A connection that comes back
+// use lends a connection to the primary, once the journal's tables have been found. A connection that comes back
 // in a transaction is closed, which rolls that back.
-func (j *Journal) use(ctx context.Context, do func(*pgxpool.Conn) error) error {
+func (j *Journal) use(ctx context.Context, do func(conn) error) error {
 	h, err := j.cluster.choose(ctx)
 	if err != nil {
 		return explain(j.String(), err)
 	}
 	connected := false
-	err = h.pool.AcquireFunc(mayDial(ctx), func(conn *pgxpool.Conn) error {
+	err = h.pool.AcquireFunc(mayDial(ctx), func(pooled *pgxpool.Conn) (err error) {
 		connected = true
-		if err := j.setUp(ctx, conn.Conn()); err != nil {
+		c := conn{Conn: pooled.Conn(), pooled: pooled, needsPrimary: j.role != source}
+		if c.schema, err = j.setUp(ctx, c); err != nil {
 			return err
 		}
-		return do(conn)
+		return do(c)
 	})
 	if isTransient(err) && !errors.Is(err, context.Canceled) {
 		j.cluster.doubt(h)
@@ -126,8 +123,8 @@ func (j *Journal) use(ctx context.Context, do func(*pgxpool.Conn) error) error {
 			h.pool.Reset()
 		}
 	}
-	// Connections to the run before may be alive, as behind a proxy after a failover, or after a reset of the server's
-	// statistics. Each change between one of those and a new one would count as another restart.
+	// Connections to the run before may be alive, as behind a proxy after a failover.
+	// Each change between one of those and a new one would count as another restart.
 	if errors.Is(err, errRestarted) {
 		h.pool.Reset()
 	}
@@ -138,18 +135,76 @@ func (j *Journal) use(ctx context.Context, do func(*pgxpool.Conn) error) error {
 }
 
 // read is use for a short query.
-func (j *Journal) read(ctx context.Context, do func(context.Context, *pgx.Conn) error) error {
-	return j.use(ctx, func(conn *pgxpool.Conn) error {
+func (j *Journal) read(ctx context.Context, do func(context.Context, conn) error) error {
+	return j.use(ctx, func(c conn) error {
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
-		return do(ctx, conn.Conn())
+		return do(ctx, c)
 	})
 }
 
 // explain makes an error name its database, and tell whether waiting may cure it.
 func explain(name string, err error) error {
+	if wayOut, refused := poolerRefusal(err); refused {
+		return fmt.Errorf("%s: %w; %s", name, err, wayOut)
+	}
 	if isTransient(err) {
 		return fmt.Errorf("%s: %w: %w", name, journal.ErrUnreachable, err)
 	}
 	return fmt.Errorf("%s: %w", name, err)
+}
+
+// PostgreSQL's error codes that are told apart here.
+const (
+	protocolViolation      = "08P01"
+	readOnlyTransaction    = "25006"
+	insufficientPrivilege  = "42501"
+	undefinedTable         = "42P01"
+	notInPrerequisiteState = "55000"
+	lockNotAvailable       = "55P03"
+)
+
+func hasCode(err error, code string) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.Code == code
+}
+
+// isTransient tells a database that is down, starting, busy or read-only from one that turns us away.
+func isTransient(err error) bool {
+	if _, refused := poolerRefusal(err); refused {
+		return false
+	}
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		const connection, resources, state, intervention = "08", "53", "55", "57"
+		class := pgErr.Code[:2]
+		return class == connection || class == resources || class == state || class == intervention || pgErr.Code == readOnlyTransaction
+	}
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	_, network := errors.AsType[net.Error](err)
+	return connecting || network || errors.Is(err, errStandby) ||
+		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || pgconn.SafeToRetry(err)
+}
+
+// poolerRefusals are the words with which PgBouncer turns a client away for good, and the way out of each.
+// It sends them with the same code as the failures that pass, such as a database that is down.
+var poolerRefusals = []struct{ words, wayOut string }{
+	{"statement pooling", "set the pooler's mode to transaction or session, or connect to PostgreSQL directly"},
+	{"unsupported startup parameter", "take it out of the URL, and set it with ALTER ROLE instead"},
+	{"authentication failed", "check the URL's user and password"},
+	{"no such user", "check the URL's user"},
+	{"no such database", "check the URL's database"},
+	{"does not exist", "check the URL's user and database"},
+	{"login rejected", "check the pooler's rules of access"},
+	{"SSL required", "add sslmode=verify-full to the URL's query"},
+}
+
+func poolerRefusal(err error) (wayOut string, refused bool) {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == protocolViolation {
+		for _, refusal := range poolerRefusals {
+			if strings.Contains(pgErr.Message, refusal.words) {
+				return refusal.wayOut, true
+			}
+		}
+	}
+	return "", false
 }

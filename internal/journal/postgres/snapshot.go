@@ -4,19 +4,19 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
 )
 
-// snapshotSchema is created by the first snapshot. Releases that know nothing of it leave it alone.
-const snapshotSchema = `
-CREATE TABLE IF NOT EXISTS gridstake_snapshot (
+// createSnapshotTable runs with a new journal, or else with its first snapshot. The first release ignores the table.
+const createSnapshotTable = `
+CREATE TABLE IF NOT EXISTS {schema}.gridstake_snapshot (
 	part     integer PRIMARY KEY,   -- from 0
 	position bigint NOT NULL,       -- of the last event that the snapshot covers
 	checksum bigint NOT NULL,       -- of that event
@@ -29,25 +29,25 @@ const (
 	snapshotStepTimeout = 30 * time.Second
 )
 
-// A snapshot is written or read in one transaction, which its client may take its time over.
-// It can be made again, so its commit waits for no standby.
-const (
-	allowPauses  = "SET LOCAL idle_in_transaction_session_timeout = '1min'"
-	beginWriting = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = local; " + allowPauses
-	beginReading = "BEGIN ISOLATION LEVEL REPEATABLE READ; " + allowPauses
-)
-
 // A snapshotConn is a connection that has left the pool, so that commits never wait for it.
+// A snapshot is written or read in one transaction on it, which its client may take its time over.
 type snapshotConn struct {
 	ctx  context.Context
-	conn *pgx.Conn
+	conn conn
 	name string
 }
 
-func (j *Journal) connectForSnapshot(ctx context.Context) (*snapshotConn, error) {
+func (j *Journal) beginSnapshot(ctx context.Context, how beginning) (*snapshotConn, error) {
 	s := &snapshotConn{ctx: ctx, name: j.String()}
-	err := j.use(ctx, func(conn *pgxpool.Conn) error {
-		s.conn = conn.Hijack()
+	err := j.read(ctx, func(ctx context.Context, c conn) error {
+		b := c.begin(how, anyRun)
+		b.queue("SET LOCAL idle_in_transaction_session_timeout = '1min'")
+		b.queue("SET LOCAL synchronous_commit = local") // A snapshot can be made again, so it waits for no standby.
+		if err := b.send(ctx); err != nil {
+			return err
+		}
+		c.pooled.Hijack()
+		s.conn = c
 		return nil
 	})
 	return s, err
@@ -65,7 +65,7 @@ func (s *snapshotConn) do(step func(context.Context) error) error {
 
 func (s *snapshotConn) exec(sql string, args ...any) error {
 	return s.do(func(ctx context.Context) error {
-		_, err := s.conn.Exec(ctx, sql, args...)
+		_, err := s.conn.Exec(ctx, s.conn.qualify(sql), args...)
 		return err
 	})
 }
@@ -83,22 +83,25 @@ func (s *snapshotConn) Close() error {
 
 // SaveSnapshot implements journal.Journal.
 func (j *Journal) SaveSnapshot(ctx context.Context, at land.Mark, write func(io.Writer) error) error {
-	s, err := j.connectForSnapshot(ctx)
+	s, err := j.beginSnapshot(ctx, readCommitted)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	if err := s.exec(beginWriting); err != nil {
-		return err
-	}
-	var ourTurn bool
+	var ourTurn, hasTable bool
 	err = s.do(func(ctx context.Context) error {
-		return s.conn.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock($1, $2)", lockClass, snapshotLock).Scan(&ourTurn)
+		const query = "SELECT pg_try_advisory_xact_lock($1, $2), to_regclass($3) IS NOT NULL"
+		return s.conn.QueryRow(ctx, query, lockClass, snapshotLock, s.conn.qualify("{schema}.gridstake_snapshot")).Scan(&ourTurn, &hasTable)
 	})
 	if err != nil || !ourTurn {
 		return err
 	}
-	if err := s.exec(snapshotSchema + "; DELETE FROM gridstake_snapshot"); err != nil {
+	if !hasTable { // IF NOT EXISTS alone would need the right to create tables, even when this one is there.
+		if err := s.exec(createSnapshotTable); err != nil {
+			return fmt.Errorf("creating the table gridstake_snapshot: %w", err)
+		}
+	}
+	if err := s.exec("DELETE FROM {schema}.gridstake_snapshot"); err != nil {
 		return err
 	}
 	out := bufio.NewWriterSize(&partWriter{snapshotConn: s, at: at}, partSize)
@@ -121,7 +124,7 @@ type partWriter struct {
 func (w *partWriter) Write(data []byte) (written int, err error) {
 	for written < len(data) {
 		part := data[written:min(written+partSize, len(data))]
-		err := w.exec("INSERT INTO gridstake_snapshot VALUES ($1, $2, $3, $4)", w.next, int64(w.at.Position), int64(w.at.Checksum), part)
+		err := w.exec("INSERT INTO {schema}.gridstake_snapshot VALUES ($1, $2, $3, $4)", w.next, int64(w.at.Position), int64(w.at.Checksum), part)
 		if err != nil {
 			return written, err
 		}
@@ -133,16 +136,12 @@ func (w *partWriter) Write(data []byte) (written int, err error) {
 
 // OpenSnapshot implements journal.Source. The reader keeps to one snapshot, also if another replaces it.
 func (j *Journal) OpenSnapshot(ctx context.Context) (io.ReadCloser, error) {
-	s, err := j.connectForSnapshot(ctx)
+	s, err := j.beginSnapshot(ctx, repeatableRead)
 	if err != nil {
 		return nil, err
 	}
 	r := &partReader{snapshotConn: s}
-	err = s.exec(beginReading)
-	if err == nil {
-		err = noSnapshot(r.nextPart())
-	}
-	if err != nil {
+	if err := noSnapshot(r.nextPart()); err != nil {
 		_ = s.Close() // The first error is the one to tell.
 		return nil, err
 	}
@@ -171,7 +170,7 @@ func (r *partReader) Read(buffer []byte) (int, error) {
 
 func (r *partReader) nextPart() error {
 	err := r.do(func(ctx context.Context) error {
-		return r.conn.QueryRow(ctx, "SELECT data FROM gridstake_snapshot WHERE part = $1", r.next).Scan(&r.unread)
+		return r.conn.QueryRow(ctx, r.conn.qualify("SELECT data FROM {schema}.gridstake_snapshot WHERE part = $1"), r.next).Scan(&r.unread)
 	})
 	if err == nil {
 		r.next++
@@ -182,8 +181,12 @@ func (r *partReader) nextPart() error {
 // SnapshotMark implements journal.Source.
 func (j *Journal) SnapshotMark(ctx context.Context) (land.Mark, error) {
 	var position, checksum int64
-	err := j.read(ctx, func(ctx context.Context, conn *pgx.Conn) error {
-		return conn.QueryRow(ctx, "SELECT position, checksum FROM gridstake_snapshot WHERE part = 0").Scan(&position, &checksum)
+	err := j.read(ctx, func(ctx context.Context, c conn) error {
+		b := c.begin(implicit, anyRun)
+		b.queue("SELECT position, checksum FROM {schema}.gridstake_snapshot WHERE part = 0").QueryRow(func(row pgx.Row) error {
+			return row.Scan(&position, &checksum)
+		})
+		return b.send(ctx)
 	})
 	return land.Mark{Position: land.Position(position), Checksum: uint64(checksum)}, noSnapshot(err)
 }

@@ -1,12 +1,15 @@
 package postgres
 
 import (
+	"context"
 	"errors"
 	"io/fs"
+	"net"
 	"regexp"
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -17,6 +20,8 @@ const (
 	pingTimeout = time.Second
 	// minPoolSize is more than a registry ever uses at once, so that its sequencer never waits behind its readers.
 	minPoolSize = 8
+	// minDescriptions is how many statements' types a connection remembers, even if the URL asks for none.
+	minDescriptions = 64
 )
 
 // errURL shows none of the URL. In one that does not parse, there is no telling which part is the password.
@@ -57,12 +62,38 @@ func parseURL(url string, role role) (*pgxpool.Config, error) {
 		c.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
 	}
 	c.DialFunc = dialOnlyForUse(c.DialFunc)
-	config.AfterConnect = startSession
+	// A statement that is prepared by name belongs to a session, and a pooler may give each transaction another.
+	// In this mode statements have no names, and still need no round trip of their own.
+	c.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	c.DescriptionCacheCapacity = max(c.DescriptionCacheCapacity, minDescriptions)
 	return config, nil
 }
 
-// namesSearchPath reports whether a URL says itself which schemas to look in.
-func namesSearchPath(config *pgxpool.Config) bool {
+// A searchPath is what a URL says about the schemas to look in.
+type searchPath struct {
+	named bool   // by a parameter of its own, or among the options
+	value string // of that parameter
+}
+
+// takeSearchPath keeps the parameter search_path from being sent with each new connection, as poolers refuse it.
+func takeSearchPath(config *pgxpool.Config) searchPath {
 	params := config.ConnConfig.RuntimeParams
-	return params["search_path"] != "" || strings.Contains(params["options"], "search_path")
+	value := params["search_path"]
+	delete(params, "search_path")
+	return searchPath{named: value != "" || strings.Contains(params["options"], "search_path"), value: value}
+}
+
+type dialKey struct{}
+
+func mayDial(ctx context.Context) context.Context { return context.WithValue(ctx, dialKey{}, true) }
+
+// dialOnlyForUse keeps pgx from dialling to cancel a query that timed out. Cancelling a commit that waits for a
+// synchronous standby would show its rows to the other replicas although a failover could still lose them.
+func dialOnlyForUse(dial pgconn.DialFunc) pgconn.DialFunc {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		if ctx.Value(dialKey{}) == nil {
+			return nil, errors.ErrUnsupported
+		}
+		return dial(ctx, network, address)
+	}
 }

@@ -88,7 +88,9 @@ func (c *conn) query(sql string, visit func(*sqlite3.Stmt), values ...value) err
 	return stmt.Reset() // which returns the error of the last step
 }
 
-func (c *conn) exec(sql string) error { return c.query(sql, func(*sqlite3.Stmt) {}) }
+func (c *conn) exec(sql string, values ...value) error {
+	return c.query(sql, func(*sqlite3.Stmt) {}, values...)
+}
 
 // transact runs do in one transaction, and tells it the journal's format, which any commit may raise.
 func (c *conn) transact(begin string, do func(format int) error) error {

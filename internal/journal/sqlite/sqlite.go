@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
 )
@@ -129,7 +131,7 @@ func (j *Journal) Append(ctx context.Context, seen land.Mark, decide journal.Dec
 				return err
 			}
 			events = decide(missed, time.Now())
-			return w.insert(format, events)
+			return w.add(format, events)
 		})
 		if err == nil && len(events) > 0 {
 			j.head = events[len(events)-1].Position
@@ -177,4 +179,56 @@ func (j *Journal) Close() error {
 		j.writer = nil
 	}
 	return errors.Join(err, j.lock.release())
+}
+
+// writerSettings make each commit durable: without fullfsync, a sync on macOS does not reach the disk.
+// A slow reader makes the WAL grow, and journal_size_limit shrinks it to 16 MiB again afterwards.
+const writerSettings = `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+	PRAGMA journal_size_limit = 16777216`
+
+// A writer is the connection that appends.
+type writer struct {
+	*conn
+	wal  pinned
+	rows []journal.Row // of the commit in hand; the next reuses their memory
+}
+
+func newWriter(path string) (*writer, error) {
+	c, err := connect(path, sqlite3.OPEN_READWRITE, false)
+	if err != nil {
+		return nil, err
+	}
+	w := &writer{conn: c}
+	err = w.db.Exec(writerSettings)
+	if err == nil {
+		// Setting the format to what it is changes nothing, but is a real write, so a full disk shows from the start.
+		err = w.transact("BEGIN IMMEDIATE", w.setFormat)
+	}
+	if err == nil {
+		w.wal, err = pin(path + "-wal")
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	return w, nil
+}
+
+func (w *writer) setFormat(format int) error {
+	return w.db.Exec(fmt.Sprint("PRAGMA user_version = ", format))
+}
+
+// add inserts events into a journal that is at some format, which it raises if they need a later one.
+func (w *writer) add(format int, events []land.Event) error {
+	rows, needed, err := journal.AppendRows(w.rows[:0], events)
+	if err != nil {
+		return err
+	}
+	w.rows = rows
+	for format < needed {
+		format++
+		if err := errors.Join(w.db.Exec(upgrades[format]), w.setFormat(format)); err != nil {
+			return err
+		}
+	}
+	return w.insert(format, rows)
 }

@@ -89,14 +89,17 @@ func findPrograms() (string, error) {
 	return filepath.Dir(initdb), nil
 }
 
-func (c *Cluster) run(program string, args ...string) (string, error) {
-	args = append([]string{filepath.Join(c.bin, program)}, args...)
-	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root.
+func (c *Cluster) command(args ...string) *exec.Cmd {
+	if os.Geteuid() == 0 { // PostgreSQL and PgBouncer refuse to run as root.
 		args = append([]string{"setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"}, args...)
 	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir = c.dir
-	output, err := cmd.CombinedOutput()
+	return cmd
+}
+
+func (c *Cluster) run(program string, args ...string) (string, error) {
+	output, err := c.command(append([]string{filepath.Join(c.bin, program)}, args...)...).CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", program, err, output)
 	}
@@ -137,22 +140,39 @@ func (c *Cluster) Remove() {
 	_ = os.RemoveAll(c.dir)
 }
 
-// NewDatabase returns the URL of an empty database.
-func (c *Cluster) NewDatabase() (string, error) {
+// NewDatabase returns a superuser's URL of an empty database. The options are those of CREATE DATABASE.
+func (c *Cluster) NewDatabase(options ...string) (string, error) {
 	name := fmt.Sprint("registry", c.databases.Add(1))
-	_, err := c.SQL(c.url("postgres"), "CREATE DATABASE "+name)
+	_, err := c.SQL(c.url("postgres"), "CREATE DATABASE "+name+" "+strings.Join(options, " "))
 	return c.url(name), err
 }
 
 // Database is NewDatabase for a test.
 func (c *Cluster) Database(tb testing.TB) string {
 	tb.Helper()
-	url, err := c.NewDatabase()
+	return c.DatabaseWith(tb, "")
+}
+
+// DatabaseWith is Database with options.
+func (c *Cluster) DatabaseWith(tb testing.TB, options string) string {
+	tb.Helper()
+	url, err := c.NewDatabase(options)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return url
 }
+
+// AddPlainRole creates the role "plain", which may log in and nothing more.
+func (c *Cluster) AddPlainRole(tb testing.TB) {
+	tb.Helper()
+	if _, err := c.SQL(c.url("postgres"), "CREATE ROLE plain LOGIN PASSWORD '"+c.Password+"'"); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// AsPlainRole turns a superuser's URL into that role's.
+func AsPlainRole(url string) string { return strings.Replace(url, "//gridstake:", "//plain:", 1) }
 
 func (c *Cluster) url(database string) string {
 	return fmt.Sprintf("postgres://gridstake:%s@%s/%s?sslmode=disable", c.Password, c.Address(), database)
@@ -164,4 +184,34 @@ func (c *Cluster) Address() string { return fmt.Sprint("127.0.0.1:", c.Port) }
 // SQL runs statements in the database at a URL, and returns what psql prints for them.
 func (c *Cluster) SQL(url, statements string) (string, error) {
 	return c.run("psql", "-XAtq", "-v", "ON_ERROR_STOP=1", "-c", statements, url)
+}
+
+// StartStandby runs a synchronous standby of c until the test ends. From now on a commit on c waits for it.
+// Once promoted, it waits for no standby itself.
+func (c *Cluster) StartStandby(tb testing.TB) *Cluster {
+	tb.Helper()
+	standby, err := create(c.Password, func(standby *Cluster) error {
+		_, err := standby.run("pg_basebackup", "-D", "data", "-d", c.url("postgres"), "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+		return err
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(standby.Remove)
+	for _, statement := range []string{"ALTER SYSTEM SET synchronous_standby_names = '*'", "SELECT pg_reload_conf()"} {
+		if _, err := c.SQL(c.url("postgres"), statement); err != nil {
+			tb.Fatal(err)
+		}
+	}
+	servertest.Eventually(tb, "the standby is synchronous", func() bool {
+		state, _ := c.SQL(c.url("postgres"), "SELECT sync_state FROM pg_stat_replication")
+		return state == "sync"
+	})
+	return standby
+}
+
+// Promote makes a standby the primary, and waits until it takes writes.
+func (c *Cluster) Promote() error {
+	_, err := c.run("pg_ctl", "promote", "-w", "-D", "data")
+	return err
 }
