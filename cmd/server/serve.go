@@ -60,7 +60,7 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 	logger.Info("store", "journal", journal.String())
 	config.Registry = claims.New(journal, claims.Config{
 		MaxClaims: c.MaxClaims, MaxPending: c.MaxPending, Log: logger,
-		OnCommit: config.Metrics.ObserveCommit, OnRelease: config.Metrics.ObserveRelease,
+		OnCommit: config.Metrics.ObserveCommit, OnRelease: config.Metrics.ObserveRelease, OnGiveWay: config.Metrics.ObserveGiveWay,
 	})
 	handler, err := api.New(config)
 	if err != nil {

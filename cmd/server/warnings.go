@@ -35,8 +35,8 @@ func warnOfEndlessSale(ctx context.Context, registry *claims.Registry, log *slog
 		return
 	case <-registry.Loaded():
 	}
-	survey, err := registry.Survey(ctx, land.DefaultAsteroid)
-	if err == nil && !survey.Rules.ClosedAt(time.Now()) && survey.Rules.MaxClaimsPerOwner == 0 {
+	summary, err := registry.Summary(ctx, land.DefaultAsteroid)
+	if err == nil && !summary.Rules.ClosedAt(time.Now()) && summary.Rules.MaxClaimsPerOwner == 0 {
 		log.Warn("the asteroid default is open without a quota, so any token may stake without end; " +
 			"give it max_claims_per_owner or closes_at with PUT /asteroids/default")
 	}

@@ -9,18 +9,19 @@ import (
 	"os"
 	"time"
 
-	"gridstake/internal/api/pool"
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
 )
 
 const (
-	// freeBody is the most that a request may send without room in the pool. Larger bodies are read in parts of this size.
+	// freeBody is the most that a request may send without taking memory. Larger bodies are read in parts of this size.
 	freeBody = 64 << 10
-	// patience is how long a client may keep a part of a large body or reply waiting.
-	patience = 10 * time.Second
-	// slowestUpload, in bytes a second, bounds how long a trickle can hold its room in the pool.
+	// readPatience is how long a client may keep a part of a large body waiting.
+	readPatience = 10 * time.Second
+	// slowestUpload, in bytes a second, bounds how long a trickle can hold its memory.
 	slowestUpload = 128 << 10
+	// replyTimeout is the time from the last part of a large body to its reply, which may have to wait for memory and a turn.
+	replyTimeout = 40 * time.Second
 )
 
 // readSmallBody reads a body of at most wire.MaxSmallBody bytes.
@@ -33,38 +34,41 @@ func readSmallBody(r *http.Request) ([]byte, error) {
 	return body, checkBody(len(body), wire.MaxSmallBody, err)
 }
 
-// readLargeBody reads a body of at most limit bytes. Once one that is larger than freeBody has arrived,
-// it calls reserve, which must reserve the job's memory, that of the body included.
-func readLargeBody(w http.ResponseWriter, r *http.Request, job *pool.Job, limit int, reserve func(size int) error) ([]byte, error) {
-	size, err := expectedSize(r, limit)
+// readBody reads a body of at most limit bytes. For one that is larger than freeBody the job takes memory,
+// part by part, so that a slow upload holds only what it has sent.
+func (j *job) readBody(limit int) ([]byte, error) {
+	size, err := expectedSize(j.r, limit)
 	if err != nil {
 		return nil, err
 	}
-	first, err := readPart(r.Body, min(size, freeBody))
-	if err != nil || len(first) == size {
-		return first, checkBody(len(first), limit, err)
+	first, readErr := readPart(j.r.Body, min(size, freeBody))
+	if readErr != nil || len(first) == size {
+		return first, checkBody(len(first), limit, readErr)
 	}
 
-	defer job.Received()
-	started := time.Now()
+	control := http.NewResponseController(j.w)
 	parts, received := [][]byte{first}, len(first)
-	for err == nil && received < size {
+	var spent time.Duration // on waiting for the client
+	for readErr == nil && received < size {
 		next := min(size-received, freeBody)
-		if err := job.Receive(next, size-received); err != nil {
+		if err := j.Take(next); err != nil {
 			return nil, err
 		}
-		if err := extendDeadlines(w, received, time.Since(started)); err != nil {
+		// The server's timeouts suit small bodies. This deadline moves on while an upload keeps up with slowestUpload.
+		began, behind := time.Now(), max(0, spent-time.Duration(received)*time.Second/slowestUpload)
+		err := j.awaitClient(control.SetReadDeadline, began.Add(readPatience-behind), func() error {
+			var part []byte
+			part, readErr = readPart(j.r.Body, next)
+			parts, received = append(parts, part), received+len(part)
+			return readErr
+		})
+		if err != nil && !errors.Is(err, readErr) {
 			return nil, err
 		}
-		var part []byte
-		part, err = readPart(r.Body, next)
-		parts = append(parts, part)
-		received += len(part)
+		spent += time.Since(began)
+		_ = control.SetWriteDeadline(time.Now().Add(replyTimeout)) // If the connection is closed, the next read says so.
 	}
-	if err := checkBody(received, limit, err); err != nil {
-		return nil, err
-	}
-	if err := reserve(received); err != nil {
+	if err := checkBody(received, limit, readErr); err != nil {
 		return nil, err
 	}
 	return bytes.Join(parts, nil), nil
@@ -91,19 +95,6 @@ func readPart(r io.Reader, size int) (_ []byte, err error) {
 		n += more
 	}
 	return part[:n], err
-}
-
-// extendDeadlines replaces the server's timeouts, which suit small bodies,
-// by deadlines that move on for as long as an upload keeps up with slowestUpload.
-func extendDeadlines(w http.ResponseWriter, received int, elapsed time.Duration) error {
-	behind := max(0, elapsed-time.Duration(received)*time.Second/slowestUpload)
-	deadline := time.Now().Add(patience - behind)
-	control := http.NewResponseController(w)
-	// The reply may have to wait for memory and for a core before it begins.
-	if err := errors.Join(control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline.Add(3*patience))); err != nil {
-		return fmt.Errorf("%w: %w", errClientGone, err)
-	}
-	return nil
 }
 
 // checkBody returns the refusal, if any, for a body whose reading ended with err.

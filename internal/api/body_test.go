@@ -1,12 +1,29 @@
 package api
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"strings"
 	"testing"
 )
+
+// stall sends a request, or the start of one, and then neither sends nor reads.
+func (s service) stall(t *testing.T, request string) net.Conn {
+	t.Helper()
+	conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { conn.Close() })
+	_, _ = io.WriteString(conn, request)
+	return conn
+}
+
+func post(path string, length int, body string) string {
+	return fmt.Sprintf("POST %s HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n%s", path, length, body)
+}
 
 func TestAChunkedBodyHasTheSameLimits(t *testing.T) {
 	s := start(t, Config{})

@@ -9,7 +9,6 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"gridstake/internal/access"
-	"gridstake/internal/api/pool"
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
 	"gridstake/internal/api/wire/claimwire"
@@ -24,7 +23,7 @@ type write struct {
 	query  wire.Query
 	caller access.Caller
 	body   []byte
-	job    *pool.Job // only on a route that takes a large body
+	job    *job // only on a route that takes a large body
 }
 
 // A plan is a write that has been decoded and authorised.
@@ -52,8 +51,8 @@ func (s *Server) writeRoute(planFor func(*write) (plan, error), maxBody int, adm
 			return err
 		}
 		if maxBody > wire.MaxSmallBody {
-			in.job = s.pool.Job(r.Context())
-			defer in.job.Done()
+			in.job = s.startJob(w, r, batchWork)
+			defer in.job.end(&err)
 		}
 		if in.body, err = in.readBody(maxBody); err != nil {
 			return err
@@ -77,9 +76,7 @@ func (in *write) readBody(limit int) ([]byte, error) {
 	case wire.MaxSmallBody:
 		return readSmallBody(in.r)
 	}
-	return readLargeBody(in.w, in.r, in.job, limit, func(size int) error {
-		return in.job.Reserve(pool.Batches, size+claimwire.MaxBatch*itemMemory)
-	})
+	return in.job.readBody(limit)
 }
 
 // changeOne returns the handler of the route that one kind of change has for itself.
@@ -144,7 +141,7 @@ func (s *Server) planBatch(in *write) (plan, error) {
 		return plan{}, err
 	}
 	if len(items) > claimwire.DefaultPage { // A small body may have a long reply.
-		if err := in.job.Reserve(pool.Batches, len(items)*itemMemory); err != nil {
+		if err := in.job.Take(len(items) * itemMemory); err != nil {
 			return plan{}, err
 		}
 	}

@@ -132,5 +132,5 @@ func TestAnExportThatFailsMidwayBreaksTheConnection(t *testing.T) {
 	if reply.Status != 200 || reply.Body == "" || err == nil {
 		t.Errorf("part of the file should come, and then an error, but got %d, %d bytes and %v", reply.Status, len(reply.Body), err)
 	}
-	servertest.Eventually(t, "the export has left the pool", s.pool.Idle)
+	servertest.Eventually(t, "the export has ended", s.holdsNothing)
 }

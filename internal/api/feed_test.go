@@ -3,11 +3,8 @@ package api
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
-	"gridstake/internal/api/feed"
-	"gridstake/internal/land"
 	"gridstake/internal/testonly/servertest"
 )
 
@@ -68,18 +65,4 @@ func TestAFollowerOfAnotherHistoryIsTold(t *testing.T) {
 		refusal{"GET /claims/events?checksum=" + first.Checksum, "", 422, "invalid", "after"},
 		refusal{"GET /claims/events?after=1&checksum=x", "", 400, "malformed", "checksum"},
 	)
-}
-
-func TestPastTheLimitABrowserIsToldToComeBack(t *testing.T) {
-	s := start(t, Config{})
-	for range feed.MaxFeeds {
-		f, err := s.feeds.Open(land.Filter{}, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(f.Close)
-	}
-	wantRefusals(t, s.Client, refusal{"GET /claims/events", "", 503, "overloaded", "feeds"})
-	reply, _ := s.With("Accept", eventStream).Try(http.MethodGet, "/claims/events", "")
-	equal(t, reply.Status == 200 && strings.HasPrefix(reply.Body, "retry: "), true)
 }

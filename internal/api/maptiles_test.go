@@ -4,10 +4,12 @@ import (
 	"image"
 	"image/png"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
+	"gridstake/internal/share"
 	"gridstake/internal/testonly/servertest"
 )
 
@@ -56,13 +58,24 @@ func TestAMapTileShowsTheClaimedSquares(t *testing.T) {
 }
 
 func TestATilesETagChangesWithItsPixels(t *testing.T) {
-	t.Parallel()
-	s := start(t, Config{})
-	s.Stake(t, plotA)
-	etag := s.Get(t, originTile).Header.Get("ETag")
-	s.With("If-None-Match", `"other", W/`+etag).Do(t, http.MethodGet, originTile, "", 304)
-	s.Stake(t, plotB)
-	time.Sleep(time.Second) // which is as old as a tile may be
-	n, _ := claimedIn(t, s.With("If-None-Match", etag).Get(t, originTile))
-	equal(t, n, 11)
+	simulate(t, func(t *testing.T, s simulation) {
+		s.do(ada, "POST /claims", plotA.String(), 201)
+		etag := s.do(ada, "GET "+originTile, "", 200).Header.Get("ETag")
+		s.do(ada, "GET "+originTile, "", 304, "If-None-Match", `"other", W/`+etag)
+		s.do(ada, "POST /claims", plotB.String(), 201)
+		time.Sleep(time.Second) // which is as old as a tile may be
+		n, _ := claimedIn(t, s.do(ada, "GET "+originTile, "", 200, "If-None-Match", etag))
+		equal(t, n, 11)
+	})
+}
+
+func TestInARushEvenCachedTilesComeSlowly(t *testing.T) {
+	simulate(t, func(t *testing.T, s simulation) {
+		s.shares.shortTurns = share.NewQueue(1, func() bool { return true })
+		asked := time.Now()
+		for range 3000 {
+			s.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, originTile, nil))
+		}
+		equal(t, time.Since(asked).Round(time.Second/4), time.Second)
+	})
 }

@@ -18,6 +18,7 @@ import (
 	"gridstake/internal/api/problem"
 	"gridstake/internal/engine/claims"
 	"gridstake/internal/land"
+	"gridstake/internal/share"
 )
 
 // Metrics are what /metrics shows. Operators rely on their names, so none is ever renamed.
@@ -29,7 +30,7 @@ type Metrics struct {
 	latency               *prometheus.HistogramVec
 	batchSize, commitTime prometheus.Histogram
 
-	refusals, releases                       *prometheus.CounterVec
+	refusals, releases, gaveWay              *prometheus.CounterVec
 	granted, repeated, refused, shed, failed prometheus.Counter
 }
 
@@ -64,6 +65,14 @@ func NewMetrics() *Metrics {
 		Name: "gridstake_releases_total", Help: "Claims that this server released, by reason."}, []string{"reason"})
 	for _, reason := range []land.Reason{plainRelease, land.Expired, land.Transferred, land.Resized} {
 		m.releases.WithLabelValues(string(reason))
+	}
+	m.gaveWay = m.factory.NewCounterVec(prometheus.CounterOpts{
+		Name: "gridstake_gave_way_total", Help: "Requests that gave way to other work, by their kind and by how."}, []string{"work", "how"})
+	m.gaveWay.WithLabelValues(string(changeWork), string(share.Waited))
+	for _, work := range works {
+		for _, way := range []share.Way{share.Waited, share.Refused, share.Stopped} {
+			m.gaveWay.WithLabelValues(string(work), string(way))
+		}
 	}
 	return m
 }
@@ -106,6 +115,16 @@ func (m *Metrics) ObserveRelease(reason land.Reason) {
 	m.releases.WithLabelValues(string(cmp.Or(reason, plainRelease))).Inc()
 }
 
+// changeWork is no job: the registry itself has a change give way.
+const changeWork work = "change"
+
+// ObserveGiveWay is a claims.Config.OnGiveWay.
+func (m *Metrics) ObserveGiveWay() { m.countGaveWay(changeWork, share.Waited) }
+
+func (m *Metrics) countGaveWay(work work, way share.Way) {
+	m.gaveWay.WithLabelValues(string(work), string(way)).Inc()
+}
+
 func (m *Metrics) countRefusal(p *problem.Error) { m.refusals.WithLabelValues(p.Code).Inc() }
 
 // countStakes counts the outcomes of n stakes, or the error that they all got instead.
@@ -119,6 +138,8 @@ func (m *Metrics) countStakes(n int, outcomes []claims.Outcome, err error) {
 	for i := range outcomes {
 		o := &outcomes[i]
 		switch {
+		case errors.Is(o.Refusal, claims.ErrOverloaded):
+			m.shed.Inc()
 		case o.Refusal != nil:
 			m.refused.Inc()
 		case o.Repeated:

@@ -9,12 +9,14 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"gridstake"
 	"gridstake/internal/access"
 	"gridstake/internal/api/feed"
 	"gridstake/internal/api/maptile"
-	"gridstake/internal/api/pool"
-	"gridstake/internal/api/rush"
+	"gridstake/internal/api/problem"
+	"gridstake/internal/api/wire"
 	"gridstake/internal/engine/claims"
+	"gridstake/internal/share"
 )
 
 // Config is what a Server is made of.
@@ -39,7 +41,8 @@ type Server struct {
 	router  *chi.Mux
 	guard   *guard
 	limiter *limiter
-	pool    *pool.Pool
+	proxies trustedProxies
+	shares  shares
 	feeds   *feed.Hub
 	tiles   *maptile.Cache
 
@@ -52,7 +55,7 @@ func New(c Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	inRush := rush.NewMeter(c.Registry.Submitted).UnderWay
+	inRush := share.NewRush(c.Registry.Submitted).UnderWay
 	s := &Server{
 		registry: c.Registry,
 		metrics:  c.Metrics,
@@ -60,10 +63,11 @@ func New(c Config) (*Server, error) {
 		router:   chi.NewRouter(),
 		guard:    guard,
 		limiter:  newLimiter(c.RateLimit, c.TrustedProxies),
-		pool:     pool.New(inRush),
-		feeds:    feed.NewHub(c.Registry, inRush),
+		proxies:  c.TrustedProxies,
+		shares:   newShares(inRush),
 	}
-	s.tiles = maptile.NewCache(s.registry, s.pool, inRush)
+	s.feeds = feed.NewHub(s.registry, s.shares.shortTurns, s.shares.shortReads, inRush)
+	s.tiles = maptile.NewCache(s.plotsOf, s.shares.longTurns)
 	s.metrics.watch(s)
 	s.router.Use(s.metrics.instrument)
 	if c.AccessLog {
@@ -85,4 +89,31 @@ func (s *Server) Unready() { s.unready.Store(true) }
 func (s *Server) Drain() {
 	s.Unready()
 	s.feeds.Shutdown()
+}
+
+type probe struct {
+	Status string `json:"status"`
+}
+
+func (s *Server) health(w http.ResponseWriter, _ *http.Request, _ wire.Query) error {
+	return replyJSON(w, http.StatusOK, probe{Status: "ok"})
+}
+
+func (s *Server) readiness(w http.ResponseWriter, r *http.Request, q wire.Query) error {
+	if err := s.ready(); err != nil {
+		return err
+	}
+	return s.health(w, r, q)
+}
+
+func (s *Server) ready() error {
+	if s.unready.Load() {
+		return problem.Unavailable.Errorf("the server is shutting down")
+	}
+	return s.registry.Ready()
+}
+
+func serveSpec(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/yaml")
+	_, _ = w.Write(gridstake.OpenAPI)
 }

@@ -40,6 +40,17 @@ func start(t *testing.T, config Config) service {
 
 func startLimited(t *testing.T, config Config, maxClaims int) service {
 	t.Helper()
+	s := newServer(t, config, maxClaims)
+	server := httptest.NewServer(s)
+	t.Cleanup(func() {
+		s.Drain()
+		server.Close()
+	})
+	return service{servertest.Client{URL: server.URL}, s}
+}
+
+func newServer(t *testing.T, config Config, maxClaims int) *Server {
+	t.Helper()
 	j, err := sqlite.Open(filepath.Join(t.TempDir(), "j.db"))
 	if err != nil {
 		t.Fatal(err)
@@ -57,16 +68,13 @@ func startLimited(t *testing.T, config Config, maxClaims int) service {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := httptest.NewServer(s)
 	t.Cleanup(func() {
-		s.Drain()
-		server.Close()
 		stop()
 		if err := errors.Join(<-ended, j.Close()); err != nil {
 			t.Error(err)
 		}
 	})
-	return service{servertest.Client{URL: server.URL}, s}
+	return s
 }
 
 // A refusal is a request, and the problem that it must get: its detail holds each of the words.

@@ -2,46 +2,135 @@ package api
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"slices"
 	"time"
 
-	"gridstake/internal/api/pool"
+	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
+	"gridstake/internal/share"
 )
 
-var errClientGone = errors.New("the client is gone, or stopped reading")
+// writePatience is how long one write of a long reply may take. It is generous, because the kernel and a proxy take
+// megabytes at once and then nothing until much of that has been read, and because a client that holds too much gives way.
+const writePatience = 10 * time.Minute
 
-// A stream is a reply of any length. Each write has a deadline of its own, so a client that stalls is dropped,
-// and one that keeps up is never cut off.
-type stream struct {
-	w   http.ResponseWriter
-	job *pool.Job // gives up its core for each write; nil for a feed
+// What a reply needs of the memory.
+const (
+	streamMemory = mib / 4
+	itemMemory   = 2048 // of a page or a batch: a claim with the longest owner and ref, and room for its buffer to grow
+	smallPNG     = 8 * mib
+	largePNG     = 48 * mib
+)
+
+const (
+	// freeSquares is the most that a board or a tiling may cover without memory or a turn. Its reply is a single write.
+	freeSquares = 32 * 32
+	// smallPNGSide is the most squares a side of a small PNG, such as of any real game.
+	smallPNGSide   = 52
+	maxPictureSide = 4096
+)
+
+// replySide limits the area that one reply covers to that of a square with this side.
+var replySide = map[wire.Format]int64{wire.JSON: 4096, wire.Text: 1024, wire.SVG: 256, wire.PNG: 4096}
+
+func isPicture(format wire.Format) bool { return format == wire.SVG || format == wire.PNG }
+
+// checkReplySize refuses a reply that would cover too many squares, with advice on what to do instead.
+func checkReplySize(format wire.Format, width, height int64, advice string) error {
+	side := replySide[format]
+	if height > 0 && width > side*side/height {
+		return problem.TooLarge.Errorf("%d x %d squares are too many for one reply as %s, whose limit is %d x %d; %s",
+			width, height, format, side, side, advice)
+	}
+	if isPicture(format) && max(width, height) > maxPictureSide {
+		return problem.TooLarge.Errorf("a picture may show at most %d squares a side; %s", maxPictureSide, advice)
+	}
+	return nil
 }
 
-// streamReply sends what write produces, as a reply in a format. The status goes out with the first bytes.
-func streamReply(w http.ResponseWriter, job *pool.Job, format wire.Format, write func(io.Writer) error) error {
-	setContentType(w.Header(), format)
-	out := stream{w, job}
-	if format != wire.PNG {
-		return write(out)
-	}
-	// The pixels of a PNG take far more memory than its file, so they are let go before the client is waited for.
-	file := spool{job: job}
-	if err := write(&file); err != nil {
+// enterForPicture checks the size of a picture, and waits for the memory and the turn to draw it.
+func (s *Server) enterForPicture(j *job, format wire.Format, width, height int64, advice string) error {
+	if err := checkReplySize(format, width, height, advice); err != nil {
 		return err
 	}
-	job.Yield()
-	job.Keep(file.bytes.Cap())
-	for part := range slices.Chunk(file.bytes.Bytes(), wire.ChunkSize) {
-		if _, err := out.Write(part); err != nil {
+	switch {
+	case format == wire.SVG:
+		return j.enter(streamMemory, s.shares.shortTurns)
+	case max(width, height) <= smallPNGSide:
+		return j.enter(smallPNG, s.shares.longTurns)
+	default:
+		return j.enter(largePNG, s.shares.longTurns)
+	}
+}
+
+// stream sends what write produces, as a reply in a format. The status goes out with the first bytes.
+// The job gives up its turn for each write, and then waits for another. A job with no turn must have a short reply.
+func (j *job) stream(format wire.Format, write func(io.Writer) error) error {
+	setContentType(j.w.Header(), format)
+	queue := j.Queue()
+	switch {
+	case queue == nil:
+		return write(writerFunc(j.write))
+	case format == wire.PNG:
+		return j.streamPNG(queue, write)
+	}
+	return write(writerFunc(func(p []byte) error {
+		if err := j.send(func() error { return j.write(p) }); err != nil {
+			return err
+		}
+		return j.Turn(queue)
+	}))
+}
+
+// streamPNG gathers the file first. Its pixels take far more memory, so they are let go before the client is waited for.
+func (j *job) streamPNG(queue *share.Queue, write func(io.Writer) error) error {
+	var file bytes.Buffer
+	err := write(writerFunc(func(p []byte) error {
+		file.Write(p)
+		return j.Turn(queue)
+	}))
+	if err != nil {
+		return err
+	}
+	j.Keep(file.Cap())
+	for part := range slices.Chunk(file.Bytes(), wire.ChunkSize) {
+		if err := j.send(func() error { return j.write(part) }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// send ends the job's turn, and runs writes that may have to wait for a slow client.
+func (j *job) send(writes func() error) error {
+	j.Yield()
+	return j.awaitClient(http.NewResponseController(j.w).SetWriteDeadline, time.Now().Add(writePatience), writes)
+}
+
+func (j *job) write(p []byte) error {
+	_, err := j.w.Write(p)
+	return asClientGone(err)
+}
+
+// asClientGone marks the error, if any, of a call on the connection.
+func asClientGone(err error) error {
+	if err != nil {
+		return fmt.Errorf("%w: %w", errClientGone, err)
+	}
+	return nil
+}
+
+// A writerFunc is an io.Writer that takes all or nothing.
+type writerFunc func([]byte) error
+
+func (write writerFunc) Write(p []byte) (int, error) {
+	if err := write(p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
 }
 
 func setContentType(header http.Header, format wire.Format) {
@@ -54,54 +143,4 @@ func setContentType(header http.Header, format wire.Format) {
 		header.Set("Content-Security-Policy", "default-src 'none'")
 	case wire.JSON, wire.PNG:
 	}
-}
-
-func (s stream) Write(p []byte) (int, error) {
-	if s.job == nil {
-		return s.write(p)
-	}
-	hadCore := s.job.Yield()
-	s.job.Send()
-	n, err := s.write(p)
-	if err == nil && hadCore {
-		err = s.job.Compute()
-	}
-	return n, err
-}
-
-func (s stream) write(p []byte) (n int, err error) {
-	err = http.NewResponseController(s.w).SetWriteDeadline(time.Now().Add(patience))
-	if err == nil {
-		n, err = s.w.Write(p)
-	}
-	if err != nil {
-		return n, fmt.Errorf("%w: %w", errClientGone, err)
-	}
-	return n, nil
-}
-
-// send writes, and does not let the bytes wait in a buffer.
-func (s stream) send(p []byte) error {
-	if _, err := s.Write(p); err != nil {
-		return err
-	}
-	if err := http.NewResponseController(s.w).Flush(); err != nil {
-		return fmt.Errorf("%w: %w", errClientGone, err)
-	}
-	return nil
-}
-
-// A spool gathers a reply in memory. Like a stream, it lets other jobs have a turn between writes.
-type spool struct {
-	job   *pool.Job
-	bytes bytes.Buffer
-}
-
-func (s *spool) Write(p []byte) (int, error) {
-	if s.job.Yield() {
-		if err := s.job.Compute(); err != nil {
-			return 0, err
-		}
-	}
-	return s.bytes.Write(p)
 }

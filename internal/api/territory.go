@@ -1,23 +1,24 @@
 package api
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 
-	"gridstake/internal/api/pool"
 	"gridstake/internal/api/wire"
 	"gridstake/internal/api/wire/boardwire"
 	"gridstake/internal/engine/board"
 	"gridstake/internal/engine/boardtext"
+	"gridstake/internal/engine/scoring"
 	"gridstake/internal/engine/territory"
 	"gridstake/internal/picture"
 )
 
-func (s *Server) territory(w http.ResponseWriter, r *http.Request, q wire.Query) error {
+func (s *Server) territory(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
 	format := q.Format
-	job := s.pool.Job(r.Context())
-	defer job.Done()
-	body, err := readPosition(w, r, job, format)
+	j := s.startJob(w, r, territoryWork)
+	defer j.end(&err)
+	body, err := s.readPosition(j)
 	if err != nil {
 		return err
 	}
@@ -33,43 +34,53 @@ func (s *Server) territory(w http.ResponseWriter, r *http.Request, q wire.Query)
 		if format != wire.Text {
 			return b.Check(*point)
 		}
-		return streamReply(w, job, format, func(out io.Writer) error {
+		return j.stream(format, func(out io.Writer) error {
 			_, err := io.WriteString(out, boardwire.InvalidCoordinateText)
 			return err
 		})
 	}
 	if isPicture(format) {
-		if err := enterForPicture(job, format, int64(b.Width()), int64(b.Height()), "ask for json or text"); err != nil {
+		if err := s.enterForPicture(j, format, int64(b.Width()), int64(b.Height()), "ask for json or text"); err != nil {
 			return err
 		}
-		return drawGoban(w, r, job, format, territoryGoban(b, point))
+		return drawGoban(j, format, territoryGoban(b, point))
 	}
-	// Once the board is flooded, a job needs little more than the board, however slowly its client reads.
-	rest := 2*b.Width()*b.Height() + streamMemory
-	if point != nil {
-		region := territory.At(b, *point)
-		job.Keep(rest)
-		return streamReply(w, job, format, func(out io.Writer) error { return boardwire.WriteRegion(out, format, b, region) })
+	squares := b.Width() * b.Height()
+	if j.Queue() == nil && squares > freeSquares { // A small body may have a long reply.
+		if err := j.enter(3*squares+streamMemory, s.shares.shortTurns); err != nil {
+			return err
+		}
 	}
-	owned := territory.Survey(b)
-	job.Keep(rest)
-	return streamReply(w, job, format, func(out io.Writer) error { return boardwire.WriteMap(out, format, b, owned) })
+	write := flood(b, point, format)
+	if j.Queue() != nil {
+		// From here on the job needs little more than the board, however slowly its client reads.
+		j.Keep(2*squares + streamMemory)
+		if err := j.Turn(s.shares.shortTurns); err != nil {
+			return err
+		}
+	}
+	return j.stream(format, write)
 }
 
-// readPosition reads a body that holds a board, and enters the pool if it is large.
-func readPosition(w http.ResponseWriter, r *http.Request, job *pool.Job, format wire.Format) ([]byte, error) {
-	body, err := readLargeBody(w, r, job, boardwire.MaxBody, func(size int) error {
-		// The body and its rows; the board, a copy to flood, and what that finds; the reply.
-		memory := 2*size + 3*min(size, boardtext.MaxSide*boardtext.MaxSide) + streamMemory
-		if format == wire.PNG {
-			memory += largePNG
-		}
-		return job.Reserve(pool.LaneFor(memory), memory)
-	})
-	if err != nil {
-		return nil, err
+// flood finds the region of a point, or else all regions, and returns the function that writes them.
+func flood(b *board.Board, point *board.Point, format wire.Format) func(io.Writer) error {
+	if point != nil {
+		region := territory.At(b, *point)
+		return func(out io.Writer) error { return boardwire.WriteRegion(out, format, b, region) }
 	}
-	return body, job.Compute()
+	owned := territory.Survey(b)
+	return func(out io.Writer) error { return boardwire.WriteMap(out, format, b, owned) }
+}
+
+// readPosition reads a body that holds a board. For a large one it takes the memory and the turn to work on it.
+func (s *Server) readPosition(j *job) ([]byte, error) {
+	body, err := j.readBody(boardwire.MaxBody)
+	if err != nil || len(body) <= freeBody {
+		return body, err
+	}
+	// The body's rows; the board, a copy to flood, and what that finds; the reply.
+	memory := len(body) + 3*min(len(body), boardtext.MaxSide*boardtext.MaxSide) + streamMemory
+	return body, j.enter(memory, s.shares.longTurns)
 }
 
 func territoryGoban(b *board.Board, point *board.Point) picture.Goban {
@@ -80,11 +91,70 @@ func territoryGoban(b *board.Board, point *board.Point) picture.Goban {
 	return g
 }
 
-func drawGoban(w http.ResponseWriter, r *http.Request, job *pool.Job, format wire.Format, g picture.Goban) error {
-	return streamReply(w, job, format, func(out io.Writer) error {
+func drawGoban(j *job, format wire.Format, g picture.Goban) error {
+	return j.stream(format, func(out io.Writer) error {
 		if format == wire.SVG {
-			return picture.GobanSVG(r.Context(), out, g)
+			return picture.GobanSVG(j.Context(), out, g)
 		}
-		return picture.GobanPNG(r.Context(), out, g)
+		return picture.GobanPNG(j.Context(), out, g)
 	})
+}
+
+// estimateMemory is what an estimate of the dead stones needs.
+const estimateMemory = 2 * mib
+
+func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
+	format := q.Format
+	j := s.startJob(w, r, scoreWork)
+	defer j.end(&err)
+	body, err := s.readPosition(j)
+	if err != nil {
+		return err
+	}
+	game, err := boardwire.DecodeGame(body, q)
+	if err != nil {
+		return err
+	}
+	if isPicture(format) {
+		err = j.enter(smallPNG, s.shares.longTurns)
+	} else if game.NeedsEstimate() {
+		err = j.enter(estimateMemory, s.shares.longTurns)
+	}
+	if err != nil {
+		return err
+	}
+	result, err := scoring.Score(j.Context(), game)
+	if err != nil {
+		return err
+	}
+	if isPicture(format) {
+		return drawGoban(j, format, picture.Goban{
+			Board: game.Board, Owner: result.Ownership.At, Dead: result.Dead, Caption: caption(result),
+			Open: result.OpenPoints, Seki: result.SekiPoints, FalseEyes: result.FalseEyes,
+		})
+	}
+	j.Yield()
+	return replyJSON(w, http.StatusOK, boardwire.ScoreOf(game.Board, result))
+}
+
+func caption(r *scoring.Result) []string {
+	headline := r.String()
+	if headline == "0" {
+		headline = "Draw"
+	}
+	lines := []string{
+		headline,
+		fmt.Sprintf("Black %g, White %g", r.Black.Total, r.White.Total),
+		fmt.Sprintf("rules %v, komi %g", r.Rules, r.Komi),
+	}
+	if r.OpenPoints != nil {
+		lines = append(lines, "cross: open border")
+	}
+	if r.SekiPoints != nil {
+		lines = append(lines, "circle: eye in seki")
+	}
+	if r.FalseEyes != nil {
+		lines = append(lines, "triangle: false eye")
+	}
+	return lines
 }

@@ -5,17 +5,13 @@ import (
 	"io"
 	"net/http"
 
-	"gridstake/internal/api/pool"
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
 	"gridstake/internal/api/wire/tilingwire"
 	"gridstake/internal/picture"
 )
 
-// freeSquares is the most that a tiling may cover without room in the pool. Its reply is a single write.
-const freeSquares = 32 * 32
-
-func (s *Server) tiling(w http.ResponseWriter, r *http.Request, q wire.Query) error {
+func (s *Server) tiling(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
 	format := cmp.Or(q.Format, wire.JSON)
 	body, err := readSmallBody(r)
 	if err != nil {
@@ -25,32 +21,32 @@ func (s *Server) tiling(w http.ResponseWriter, r *http.Request, q wire.Query) er
 	if err != nil {
 		return err
 	}
-	job := s.pool.Job(r.Context())
-	defer job.Done()
-	if err := enterForTiling(job, format, t.Window.Width, t.Window.Height); err != nil {
+	j := s.startJob(w, r, tilingWork)
+	defer j.end(&err)
+	if err := s.enterForTiling(j, format, t.Window.Width, t.Window.Height); err != nil {
 		return err
 	}
-	return streamReply(w, job, format, func(out io.Writer) error {
+	return j.stream(format, func(out io.Writer) error {
 		switch format {
 		case wire.Text:
 			return t.WriteText(out)
 		case wire.SVG:
-			return picture.TilingSVG(r.Context(), out, t.Tiling, t.Window)
+			return picture.TilingSVG(j.Context(), out, t.Tiling, t.Window)
 		case wire.PNG:
-			return picture.TilingPNG(r.Context(), out, t.Tiling, t.Window)
+			return picture.TilingPNG(j.Context(), out, t.Tiling, t.Window)
 		default:
 			return t.WriteJSON(out)
 		}
 	})
 }
 
-func enterForTiling(job *pool.Job, format wire.Format, width, height int64) error {
+func (s *Server) enterForTiling(j *job, format wire.Format, width, height int64) error {
 	const advice = `ask for part of the board with "window":{"x":0,"y":0,"width":100,"height":100}`
 	if isPicture(format) {
 		if width == 0 {
 			return problem.InvalidCoordinate.Errorf("Invalid coordinate: the window is off the board, so there is nothing to draw")
 		}
-		return enterForPicture(job, format, width, height, advice)
+		return s.enterForPicture(j, format, width, height, advice)
 	}
 	if err := checkReplySize(format, width, height, advice); err != nil {
 		return err
@@ -59,12 +55,9 @@ func enterForTiling(job *pool.Job, format wire.Format, width, height int64) erro
 	if squares <= freeSquares {
 		return nil
 	}
-	if format == wire.JSON {
-		return job.Enter(streamMemory)
+	memory := streamMemory
+	if format == wire.Text { // It needs a number for each square until its last line is sent.
+		memory += 4 * squares
 	}
-	// Text needs a number for each square until its last line is sent, however slowly the client reads.
-	if err := job.Reserve(pool.Grids, 4*squares+streamMemory); err != nil {
-		return err
-	}
-	return job.Compute()
+	return j.enter(memory, s.shares.shortTurns)
 }

@@ -131,7 +131,7 @@ func TestOnlyAJobThatHasNotBegunIsRefusedATurn(t *testing.T) {
 		q := NewQueue(1, atRest)
 		begun, hog, fresh := NewJob(t.Context(), "a", nil), NewJob(t.Context(), "b", nil), NewJob(t.Context(), "c", nil)
 		wantError(t, begun.Turn(q), nil)
-		want(t, begun.Yield(), q)
+		begun.Yield()
 		wantError(t, hog.Turn(q), nil)
 		time.AfterFunc(time.Hour, func() { hog.Done() })
 

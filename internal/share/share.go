@@ -104,14 +104,15 @@ func (j *Job) Turn(q *Queue) error {
 // such as a write that may also wait for the client.
 func (j *Job) Charge(cost time.Duration) { j.charged += cost }
 
-// Yield ends the job's turn, and returns the queue that it was from, or nil if the job had none.
-func (j *Job) Yield() *Queue {
-	q := j.queue
-	if q != nil {
-		q.endTurn(j.client, j.turnBegan, time.Since(j.turnBegan)+j.charged)
+// Queue returns the queue whose turn the job has now, or nil.
+func (j *Job) Queue() *Queue { return j.queue }
+
+// Yield ends the job's turn, if it has one.
+func (j *Job) Yield() {
+	if j.queue != nil {
+		j.queue.endTurn(j.client, j.turnBegan, time.Since(j.turnBegan)+j.charged)
 		j.queue, j.charged = nil, 0
 	}
-	return q
 }
 
 // Done gives back all that the job has, and returns the harshest way in which it gave way.

@@ -1,7 +1,6 @@
 package feed
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"sort"
@@ -20,9 +19,9 @@ type block struct {
 	text       []byte
 	entries    []entry
 
-	// Each index is built when a feed first needs it. It lists entries, by their place in the block.
-	byAsteroid, byOwner, byRef func() map[string][]int
-	byLeftEdge                 func() leftEdges
+	// byOwner lists entries by their place in the block. It is built when a feed first needs it, and is what lets
+	// thousands of players follow their own claims through a rush.
+	byOwner func() map[string][]int
 }
 
 // An entry is an event, and the part of the block's text that has its message.
@@ -32,57 +31,37 @@ type entry struct {
 	from, to int
 }
 
-// leftEdges finds the entries whose plots can reach into a box.
-type leftEdges struct {
-	sorted []int // by the left edge
-	widest int64
-}
+// What a block takes in memory beside its text: for itself, and for each entry with its share of the index.
+const blockOverhead, entryOverhead = 1 << 10, 250
 
-// What a block takes in memory beside its text: for itself, and for each entry with its share of the indexes.
-const blockOverhead, entryOverhead = 1 << 10, 300
-
-func newBlock(after land.Position, chapter claims.Chapter) *block {
-	b := &block{after: after, end: chapter.End, entries: make([]entry, len(chapter.Events))}
-	for i := range chapter.Events {
-		e, from := &chapter.Events[i], len(b.text)
+func newBlock(after land.Position, page claims.HistoryPage) *block {
+	b := &block{after: after, end: page.End, entries: make([]entry, len(page.Events))}
+	for i := range page.Events {
+		e, from := &page.Events[i], len(b.text)
 		b.text = appendEvent(b.text, e)
 		b.entries[i] = entry{e.Position, e.Claim, from, len(b.text)}
 		if i == 0 { // The others are likely to be about as long.
-			b.text = slices.Grow(b.text, len(b.text)*len(chapter.Events)*17/16)
+			b.text = slices.Grow(b.text, len(b.text)*len(page.Events)*17/16)
 		}
 	}
-	b.byAsteroid = b.index(func(c *land.Claim) string { return c.Asteroid })
-	b.byOwner = b.index(func(c *land.Claim) string { return c.Owner })
-	b.byRef = b.index(func(c *land.Claim) string { return c.Ref })
-	b.byLeftEdge = sync.OnceValue(b.sortByLeftEdge)
+	b.byOwner = sync.OnceValue(b.indexByOwner)
 	return b
 }
 
 func (b *block) size() int { return blockOverhead + cap(b.text) + len(b.entries)*entryOverhead }
 
-func (b *block) index(key func(*land.Claim) string) func() map[string][]int {
-	return sync.OnceValue(func() map[string][]int {
-		index := map[string][]int{}
-		for i := range b.entries {
-			k := key(&b.entries[i].claim)
-			index[k] = append(index[k], i)
-		}
-		return index
-	})
-}
-
-func (b *block) plot(i int) land.Plot { return b.entries[i].claim.Plot }
-
-func (b *block) sortByLeftEdge() leftEdges {
-	edges := leftEdges{sorted: slices.Clone(everyEntry[:len(b.entries)])}
-	slices.SortFunc(edges.sorted, func(i, j int) int { return cmp.Compare(b.plot(i).Min.X, b.plot(j).Min.X) })
+func (b *block) indexByOwner() map[string][]int {
+	index := map[string][]int{}
 	for i := range b.entries {
-		edges.widest = max(edges.widest, int64(b.plot(i).Width()))
+		owner := b.entries[i].claim.Owner
+		index[owner] = append(index[owner], i)
 	}
-	return edges
+	return index
 }
 
-// everyEntry is the index of a filter that selects all.
+func isIndexed(f land.Filter) bool { return f.Owner != "" }
+
+// everyEntry stands in for the index of a filter that has none.
 var everyEntry = func() []int {
 	all := make([]int, blockEvents)
 	for i := range all {
@@ -93,35 +72,10 @@ var everyEntry = func() []int {
 
 // candidates lists, in order, the entries that a filter may select.
 func (b *block) candidates(f land.Filter) []int {
-	switch {
-	case f.Owner != "":
+	if isIndexed(f) {
 		return b.byOwner()[f.Owner]
-	case f.Ref != "":
-		return b.byRef()[f.Ref]
-	case !f.Box.Empty():
-		return b.overlapping(f.Box)
-	case f.Asteroid != "":
-		return b.byAsteroid()[f.Asteroid]
 	}
 	return everyEntry[:len(b.entries)]
-}
-
-func (b *block) overlapping(box land.Plot) []int {
-	edges := b.byLeftEdge()
-	first := sort.Search(len(edges.sorted), func(n int) bool {
-		return int64(b.plot(edges.sorted[n]).Min.X)+edges.widest > int64(box.Min.X)
-	})
-	var found []int
-	for _, i := range edges.sorted[first:] {
-		if b.plot(i).Min.X >= box.Max.X {
-			break
-		}
-		if b.plot(i).Overlaps(box) {
-			found = append(found, i)
-		}
-	}
-	slices.Sort(found)
-	return found
 }
 
 // matches yields the entries after a position that a filter selects.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,29 +17,28 @@ import (
 
 	"gridstake/internal/engine/claims"
 	"gridstake/internal/land"
+	"gridstake/internal/share"
 )
 
-// These tests are in simulated time, in which the budget's estimates are the only cost that there is.
+// These tests are in simulated time, in which what a turn is charged is the only cost that there is.
 
-func TestMain(m *testing.M) {
-	runtime.GOMAXPROCS(2) // The budget grows with the cores.
-	goleak.VerifyTestMain(m)
-}
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // A registry is a Source whose events the test adds.
 type registry struct {
 	inARush atomic.Bool
 
-	mu      sync.Mutex
-	events  []land.Event
-	changed chan struct{}
-	outage  error
-	reads   int
+	mu       sync.Mutex
+	events   []land.Event
+	changed  chan struct{}
+	outage   error
+	reads    int
+	readTime time.Duration
 }
 
 func newHub(t *testing.T) (*Hub, *registry) {
 	r := &registry{changed: make(chan struct{})}
-	h := NewHub(r, r.inARush.Load)
+	h := NewHub(r, share.NewQueue(1, r.inARush.Load), share.NewQueue(1, r.inARush.Load), r.inARush.Load)
 	t.Cleanup(h.Shutdown)
 	return h, r
 }
@@ -78,18 +76,19 @@ func (r *registry) Past(land.Position) <-chan struct{} {
 	return r.changed
 }
 
-func (r *registry) Events(_ context.Context, after land.Position, n int) (claims.Chapter, error) {
+func (r *registry) Events(_ context.Context, after land.Position, n int) (claims.HistoryPage, error) {
+	time.Sleep(r.readTime)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.reads++
 	end := min(int(after)+n, len(r.events))
-	chapter := claims.Chapter{End: land.Position(end), More: end < len(r.events)}
+	page := claims.HistoryPage{End: land.Position(end), More: end < len(r.events)}
 	for _, e := range r.events[after:end] {
 		if e.AboutClaim() {
-			chapter.Events = append(chapter.Events, e)
+			page.Events = append(page.Events, e)
 		}
 	}
-	return chapter, r.outage
+	return page, r.outage
 }
 
 func square(x, y, side int32) land.Plot {
@@ -103,15 +102,17 @@ func claimOf(owner string) func() land.Claim {
 // follow streams a feed to a function until the test ends.
 func follow(t *testing.T, h *Hub, filter land.Filter, after land.Position, receive func([]byte)) {
 	t.Helper()
-	f, err := h.Open(filter, after)
-	if err != nil {
-		t.Fatal(err)
-	}
+	followAs(t, h, "", filter, after, receive)
+}
+
+func followAs(t *testing.T, h *Hub, client string, filter land.Filter, after land.Position, receive func([]byte)) {
+	t.Helper()
+	f := h.Open(share.NewJob(t.Context(), client, nil), filter, after)
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		defer f.Close()
-		err := f.Stream(t.Context(), func(messages []byte) error {
+		err := f.Stream(func(messages []byte) error {
 			receive(messages)
 			return nil
 		})
@@ -145,6 +146,7 @@ func TestEveryFeedGetsJustItsEventsOnceAndInOrder(t *testing.T) {
 	for seed := range uint64(2) {
 		synctest.Test(t, func(t *testing.T) {
 			h, r := newHub(t)
+			r.inARush.Store(seed == 1)
 			random := rand.New(rand.NewPCG(seed, 0))
 			pick := func(names ...string) string { return names[random.IntN(len(names))] }
 			box := func(maxSide int32) land.Plot {
@@ -218,7 +220,7 @@ func TestInARushACrowdFallsBehindButHoldsUpNoOwner(t *testing.T) {
 		const crowd = 1000
 		var sent atomic.Int64
 		for range crowd {
-			follow(t, h, land.Filter{Asteroid: "ceres"}, 0, func(messages []byte) { sent.Add(int64(turnCost(1, len(messages)))) })
+			follow(t, h, land.Filter{Asteroid: "ceres"}, 0, func(messages []byte) { sent.Add(int64(costOfSending(len(messages)))) })
 		}
 		adas := record(t, h, land.Filter{Owner: "ada"}, 0)
 		rush(r, time.Second/2)
@@ -229,9 +231,44 @@ func TestInARushACrowdFallsBehindButHoldsUpNoOwner(t *testing.T) {
 		if !strings.Contains(adas(), `"owner":"ada"`) {
 			t.Error("Ada's event is a second late")
 		}
-		if share := time.Duration(sent.Load()).Seconds() / h.budget.cores; share > 1.2*inARush.writes || h.Lag() == 0 {
-			t.Errorf("the crowd took %.2f of the cores, and is %d events behind", share, h.Lag())
+		if took := time.Duration(sent.Load()); took > time.Second/5 || h.Lag() == 0 {
+			t.Errorf("the crowd took %v of a second, and is %d events behind", took, h.Lag())
 		}
+	})
+}
+
+func TestAFollowerKeepsUpWithARushBesideAnotherClientsCrowd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, r := newHub(t)
+		for range 500 {
+			followAs(t, h, "greedy", land.Filter{}, 0, func([]byte) {})
+		}
+		var events atomic.Int64
+		followAs(t, h, "ada", land.Filter{}, 0, countInto(&events))
+		rush(r, time.Second)
+		time.Sleep(2 * pace)
+		if events.Load() != int64(r.Head()) || h.Lag() < int64(r.Head())/2 {
+			t.Errorf("she has %d of %d events, and the crowd is %d behind", events.Load(), r.Head(), h.Lag())
+		}
+	})
+}
+
+func TestAFeedCatchesUpAtHalfSpeedBesideAnotherClientsHundred(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, r := newHub(t)
+		const blocks, hers = 130, 20
+		r.stake(blocks*blockEvents, claimOf("bo"))
+		r.readTime = 2 * time.Millisecond
+		for i := range 100 {
+			followAs(t, h, "greedy", land.Filter{}, land.Position(i*blockEvents), func([]byte) {})
+		}
+		var events atomic.Int64
+		followAs(t, h, "ada", land.Filter{}, (blocks-hers)*blockEvents, countInto(&events))
+		time.Sleep(2 * (hers + 2) * r.readTime)
+		if events.Load() != hers*blockEvents {
+			t.Errorf("she has %d events", events.Load())
+		}
+		h.Shutdown()
 	})
 }
 

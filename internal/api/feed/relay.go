@@ -6,7 +6,10 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"gridstake/internal/land"
+	"gridstake/internal/share"
 )
 
 const (
@@ -20,6 +23,7 @@ const (
 type relay struct {
 	source  Source
 	archive *archive
+	inRush  func() bool
 	ctx     context.Context // ends with the cause that the feeds are told
 	stop    context.CancelCauseFunc
 
@@ -30,9 +34,9 @@ type relay struct {
 	waiting map[*Feed]struct{} // those that have looked at every event up to head
 }
 
-func startRelay(ctx context.Context, source Source, budget *budget) *relay {
-	r := &relay{source: source, archive: newArchive(source, budget), head: source.Head(), waiting: map[*Feed]struct{}{}}
-	r.ctx, r.stop = context.WithCancelCause(ctx)
+func startRelay(h *Hub) *relay {
+	r := &relay{source: h.source, archive: newArchive(h.source, h.reads), inRush: h.inRush, head: h.source.Head(), waiting: map[*Feed]struct{}{}}
+	r.ctx, r.stop = context.WithCancelCause(h.ctx)
 	go r.run(r.head)
 	return r
 }
@@ -41,12 +45,12 @@ func (r *relay) run(head land.Position) {
 	for {
 		// This comes before the read, so that an outage that starts in between is not missed.
 		changed := r.source.Past(head)
-		chapter, err := r.source.Events(r.ctx, head, blockEvents)
+		page, err := r.source.Events(r.ctx, head, blockEvents)
 		if err != nil {
 			r.stop(err)
 			return
 		}
-		if chapter.End == head {
+		if page.End == head {
 			select {
 			case <-r.ctx.Done():
 				return
@@ -54,10 +58,10 @@ func (r *relay) run(head land.Position) {
 				continue
 			}
 		}
-		r.publish(newBlock(head, chapter))
-		head = chapter.End
+		r.publish(newBlock(head, page))
+		head = page.End
 		rest := pace
-		if chapter.More {
+		if page.More {
 			rest = 0
 		}
 		select {
@@ -69,7 +73,9 @@ func (r *relay) run(head land.Position) {
 }
 
 // publish adds the next block. A waiting feed that has no event in it is moved past it without being woken.
+// In a rush that search is too dear to do here, out of turn, so a feed that has no index is woken to do it itself.
 func (r *relay) publish(b *block) {
+	inRush := r.inRush()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.live = append(r.live, b)
@@ -81,7 +87,7 @@ func (r *relay) publish(b *block) {
 		r.live = r.live[1:]
 	}
 	for f := range r.waiting {
-		if b.hasMatch(f.filter, f.position()) {
+		if inRush && !isIndexed(f.filter) && f.position() < b.end || b.hasMatch(f.filter, f.position()) {
 			delete(r.waiting, f)
 			f.woken <- struct{}{}
 		} else {
@@ -90,20 +96,19 @@ func (r *relay) publish(b *block) {
 	}
 }
 
-// await returns the block with the next event that a feed must look at.
-func (r *relay) await(ctx context.Context, f *Feed) (*block, error) {
-	if r.startWaiting(f) {
-		select {
-		case <-f.woken:
-		case <-ctx.Done():
-			r.stopWaiting(f)
-			return nil, ctx.Err()
-		}
+// await waits until a feed has events to look at. It reports false if a deadline passes or ctx ends first.
+func (r *relay) await(ctx context.Context, f *Feed, deadline time.Time) bool {
+	if !r.startWaiting(f) {
+		return true
 	}
-	if b := r.inMemory(f.position()); b != nil {
-		return b, nil
+	select {
+	case <-f.woken:
+		return true
+	case <-ctx.Done():
+	case <-time.After(time.Until(deadline)):
 	}
-	return r.archive.load(ctx, f.position())
+	r.stopWaiting(f)
+	return false
 }
 
 // startWaiting reports false if the feed has events to look at already.
@@ -138,4 +143,51 @@ func (r *relay) inMemory(position land.Position) *block {
 		return r.archive.cached(position)
 	}
 	return r.live[sort.Search(len(r.live), func(i int) bool { return r.live[i].end > position })]
+}
+
+// archivedBlocks take about 25 MiB, or four times that with the longest owners and refs.
+const archivedBlocks = 96
+
+// An archive has the blocks of older events, for the feeds that are catching up. Each starts at a multiple
+// of blockEvents, so that feeds at about the same place share one read of the journal.
+type archive struct {
+	source Source
+	reads  *share.Queue
+	blocks *lru.Cache[land.Position, *block] // by the position after which they start
+}
+
+func newArchive(source Source, reads *share.Queue) *archive {
+	blocks, _ := lru.New[land.Position, *block](archivedBlocks) // which fails only for a size of 0
+	return &archive{source, reads, blocks}
+}
+
+func blockStart(position land.Position) land.Position { return position - position%blockEvents }
+
+// cached returns the block with the event after a position, or nil if that must be read.
+func (a *archive) cached(position land.Position) *block {
+	// A block that was read at the journal's end is short.
+	if b, found := a.blocks.Get(blockStart(position)); found && position < b.end {
+		return b
+	}
+	return nil
+}
+
+// load returns the block with the event after a position. That event must exist.
+func (a *archive) load(job *share.Job, position land.Position) (*block, error) {
+	if err := job.Turn(a.reads); err != nil {
+		return nil, err
+	}
+	defer job.Yield()
+	if b := a.cached(position); b != nil { // A feed before this one has read it.
+		return b, nil
+	}
+	// The read is short, and other feeds may be waiting for this very block, so it goes on even if the client goes.
+	after := blockStart(position)
+	page, err := a.source.Events(context.WithoutCancel(job.Context()), after, blockEvents)
+	if err != nil {
+		return nil, err
+	}
+	b := newBlock(after, page)
+	a.blocks.Add(after, b)
+	return b, nil
 }

@@ -3,44 +3,32 @@ package maptile
 import (
 	"context"
 	"errors"
-	"runtime"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"gridstake/internal/api/pool"
+	"gridstake/internal/land"
+	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
 
-// A slowRegistry takes a while to catch up, and counts its drawings.
-type slowRegistry struct {
-	coverage store.Coverage
-	drawings atomic.Int32
+// newCache returns a cache of a store that takes a while to catch up.
+func newCache() (*Cache, *store.Store) {
+	s := store.New()
+	return NewCache(func(_ context.Context, asteroid string) (store.Plots, error) {
+		time.Sleep(100 * time.Millisecond)
+		return s.Plots(asteroid), nil
+	}, share.NewQueue(1, func() bool { return false })), s
 }
 
-func (*slowRegistry) Survey(ctx context.Context, _ string) (store.Survey, error) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(100 * time.Millisecond):
-	}
-	return store.Survey{}, ctx.Err()
-}
+var whole = Address{Asteroid: land.DefaultAsteroid}
 
-func (r *slowRegistry) Coverage(string, int, int, int) *store.Coverage {
-	r.drawings.Add(1)
-	return &r.coverage
-}
-
-func newCache(inRush bool) (*Cache, *slowRegistry) {
-	registry := &slowRegistry{}
-	return NewCache(registry, pool.New(func() bool { return false }), func() bool { return inRush }), registry
-}
-
-func get(t *testing.T, c *Cache) Tile {
+func get(t *testing.T, c *Cache, client string) Tile {
 	t.Helper()
-	tile, err := c.Get(t.Context(), Address{})
+	job := share.NewJob(t.Context(), client, nil)
+	defer job.Done()
+	tile, err := c.Get(job, whole)
 	if err != nil || len(tile.PNG) == 0 {
 		t.Errorf("got %d bytes, %v", len(tile.PNG), err)
 	}
@@ -49,59 +37,62 @@ func get(t *testing.T, c *Cache) Tile {
 
 func TestViewersShareADrawingForASecond(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, registry := newCache(false)
+		c, s := newCache()
 		started := time.Now()
 		var viewers sync.WaitGroup
-		first, leave := context.WithCancel(t.Context())
-		viewers.Go(func() { _, _ = c.Get(first, Address{}) })
-		synctest.Wait()
-		for range 100 {
-			viewers.Go(func() { get(t, c) })
+		for range 50 { // Each comes before the first drawing is done.
+			viewers.Go(func() {
+				if tile := get(t, c, "ada"); !tile.expires.Equal(started.Add(lifetime)) {
+					t.Errorf("the tile was drawn again, to expire after %v", tile.expires.Sub(started))
+				}
+			})
+			time.Sleep(time.Millisecond)
 		}
-		leave()
 		viewers.Wait()
 
-		registry.coverage[0] = 255
+		first := get(t, c, "ada")
+		plot := land.Span(land.Coord{}, land.Coord{X: 1, Y: 1})
+		s.Apply([]land.Event{{Mark: land.Mark{Position: 1}, Type: land.Staked, Claim: land.Claim{ID: 1, Asteroid: whole.Asteroid, Plot: plot}}})
 		time.Sleep(lifetime - time.Since(started) - time.Millisecond)
-		old := get(t, c)
-		if n := registry.drawings.Load(); n != 1 {
-			t.Errorf("the tile was drawn %d times in its first second", n)
-		}
+		old := get(t, c, "ada")
 		time.Sleep(time.Millisecond)
-		changed := get(t, c)
+		changed := get(t, c, "ada")
 		time.Sleep(lifetime)
-		if same := get(t, c); changed.ETag == old.ETag || same.ETag != changed.ETag {
-			t.Errorf("the ETag went from %s to %s with a change, and to %s without one", old.ETag, changed.ETag, same.ETag)
+		if same := get(t, c, "ada"); old.ETag != first.ETag || changed.ETag == old.ETag || same.ETag != changed.ETag {
+			t.Errorf("the ETag went from %s to %s, then with a change to %s, and without one to %s", first.ETag, old.ETag, changed.ETag, same.ETag)
 		}
+	})
+}
+
+func TestAViewerDoesNotWaitForAStrangerWhoAskedFirst(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, _ := newCache()
+		var greedy sync.WaitGroup
+		for range 8 {
+			greedy.Go(func() {
+				job := share.NewJob(t.Context(), "greedy", nil)
+				defer job.Done()
+				_ = job.Turn(c.queue)
+				time.Sleep(time.Second)
+			})
+		}
+		greedy.Go(func() { get(t, c, "greedy") })
+		time.Sleep(time.Second / 2)
+		asked := time.Now()
+		if get(t, c, "ada"); time.Since(asked) != time.Second/2 {
+			t.Errorf("she waited for %v", time.Since(asked))
+		}
+		greedy.Wait()
 	})
 }
 
 func TestATileThatNobodyWaitsForIsNotDrawn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, registry := newCache(false)
+		c, _ := newCache()
 		viewer, leave := context.WithCancel(t.Context())
 		time.AfterFunc(time.Millisecond, leave)
-		if _, err := c.Get(viewer, Address{}); !errors.Is(err, context.Canceled) || registry.drawings.Load() != 0 {
-			t.Errorf("got %v, after %d drawings", err, registry.drawings.Load())
-		}
-	})
-}
-
-func TestInARushViewersWaitTheirTurnOrAreTurnedAway(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		c, _ := newCache(true)
-		started := time.Now()
-		for range 2 * repliesInARush * runtime.GOMAXPROCS(0) {
-			get(t, c)
-		}
-		if took := time.Since(started); took < 1500*time.Millisecond || took > 2500*time.Millisecond {
-			t.Errorf("two seconds' worth of replies took %v", took)
-		}
-		for line := time.Duration(0); line < maxDelay; {
-			line = c.pace.ReserveN(time.Now(), c.pace.Burst()).Delay()
-		}
-		if _, err := c.Get(t.Context(), Address{}); !errors.Is(err, pool.ErrFull) {
-			t.Errorf("at the end of a long line, got %v", err)
+		if _, err := c.Get(share.NewJob(viewer, "ada", nil), whole); !errors.Is(err, context.Canceled) || c.tiles.Len() != 0 {
+			t.Errorf("got %v, after %d drawings", err, c.tiles.Len())
 		}
 	})
 }

@@ -1,0 +1,398 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"gridstake/internal/share"
+	"gridstake/internal/testonly/servertest"
+)
+
+const largeTiling = `{"size":4096,"defect":{"x":0,"y":0}}`
+
+// The addresses of two clients.
+const greedy, ada = "192.0.2.1", "192.0.2.2"
+
+// A simulation is a Server in simulated time, behind a real http.Server whose connections have no buffers.
+type simulation struct {
+	*Server
+	t      *testing.T
+	dialed chan net.Conn
+}
+
+func simulate(t *testing.T, test func(t *testing.T, s simulation)) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		s := simulation{newServer(t, Config{}, 1<<20), t, make(chan net.Conn)}
+		server := &http.Server{Handler: s.Server, ReadTimeout: 15 * time.Second, WriteTimeout: 30 * time.Second}
+		go func() { _ = server.Serve(s) }()
+		t.Cleanup(func() {
+			_ = server.Close()
+			time.Sleep(time.Second) // until the handlers have returned
+		})
+		test(t, s)
+	})
+}
+
+func (s simulation) Accept() (net.Conn, error) {
+	if conn, open := <-s.dialed; open {
+		return conn, nil
+	}
+	return nil, net.ErrClosed
+}
+
+func (s simulation) Close() error   { close(s.dialed); return nil }
+func (s simulation) Addr() net.Addr { return &net.TCPAddr{} }
+
+type connFrom struct {
+	net.Conn
+	address string
+}
+
+func (c connFrom) RemoteAddr() net.Addr { return &net.TCPAddr{IP: net.ParseIP(c.address)} }
+
+// open sends a request such as "GET /claims" from an address, and returns once the header of the reply has come.
+func (s simulation) open(address, request string, body io.Reader, header ...string) (*http.Response, error) {
+	method, path, _ := strings.Cut(request, " ")
+	r, _ := http.NewRequestWithContext(s.t.Context(), method, "http://test"+path, body)
+	for i := 0; i < len(header); i += 2 {
+		r.Header.Set(header[i], header[i+1])
+	}
+	transport := &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
+		near, far := net.Pipe()
+		s.dialed <- connFrom{far, address}
+		return near, nil
+	}}
+	return transport.RoundTrip(r)
+}
+
+// do reads the whole reply to a request, and requires a status.
+func (s simulation) do(address, request, body string, status int, header ...string) servertest.Reply {
+	s.t.Helper()
+	response, err := s.open(address, request, strings.NewReader(body), header...)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != status {
+		s.t.Fatalf("%s: got %s, %.200s, %v", request, response.Status, text, err)
+	}
+	return servertest.Reply{Status: status, Header: response.Header, Body: string(text)}
+}
+
+// stall sends a request n times at once, and reads no more than the header of each reply.
+func (s simulation) stall(address string, n int, request string, body func() io.Reader) {
+	for range n {
+		go s.open(address, request, body()) //nolint:errcheck,bodyclose // It ends with the test.
+	}
+	synctest.Wait()
+}
+
+func whole(body string) func() io.Reader { return func() io.Reader { return strings.NewReader(body) } }
+
+// unfinished is a body that stops coming after some bytes.
+func (s simulation) unfinished(size int) func() io.Reader {
+	return func() io.Reader {
+		rest, sender := io.Pipe()
+		context.AfterFunc(s.t.Context(), func() { sender.CloseWithError(context.Canceled) })
+		return io.MultiReader(strings.NewReader(strings.Repeat(" ", size)), rest)
+	}
+}
+
+// fill stakes some thousands of claims, which make 200 KB of an export for each thousand.
+func (s simulation) fill(thousands int) {
+	for y := range thousands {
+		row := make([]stake, 1000)
+		for x := range row {
+			row[x] = stake{X: x, Y: y, Width: 1, Height: 1, Owner: strings.Repeat("a", 100)}
+		}
+		s.do(ada, "POST /claims/batch", servertest.Batch(row...), 200)
+		time.Sleep(2 * time.Second) // or it would be a rush
+	}
+}
+
+func (s simulation) wantGaveWay(work work, way share.Way, n int) {
+	s.t.Helper()
+	synctest.Wait()
+	series := fmt.Sprintf("\ngridstake_gave_way_total{how=%q,work=%q} ", way, work)
+	_, rest, _ := strings.Cut(s.do(ada, "GET /metrics", "", 200).Body, series)
+	got, _, _ := strings.Cut(rest, "\n")
+	equal(s.t, series+got, fmt.Sprint(series, n))
+}
+
+// occupy takes an amount of a room for an address, until the test ends.
+func (s simulation) occupy(address string, room *share.Room, amount int) *share.Job {
+	j := share.NewJob(s.t.Context(), address, room)
+	equal(s.t, j.Take(amount), nil)
+	return j
+}
+
+func (s *Server) holdsNothing() bool {
+	return s.shares.memory.Used()+s.shares.exports.Used()+s.shares.feeds.Used() == 0
+}
+
+func TestAClientThatHoldsEverythingGivesWayToAnother(t *testing.T) {
+	const text = `{"size":1024,"defect":[0,0]}`
+	for _, scene := range []struct {
+		work          work
+		request, body string
+		fit           int // how many of them fill the room
+		others        string
+	}{
+		{exportWork, "GET /claims?format=csv", "", maxExports, "GET /claims?format=csv&owner=ada"},
+		{feedWork, "GET /claims/events?owner=nobody", "", maxFeeds, "HEAD /claims/events"},
+		{tilingWork, "POST /tiling?format=text", text, 3, "POST /tiling?format=text"},
+		{listWork, "GET /claims?limit=1000", "", 5, "GET /claims/history?limit=1000"},
+		{territoryWork, "POST /territory", "", 3, "POST /tiling"},
+	} {
+		t.Run(string(scene.work), func(t *testing.T) {
+			simulate(t, func(t *testing.T, s simulation) {
+				s.fill(1)
+				s.shares.memory.Size = 9 * mib
+				body := whole(scene.body)
+				if scene.work == territoryWork {
+					body = s.unfinished(3*mib + freeBody/2)
+				}
+				s.stall(greedy, scene.fit, scene.request, body)
+				time.Sleep(5 * time.Second)
+				s.wantGaveWay(scene.work, share.Stopped, 0)
+
+				asked := time.Now()
+				s.do(ada, scene.others, `{"size":64,"defect":[0,0]}`, 200)
+				equal(t, time.Since(asked) <= grace, true)
+				s.wantGaveWay(scene.work, share.Stopped, 1)
+			})
+		})
+	}
+}
+
+func TestARequestWaitsForOneTurnOfAClientThatFillsItsQueue(t *testing.T) {
+	const turn = 300 * time.Millisecond
+	simulate(t, func(t *testing.T, s simulation) {
+		s.fill(1)
+		checksum := s.do(ada, "HEAD /claims?format=csv", "", 200).Header.Get(checksumHeader)
+		requests := []struct {
+			queue         *share.Queue // the only one that may hold it up
+			request, body string
+		}{
+			{s.shares.longReads, "GET /claims/history?owner=nobody", ""},
+			{s.shares.shortReads, "GET /claims/history", ""},
+			{s.shares.shortReads, "HEAD /claims/events?after=1000&checksum=" + checksum, ""},
+			{s.shares.longTurns, "POST /territory/score", `{"board":["B.W"]}`},
+			{s.shares.longTurns, "GET /claims?sort=longest&owner=ada", ""},
+			{s.shares.longTurns, "POST /tiling?format=png", `{"size":4,"defect":[0,0]}`},
+			{s.shares.shortTurns, "GET /claims", ""},
+			{s.shares.shortTurns, "POST /tiling", `{"size":40,"defect":[0,0]}`},
+			{nil, "POST /tiling", `{"size":32,"defect":[0,0]}`},
+			{nil, "POST /claims", stake{Y: -1, Width: 1, Height: 1, Owner: "ada"}.String()},
+		}
+		for i, busy := range []*share.Queue{s.shares.longReads, s.shares.shortReads, s.shares.longTurns, s.shares.shortTurns} {
+			stop := crowd(t, busy, turn)
+			for _, r := range requests {
+				time.Sleep(turn / 7)
+				asked := time.Now()
+				response, err := s.open(ada, r.request, strings.NewReader(r.body))
+				if err != nil {
+					t.Fatal(err)
+				}
+				response.Body.Close()
+				if took := time.Since(asked); response.StatusCode >= 300 || took > turn || (took > 0) != (r.queue == busy) {
+					t.Errorf("%s beside queue %d: got %s after %v", r.request, i, response.Status, took)
+				}
+			}
+			stop()
+		}
+	})
+}
+
+// crowd keeps a queue full of the greedy client's jobs, until the function that it returns is called.
+func crowd(t *testing.T, q *share.Queue, turn time.Duration) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var jobs sync.WaitGroup
+	for range 64 * runtime.GOMAXPROCS(0) {
+		jobs.Go(func() {
+			j := share.NewJob(ctx, greedy, nil)
+			defer j.Done()
+			for j.Turn(q) == nil {
+				time.Sleep(turn)
+			}
+		})
+	}
+	return func() {
+		cancel()
+		jobs.Wait()
+	}
+}
+
+// A burstyReader takes a megabyte and a half at once, and then nothing, as a socket does whose client reads 20 KB a second.
+type burstyReader struct {
+	io.Reader
+	taken int
+}
+
+func (r *burstyReader) Read(p []byte) (int, error) {
+	if r.taken >= 1_500_000 {
+		time.Sleep(time.Duration(r.taken) * time.Second / 20_000)
+		r.taken = 0
+	}
+	n, err := r.Reader.Read(p)
+	r.taken += n
+	return n, err
+}
+
+func TestAClientThatReadsSlowlyGetsAllOfAFeedOrAnExport(t *testing.T) {
+	simulate(t, func(t *testing.T, s simulation) {
+		s.fill(10)
+		for request, last := range map[string]string{"GET /claims?format=csv": "\n10000,", "GET /claims/events?after=0": "\nid: 10000\n"} {
+			response, err := s.open(ada, request, nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			began, slowly := time.Now(), &burstyReader{Reader: response.Body}
+			var text strings.Builder
+			for !strings.Contains(text.String()[max(0, text.Len()-8000):], last) && err == nil {
+				_, err = io.CopyN(&text, slowly, 100)
+			}
+			if response.Body.Close(); err != nil || time.Since(began) < time.Minute {
+				t.Errorf("%s: got %d bytes in %v, and then %v", request, text.Len(), time.Since(began), err)
+			}
+		}
+	})
+}
+
+func TestStalledClientsHoldUpNobodyAndAreDropped(t *testing.T) {
+	simulate(t, func(t *testing.T, s simulation) {
+		s.fill(1)
+		s.stall(greedy, 1, "GET /claims/events?after=0", whole(""))
+		s.stall(greedy, 1, "POST /territory", s.unfinished(100_000))
+		s.stall(greedy, runtime.GOMAXPROCS(0), "POST /tiling", whole(largeTiling))
+
+		asked := time.Now()
+		s.do(greedy, "POST /claims", stake{Y: -1, Width: 1, Height: 1}.String(), 201)
+		s.do(greedy, "POST /tiling", `{"size":256,"defect":{"x":0,"y":0}}`, 200)
+		equal(t, time.Since(asked), 0)
+
+		time.Sleep(writePatience - time.Second)
+		equal(t, [2]int{s.feeds.Len(), s.shares.memory.Used()}, [2]int{1, runtime.GOMAXPROCS(0) * streamMemory})
+		time.Sleep(2 * time.Second)
+		equal(t, s.feeds.Len() == 0 && s.holdsNothing(), true)
+	})
+}
+
+func TestAnUploadHoldsOnlyWhatItHasSentAndIsToldWhyItEnds(t *testing.T) {
+	simulate(t, func(t *testing.T, s simulation) {
+		upload := func(words string) {
+			response, err := s.open(greedy, "POST /territory", s.unfinished(mib+1)())
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer response.Body.Close()
+			if reply, _ := io.ReadAll(response.Body); !strings.Contains(string(reply), words) {
+				t.Errorf("got %s", reply)
+			}
+		}
+		time.AfterFunc(time.Second, func() { equal(t, s.shares.memory.Used(), mib) })
+		upload("came too slowly")
+
+		s.shares.memory.Size = mib
+		time.AfterFunc(time.Second, func() { s.occupy(ada, s.shares.memory, 1) })
+		upload(`"code":"overloaded","detail":"this client had the most`)
+	})
+}
+
+func TestAClientThatHasAllTheRoomIsRefusedLargeJobsAndServedSmallOnes(t *testing.T) {
+	simulate(t, func(t *testing.T, s simulation) {
+		s.fill(1)
+		s.occupy(greedy, s.shares.memory, math.MaxInt32)
+		s.occupy(greedy, s.shares.exports, maxExports)
+		s.occupy(greedy, s.shares.feeds, maxFeeds)
+		for _, r := range [][2]string{
+			{"POST /tiling", largeTiling},
+			{"POST /tiling?format=png", largeTiling},
+			{"POST /tiling", `{"size":64,"defect":[0,0]}`},
+			{"POST /tiling?format=text", `{"size":64,"defect":[0,0]}`},
+			{"POST /territory", `{"board":["."]}` + strings.Repeat(" ", freeBody)},
+			{"POST /territory", "2\n40 40\n" + strings.Repeat(strings.Repeat(".", 40)+"\n", 40)},
+			{"POST /territory/score", `{"board":["B"]}`},
+			{"POST /claims/batch", servertest.Batch(make([]stake, 101)...)},
+			{"GET /claims?format=csv"}, {"GET /claims?limit=101"}, {"GET /claims/history?limit=101"}, {"GET /claims/events"},
+		} {
+			p := servertest.Decode[servertest.Problem](t, s.do(greedy, r[0], r[1], 503))
+			equal(t, p.Code+": "+p.Detail, "overloaded: too many large jobs or feeds are under way")
+		}
+		s.wantGaveWay(tilingWork, share.Refused, 4)
+
+		asked := time.Now()
+		browser := s.do(greedy, "GET /claims/events", "", 200, "Accept", eventStream)
+		equal(t, strings.HasPrefix(browser.Body, "retry: ") && strings.Contains(browser.Body, "feeds"), true)
+		s.do(greedy, "GET /claims", "", 200)
+		s.do(greedy, "POST /territory", `{"board":["."]}`, 200)
+		s.do(greedy, "POST /territory/score", `{"board":["B."],"dead":[]}`, 200)
+		s.do(greedy, "POST /tiling", `{"size":16,"defect":{"x":0,"y":0}}`, 200)
+		s.do(greedy, "POST /claims", stake{Y: -1, Width: 1, Height: 1}.String(), 201)
+		equal(t, time.Since(asked), 0)
+	})
+}
+
+func TestARequestThatWaitsEndsWhenItsClientHangsUp(t *testing.T) {
+	simulate(t, func(t *testing.T, s simulation) {
+		defer crowd(t, s.shares.longTurns, time.Minute)()
+		synctest.Wait()
+		for _, path := range []string{"/claims?sort=longest&owner=ada", "/claims?format=csv&owner=ada", originTile} {
+			ctx, hangUp := context.WithTimeout(t.Context(), time.Second)
+			asked := time.Now()
+			func() {
+				defer func() { equal[any](t, recover(), http.ErrAbortHandler) }()
+				s.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, path, nil))
+			}()
+			equal(t, time.Since(asked) == time.Second && s.holdsNothing(), true)
+			hangUp()
+		}
+	})
+}
+
+// A leavingClient takes one write, and is gone for the rest.
+type leavingClient struct {
+	*httptest.ResponseRecorder
+	writes int
+}
+
+func (c *leavingClient) SetWriteDeadline(time.Time) error { return nil }
+
+func (c *leavingClient) Write(p []byte) (int, error) {
+	if c.writes++; c.writes > 1 {
+		return 0, net.ErrClosed
+	}
+	return len(p), nil
+}
+
+func TestWorkStopsWhenTheClientGoesAway(t *testing.T) {
+	s := start(t, Config{})
+	for path, body := range map[string]string{
+		"/tiling":             largeTiling,
+		"/tiling?format=text": `{"size":1024,"defect":[0,0]}`,
+		"/tiling?format=svg":  `{"size":256,"defect":[0,0]}`,
+		"/territory":          "2\n200 200\n" + strings.Repeat(strings.Repeat(".", 200)+"\n", 200),
+	} {
+		client := &leavingClient{ResponseRecorder: httptest.NewRecorder()}
+		func() {
+			defer func() { equal[any](t, recover(), http.ErrAbortHandler) }()
+			s.ServeHTTP(client, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)))
+		}()
+		if client.writes != 2 || !s.holdsNothing() {
+			t.Errorf("%s went on for %d writes", path, client.writes)
+		}
+	}
+}
