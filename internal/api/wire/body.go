@@ -141,16 +141,16 @@ func shorten(pointer jsontext.Pointer) string {
 	return strings.ToValidUTF8(fmt.Sprintf("%.200s", pointer), "")
 }
 
-// Mismatch refuses the next value, saying what it should have been.
-func Mismatch(dec *jsontext.Decoder, want string) error {
+// WrongType refuses the next value, saying what it should have been.
+func WrongType(dec *jsontext.Decoder, want string) error {
 	if err := dec.SkipValue(); err != nil {
 		return err
 	}
-	return mismatched(dec, want)
+	return hadWrongType(dec, want)
 }
 
-// mismatched refuses the value that was just read.
-func mismatched(dec *jsontext.Decoder, want string) error {
+// hadWrongType refuses the value that was just read.
+func hadWrongType(dec *jsontext.Decoder, want string) error {
 	return problem.Malformed.At(shorten(dec.StackPointer()), "must be %s", want)
 }
 
@@ -183,6 +183,9 @@ func ReadList[T any](dec *jsontext.Decoder, list *[]T, pointer string, limit int
 			return read(i, &(*list)[i])
 		})
 	default:
-		return Mismatch(dec, "an array")
+		return WrongType(dec, "an array")
 	}
 }
+
+// Mismatch is the earlier name of WrongType.
+func Mismatch(dec *jsontext.Decoder, want string) error { return WrongType(dec, want) }

@@ -31,7 +31,7 @@ func (n *Int) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	}
 	parsed, ok := ParseInt(string(value))
 	if !ok {
-		return mismatched(dec, wantWhole)
+		return hadWrongType(dec, wantWhole)
 	}
 	*n = parsed
 	return nil
@@ -115,12 +115,12 @@ func (p *Point) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 			case 1:
 				return p.Y.UnmarshalJSONFrom(dec)
 			default:
-				return Mismatch(dec, "left out, as a point has only x and y")
+				return WrongType(dec, "left out, as a point has only x and y")
 			}
 		})
 	case 'n':
 		return dec.SkipValue()
 	default:
-		return Mismatch(dec, wantPoint)
+		return WrongType(dec, wantPoint)
 	}
 }
