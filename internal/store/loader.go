@@ -82,9 +82,13 @@ func (l *Loader) indexOwners() {
 	var ids []land.Position
 	for owner := range l.owned {
 		ids = ids[:0]
-		for _, c := range byOwner.between(owner, owner+1) {
+		claims, counted := byOwner.between(owner, owner+1), 0
+		for i, c := range claims {
 			ids = append(ids, c.id)
-			owners.owned[c.ownerOnAsteroid]++
+			if next := i + 1; next == len(claims) || claims[next].asteroid != c.asteroid { // Most owners keep to one.
+				owners.owned[c.ownerOnAsteroid] += int32(next - counted)
+				counted = next
+			}
 		}
 		owners.claims[owner].add(ids...)
 	}
