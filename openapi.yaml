@@ -17,6 +17,7 @@ info:
     - Times are RFC 3339, with a zone. An offset may also be written `+0100`.
     - `?format=` picks the form of a reply; without it `Accept` does, and then the route's default.
     - Every error is an RFC 9457 problem document with a stable `code`. Every `GET` route also takes `HEAD`.
+    - A long reply may break off if its address holds the most of the server while another waits.
     - With `--access-log`, every reply has an `X-Request-Id`: the request's own, or else a new one.
     - A later release may add routes, members, codes and event types, so ignore those that you do not know.
       It will not remove or rename any.
@@ -352,7 +353,7 @@ paths:
       description: |
         Server-Sent Events: `event:` is the type, `id:` the position, and `data:` an `Event` on one line.
         The feed starts after `Last-Event-ID`, else after `after`, else from now, with no gap and no repeat.
-        It sends an `id:` at once, and a heartbeat after 10 seconds of silence. A client that stops reading is dropped.
+        It sends an `id:` at once, and a heartbeat after 10 seconds of silence. A client that reads nothing for 10 minutes is dropped.
 
         A browser's `EventSource` gives up on any status but 200. So where the answer would be 503, a request that has
         `Accept: text/event-stream` gets a stream that holds only `retry:` and a comment, and ends at once.
@@ -1143,7 +1144,7 @@ components:
           maximum: 1000
           description: |
             If the land is taken, grant the nearest free plot of the same size that is moved by at most this much along each
-            axis. The search may give up amid more than 2,000 claims, or sooner under overload.
+            axis. The search may give up amid more than 2,000 claims.
         staked_at:
           type: string
           format: date-time

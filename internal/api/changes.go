@@ -61,7 +61,7 @@ func (s *Server) writeRoute(planFor func(*write) (plan, error), maxBody int, adm
 		if err != nil {
 			return err
 		}
-		if err := s.limiter.admit(w, r, in.caller, p.changes); err != nil {
+		if err := s.limiter.admit(r, in.caller, p.changes); err != nil {
 			s.metrics.countStakes(p.stakes, nil, err)
 			return err
 		}

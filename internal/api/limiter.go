@@ -35,7 +35,7 @@ func newLimiter(perSecond int, proxies trustedProxies) *limiter {
 }
 
 // admit counts some changes against their caller, or refuses them all.
-func (l *limiter) admit(_ http.ResponseWriter, r *http.Request, caller access.Caller, changes int) error {
+func (l *limiter) admit(r *http.Request, caller access.Caller, changes int) error {
 	hasAdminToken := caller.Admin && caller.Subject != "" // Without tokens everybody is an admin, and is still limited.
 	if l == nil || changes == 0 || hasAdminToken {
 		return nil

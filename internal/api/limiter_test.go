@@ -13,7 +13,7 @@ import (
 // admitted returns how many of n single changes from an address pass a limiter.
 func admitted(l *limiter, address string, n int) (passed int) {
 	for range n {
-		if l.admit(nil, &http.Request{RemoteAddr: address}, access.Caller{Admin: true}, 1) == nil {
+		if l.admit(&http.Request{RemoteAddr: address}, access.Caller{Admin: true}, 1) == nil {
 			passed++
 		}
 	}
@@ -32,7 +32,7 @@ func TestTheRateLimitRefusesOnlyWhatIsOverIt(t *testing.T) {
 		equal(t, admitted(l, "192.0.2.1", 100), 10)
 
 		// Changes that come together pass or fail together, and a refusal costs nothing.
-		together := func(n int) bool { return l.admit(nil, nil, access.Caller{Subject: "ada"}, n) == nil }
+		together := func(n int) bool { return l.admit(nil, access.Caller{Subject: "ada"}, n) == nil }
 		equal(t, [4]bool{together(15), together(6), together(5), together(1)}, [4]bool{true, false, true, false})
 	})
 }
@@ -53,7 +53,7 @@ func TestACrowdNeitherFillsTheLimiterNorFreesABusyClient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, busy := newLimiter(1, nil), 0
 		for i := range maxBuckets + 1000 {
-			equal(t, l.admit(nil, nil, access.Caller{Subject: fmt.Sprint(i)}, 1), nil)
+			equal(t, l.admit(nil, access.Caller{Subject: fmt.Sprint(i)}, 1), nil)
 			if i%1000 == 0 {
 				busy += admitted(l, "192.0.2.1", 1)
 			}
