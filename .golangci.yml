@@ -43,17 +43,12 @@ linters:
         feed:
           files: ["**/internal/api/feed/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/api/wire, gridstake/internal/engine/claims, gridstake/internal/land]
-          deny: *ours
-        pool:
-          files: ["**/internal/api/pool/**", "!$test"]
-          list-mode: lax
-          allow: [gridstake/internal/api/problem]
+          allow: [gridstake/internal/api/wire, gridstake/internal/engine/claims, gridstake/internal/land, gridstake/internal/share]
           deny: *ours
         maptile:
           files: ["**/internal/api/maptile/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/api/pool, gridstake/internal/picture, gridstake/internal/store]
+          allow: [gridstake/internal/api/maptile/raster, gridstake/internal/engine/claims, gridstake/internal/geometry, gridstake/internal/land, gridstake/internal/picture, gridstake/internal/share, gridstake/internal/store]
           deny: *ours
         problem:
           files: ["**/internal/api/problem/**", "!$test"]
@@ -77,7 +72,7 @@ linters:
         claims:
           files: ["**/internal/engine/claims/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/journal, gridstake/internal/land, gridstake/internal/store]
+          allow: [gridstake/internal/journal, gridstake/internal/land, gridstake/internal/share, gridstake/internal/store]
           deny: *ours
         tiling:
           files: ["**/internal/engine/tiling/**", "!$test"]
@@ -110,6 +105,11 @@ linters:
         store:
           files: ["**/internal/store/**", "!$test"]
           list-mode: lax
+          allow: [gridstake/internal/geometry, gridstake/internal/land]
+          deny: *ours
+        geometry:
+          files: ["**/internal/geometry/**", "!$test"]
+          list-mode: lax
           allow: [gridstake/internal/land]
           deny: *ours
         journal:
@@ -117,8 +117,8 @@ linters:
           list-mode: lax
           allow: [gridstake/internal/journal, gridstake/internal/land]
           deny: *ours
-        land:
-          files: ["**/internal/land/**", "!$test"]
+        land-and-share:
+          files: ["**/internal/land/**", "**/internal/share/**", "!$test"]
           list-mode: lax
           deny: *ours
     exhaustive:

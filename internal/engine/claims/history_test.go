@@ -64,7 +64,7 @@ func TestAFeedCanStartFromAnyPositionThatAPageHasShown(t *testing.T) {
 		// Play the sequencer, stopped between the two halves of apply.
 		events := []land.Event{{Mark: land.Mark{Position: 1}, Type: land.Noop}}
 		r.store.Apply(events)
-		page, err := r.List(t.Context(), land.Filter{}, 0, 1)
+		page, err := r.reader(t).List(t.Context(), land.Filter{}, 0, 1)
 		wantError(t, err, nil)
 		located := make(chan error)
 		go func() {

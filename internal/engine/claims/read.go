@@ -84,14 +84,6 @@ func (r *Registry) pick(ctx context.Context, asteroid string, best func(*store.S
 	return claim, nil
 }
 
-// List returns up to limit of the live claims after an id that match a filter.
-func (r *Registry) List(ctx context.Context, f land.Filter, after land.Position, limit int) (store.Page, error) {
-	if err := r.catchUp(ctx, f.Asteroid); err != nil {
-		return store.Page{}, err
-	}
-	return r.store.ListByID(ctx, f, after, limit)
-}
-
 // Summary describes an asteroid.
 func (r *Registry) Summary(ctx context.Context, asteroid string) (store.Summary, error) {
 	if err := r.catchUp(ctx, asteroid); err != nil {
@@ -117,6 +109,11 @@ type Reader struct{ registry *Registry }
 // It makes sure that an asteroid exists, unless that is empty.
 func (r *Registry) CatchUp(ctx context.Context, asteroid string) (Reader, error) {
 	return Reader{r}, r.catchUp(ctx, asteroid)
+}
+
+// List returns up to limit of the live claims after an id that match a filter.
+func (r Reader) List(ctx context.Context, f land.Filter, after land.Position, limit int) (store.Page, error) {
+	return r.registry.store.ListByID(ctx, f, after, limit)
 }
 
 // LongestOf returns the limit longest of the live claims that match a filter: the earliest first, on a tie.

@@ -147,7 +147,7 @@ func rushThroughFaults(t *testing.T) {
 	r.stop()
 
 	told := slices.SortedFunc(slices.Values(slices.Concat(granted...)), func(a, b land.Claim) int { return int(a.ID - b.ID) })
-	page, err := startAt(t, path, Config{}).List(t.Context(), land.Filter{}, 0, 1000)
+	page, err := startAt(t, path, Config{}).reader(t).List(t.Context(), land.Filter{}, 0, 1000)
 	if !slices.Equal(page.Claims, told) || faults < 5 {
 		t.Fatalf("after %d faults, owners were told of %d claims and the journal has %d: %v", faults, len(told), len(page.Claims), err)
 	}

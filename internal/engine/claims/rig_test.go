@@ -240,7 +240,7 @@ func (r *rig) search(t *testing.T, f land.Filter, after land.Position, limit int
 
 func (r *rig) list(t *testing.T) []land.Claim {
 	t.Helper()
-	page, err := r.List(t.Context(), land.Filter{}, 0, 1000)
+	page, err := r.reader(t).List(t.Context(), land.Filter{}, 0, 1000)
 	if err != nil {
 		t.Fatal(err)
 	}

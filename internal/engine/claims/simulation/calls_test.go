@@ -102,7 +102,11 @@ func perform(r *claims.Registry, name string, c model.Call) (model.Answer, error
 	case model.Longest:
 		return found(r.Longest(ctx, asteroid))
 	default:
-		page, err := r.List(ctx, land.Filter{Asteroid: asteroid}, 0, 100)
+		reader, err := r.CatchUp(ctx, asteroid)
+		if err != nil {
+			return model.Answer{}, err
+		}
+		page, err := reader.List(ctx, land.Filter{Asteroid: asteroid}, 0, 100)
 		var listed []model.Claim
 		for _, claim := range page.Claims {
 			listed = append(listed, modelOf(claim))
