@@ -190,7 +190,7 @@ func (s *Server) planTransaction(in *write) (plan, error) {
 	}
 	return plan{changes: len(items), stakes: stakes, run: func(by claims.Actor) error {
 		outcomes, err := s.registry.Transact(by, changes...)
-		if refused, ok := errors.AsType[*claims.RefusedChange](err); ok { // Every stake shares the one refusal.
+		if refused, ok := errors.AsType[*claims.TransactionError](err); ok { // Every stake shares the one refusal.
 			s.metrics.countStakes(stakes, slices.Repeat([]claims.Outcome{{Refusal: refused.Err}}, stakes), nil)
 			return err
 		}

@@ -153,7 +153,7 @@ func (e *Error) InChange(index int) *Error {
 
 // From returns the document for an error. One that the table does not know is a bug of ours, and is not shown.
 func From(err error) *Error {
-	if refused, ok := errors.AsType[*claims.RefusedChange](err); ok {
+	if refused, ok := errors.AsType[*claims.TransactionError](err); ok {
 		return From(refused.Err).InChange(refused.Index)
 	}
 	if e, ok := errors.AsType[*Error](err); ok {

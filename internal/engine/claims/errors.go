@@ -54,14 +54,14 @@ var (
 	errTooDear = fmt.Errorf("%w: the transaction took too long to decide; try it again, or split it", ErrOverloaded)
 )
 
-// A RefusedChange is the change for which a whole transaction is refused.
-type RefusedChange struct {
+// A TransactionError refuses a whole transaction, because of one of its changes.
+type TransactionError struct {
 	Index int
 	Err   error
 }
 
-func (e *RefusedChange) Error() string { return e.Err.Error() }
-func (e *RefusedChange) Unwrap() error { return e.Err }
+func (e *TransactionError) Error() string { return e.Err.Error() }
+func (e *TransactionError) Unwrap() error { return e.Err }
 
 // A conflict is what stands in the way of a change.
 type conflict struct {

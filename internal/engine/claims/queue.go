@@ -2,6 +2,7 @@ package claims
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 )
@@ -89,7 +90,7 @@ func (q *queue) signal() {
 func (q *queue) take() (requests []*request, readers *answer) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	requests, readers = append(q.putOff, q.arrived...), q.readers
+	requests, readers = slices.Concat(q.putOff, q.arrived), q.readers
 	clear(q.arrived)
 	q.arrived, q.pending, q.putOff, q.putOffChanges, q.readers = q.arrived[:0], 0, nil, 0, nil
 	return requests, readers

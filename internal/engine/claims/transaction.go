@@ -61,7 +61,7 @@ func (r *Registry) Each(by Actor, changes ...Change) ([]Outcome, error) {
 	return outcomes, nil
 }
 
-// Transact makes changes in order, all or none, and returns once that is durable. A refusal is a *RefusedChange.
+// Transact makes changes in order, all or none, and returns once that is durable. A refusal is a *TransactionError.
 func (r *Registry) Transact(by Actor, changes ...Change) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(changes))
 	var refusedAt int
@@ -76,7 +76,7 @@ func (r *Registry) Transact(by Actor, changes ...Change) ([]Outcome, error) {
 	case !decided:
 		return nil, errBusy
 	case refusedAt != none:
-		return nil, &RefusedChange{refusedAt, outcomes[refusedAt].Refusal}
+		return nil, &TransactionError{refusedAt, outcomes[refusedAt].Refusal}
 	}
 	return outcomes, nil
 }

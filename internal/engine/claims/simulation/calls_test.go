@@ -138,7 +138,7 @@ func resultOf(kind model.Kind, o claims.Outcome) model.Result {
 
 // withRefusal returns an answer, or what stands for an error in its place. The model knows no other error.
 func withRefusal(answer model.Answer, err error) model.Answer {
-	if refused, ok := errors.AsType[*claims.RefusedChange](err); ok {
+	if refused, ok := errors.AsType[*claims.TransactionError](err); ok {
 		answer = withRefusal(answer, refused.Err)
 		answer.Index = refused.Index
 		return answer
