@@ -5,6 +5,39 @@ import (
 	"fmt"
 )
 
+// A rectangle is a board that may or may not have a tiling.
+type rectangle struct {
+	width, height int64
+	defect        Square
+	hasDefect     bool
+}
+
+func (r rectangle) whole() Window { return Window{0, 0, r.width, r.height} }
+
+func (r rectangle) clip(w Window) Window {
+	w.X, w.Width = clip(w.X, w.Width, r.width)
+	w.Y, w.Height = clip(w.Y, w.Height, r.height)
+	if w.Width == 0 || w.Height == 0 {
+		w.Width, w.Height = 0, 0
+	}
+	return w
+}
+
+// clip returns the part of a span that lies in [0, side). Its length is 0 if there is none.
+func clip(start, length, side int64) (int64, int64) {
+	length = max(length, 0)
+	if start < 0 {
+		start, length = 0, max(start+length, 0)
+	}
+	start = min(start, side)
+	return start, min(length, side-start)
+}
+
+// part returns w as a board of its own. If r has a defect, w must hold it.
+func (r rectangle) part(w Window) rectangle {
+	return rectangle{w.Width, w.Height, Square{r.defect.X - w.X, r.defect.Y - w.Y}, r.hasDefect}
+}
+
 // The ways in which New refuses a board.
 var (
 	ErrOffBoard   = errors.New("the defect is off the board")
