@@ -74,12 +74,13 @@ func (o operator) find(pattern string, want int) (names []string) {
 }
 
 // composeStandIn does to the folder "volume" what these commands of Compose do to the journal's volume.
+// Like Compose on Podman, it loses a container's exit code.
 const composeStandIn = `
 sudo() { mkdir -p backups; }
 docker() {
 	case "$2 $3" in
-	"run --rm") shift 6; mkdir -p volume; (cd volume && gridstake "${@/#\/backups/../backups}") ;;
-	"cp gridstake:/data") cp -R volume "$4" ;;
+	"run --rm") shift 7; mkdir -p volume; (cd volume && gridstake "${@/#\/backups/../backups}") || true ;;
+	"cp gridstake:/data/.") cp -R volume/. "$4" ;;
 	"down -v") rm -r volume ;;
 	"stop gridstake" | "create gridstake") ;;
 	*) return 1 ;;
