@@ -76,7 +76,7 @@ groups:
         for: 5m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $value | humanizePercentage }} of stakes are turned away by a full queue or the rate limit."
+          summary: "{{ $value | humanizePercentage }} of stakes are turned away by overload or the rate limit."
 
       - alert: GridstakeSlowStakes
         expr: |

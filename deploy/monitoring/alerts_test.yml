@@ -136,7 +136,7 @@ tests:
         eval_time: 7m
         exp_alerts:
           - exp_labels: { severity: warning }
-            exp_annotations: { summary: 25% of stakes are turned away by a full queue or the rate limit. }
+            exp_annotations: { summary: 25% of stakes are turned away by overload or the rate limit. }
       - alertname: GridstakeServerErrors
         eval_time: 7m
         exp_alerts:
