@@ -48,9 +48,18 @@ func square(x int) servertest.Stake { return servertest.Stake{X: x, Width: 1, He
 
 const tiling = `{"size":2,"defect":{"x":0,"y":0}}`
 
-func granted(t *testing.T, replica *servertest.Process) float64 {
+// wantServed requires that a replica has answered one read, one tiling, and a number of stakes.
+func wantServed(t *testing.T, replica *servertest.Process, stakes float64) {
 	t.Helper()
-	return replica.Metric(t, `gridstake_claims_total{outcome="granted"}`)
+	for series, want := range map[string]float64{
+		`gridstake_claims_total{outcome="granted"}`:                                     stakes,
+		`gridstake_http_requests_total{method="GET",route="/claims/last",status="200"}`: 1,
+		`gridstake_http_requests_total{method="POST",route="/tiling",status="200"}`:     1,
+	} {
+		if got := replica.Metric(t, series); got != want {
+			t.Errorf("%s has %v of %s, not %v", replica.URL, got, series, want)
+		}
+	}
 }
 
 func wantProblem(t *testing.T, reply servertest.Reply, code string) {
@@ -79,16 +88,9 @@ func TestProxyWithReplicas(t *testing.T) {
 		for range 3 {
 			proxy.Post(t, "/tiling", tiling, 200)
 		}
-		for replica, want := range map[*servertest.Process]float64{a: 3, b: 0, c: 0} {
-			if got := granted(t, replica); got != want {
-				t.Errorf("%s granted %v, not %v", replica.URL, got, want)
-			}
-			for _, labels := range []string{`method="GET",route="/claims/last"`, `method="POST",route="/tiling"`} {
-				if got := replica.Metric(t, `gridstake_http_requests_total{`+labels+`,status="200"}`); got != 1 {
-					t.Errorf("%s answered %v of 3 with %s", replica.URL, got, labels)
-				}
-			}
-		}
+		wantServed(t, a, 3)
+		wantServed(t, b, 0)
+		wantServed(t, c, 0)
 	})
 
 	t.Run("an event arrives while the feed is open", func(t *testing.T) {
