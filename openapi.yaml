@@ -1437,8 +1437,8 @@ components:
         estimate: { type: boolean, default: true, description: Whether dead stones may be estimated where nothing else tells them. }
     Count:
       type: object
-      required: [result, winner, margin, rules, komi, handicap, width, height, board, captures, dead, dead_source, ownership, chains, black, white,
-        open_points, seki_points, false_eyes, warnings]
+      required: [result, result_after_fills, winner, margin, rules, komi, handicap, width, height, board, captures, dead, dead_source, ownership, chains, black, white,
+        open_points, seki_points, false_eyes, forced_fills, warnings]
       properties:
         result: { type: string, description: "As in SGF: `B+3.5`, `W+7`, or `0` for a draw. A tie under Ing rules is `B+0`.", examples: [B+3.5] }
         result_after_fills:

@@ -19,17 +19,20 @@ type count struct {
 
 func TestACountInFull(t *testing.T) {
 	s := start(t, Config{})
-	want := `{"result":"B+3.5","winner":"BLACK","margin":3.5,"rules":"japanese","komi":0.5,"handicap":0,"width":8,"height":2,` +
-		`"board":["W..BW...","...BW..."],"captures":{"black":4,"white":1},"dead":[{"x":0,"y":0}],"dead_source":"request",` +
-		`"ownership":["bbb..www","bbb..www"],"chains":[{"color":"WHITE","points":[{"x":0,"y":0}],"dead":true,"unsure":false},` +
-		`{"color":"BLACK","points":[{"x":3,"y":0},{"x":3,"y":1}],"dead":false,"unsure":false},` +
-		`{"color":"WHITE","points":[{"x":4,"y":0},{"x":4,"y":1}],"dead":false,"unsure":false}],` +
-		`"black":{"territory":6,"stones":0,"prisoners":5,"compensation":0,"total":11},` +
-		`"white":{"territory":6,"stones":0,"prisoners":1,"compensation":0.5,"total":7.5},` +
-		`"open_points":[],"seki_points":[],"false_eyes":[],"warnings":[]}` + "\n"
-	body := `{"board":["W..BW...","...BW..."],"rules":"japanese","komi":0.5,"handicap":0,"captures":{"black":4,"white":1},"dead":[{"x":0,"y":0}]}`
+	want := `{"result":"B+3.5","winner":"BLACK","margin":3.5,"result_after_fills":"B+3.5",` +
+		`"rules":"japanese","komi":0.5,"handicap":0,"width":8,"height":4,` +
+		`"board":["W..BW...","...BW...","...BW...","...BW..."],"captures":{"black":4,"white":1},"dead":[{"x":0,"y":0}],"dead_source":"request",` +
+		`"ownership":["bbb..www","bbb..www","bbb..www","bbb..www"],` +
+		`"chains":[{"color":"WHITE","points":[{"x":0,"y":0}],"dead":true,"unsure":false},` +
+		`{"color":"BLACK","points":[{"x":3,"y":0},{"x":3,"y":1},{"x":3,"y":2},{"x":3,"y":3}],"dead":false,"unsure":false},` +
+		`{"color":"WHITE","points":[{"x":4,"y":0},{"x":4,"y":1},{"x":4,"y":2},{"x":4,"y":3}],"dead":false,"unsure":false}],` +
+		`"black":{"territory":12,"stones":0,"prisoners":5,"compensation":0,"total":17},` +
+		`"white":{"territory":12,"stones":0,"prisoners":1,"compensation":0.5,"total":13.5},` +
+		`"open_points":[],"seki_points":[],"false_eyes":[],"forced_fills":[],"warnings":[]}` + "\n"
+	body := `{"board":["W..BW...","...BW...","...BW...","...BW..."],` +
+		`"rules":"japanese","komi":0.5,"handicap":0,"captures":{"black":4,"white":1},"dead":[{"x":0,"y":0}]}`
 	equal(t, s.Post(t, "/territory/score", body, 200).Body, want)
-	record := "(;SZ[8:2]RU[Chinese]KM[7.5]HA[2]AB[da:db]AW[ea:eb][aa])"
+	record := "(;SZ[8:4]RU[Chinese]KM[7.5]HA[2]AB[da:dd]AW[ea:ed][aa])"
 	equal(t, s.Loose().Post(t, "/territory/score?rules=JP&komi=.5&handicap=0&captures=4,1&dead=0,0", record, 200).Body, want)
 
 	equal(t, strings.Contains(s.Post(t, "/territory/score?format=svg", body, 200).Body, ">B+3.5<"), true)

@@ -19,8 +19,9 @@ type Goban struct {
 	Asked *board.Point
 	// Dead lists every stone to fade. They must still be on Board to be seen.
 	Dead []board.Point
-	// Open points get a cross, Seki points a circle, and FalseEyes a triangle. A mosaic has no room for them.
-	Open, Seki, FalseEyes []board.Point
+	// Open points get a cross, Seki points a circle, FalseEyes a triangle, and ForcedFills a diamond.
+	// A mosaic has no room for them.
+	Open, Seki, FalseEyes, ForcedFills []board.Point
 	// Caption is lines of text below the board, the first of them a headline.
 	Caption []string
 }
@@ -64,7 +65,7 @@ func (d *diagram) draw(c canvas) {
 		d.drawRegion(c)
 		d.drawLines(c)
 		d.drawStones(c)
-		d.drawUncounted(c)
+		d.drawMarks(c)
 	} else {
 		d.drawMosaic(c)
 	}
@@ -123,12 +124,12 @@ func (d *diagram) drawStones(c canvas) {
 	})
 }
 
-// drawUncounted marks the points that explain a count.
-func (d *diagram) drawUncounted(c canvas) {
+// drawMarks marks the points that explain a count.
+func (d *diagram) drawMarks(c canvas) {
 	for _, kind := range []struct {
 		points []board.Point
 		mark   []shape
-	}{{d.Open, d.openMark()}, {d.Seki, d.sekiMark()}, {d.FalseEyes, d.falseEyeMark()}} {
+	}{{d.Open, d.openMark()}, {d.Seki, d.sekiMark()}, {d.FalseEyes, d.falseEyeMark()}, {d.ForcedFills, d.forcedFillMark()}} {
 		if len(kind.points) == 0 {
 			continue
 		}
@@ -141,8 +142,8 @@ func (d *diagram) drawUncounted(c canvas) {
 
 // drawMosaic gives each point the one colour that says the most about it.
 func (d *diagram) drawMosaic(c canvas) {
-	live, dead := cutPair(c, d.tessera(1)), cutPair(c, d.tessera(0.75))
-	territory := cutPair(c, d.tessera(0.5))
+	live, dead := cutPair(c, d.mosaicSquare(1)), cutPair(c, d.mosaicSquare(0.75))
+	territory := cutPair(c, d.mosaicSquare(0.5))
 	region := c.cut(shape{outline: d.pointSquare(), color: regionMosaicColor})
 	d.eachPoint(c, func(p board.Point, stone board.Color) {
 		switch {

@@ -83,9 +83,10 @@ func TestGobanPNGMarksUncountedPoints(t *testing.T) {
 	for _, side := range []int{9, 52} {
 		g := sampler(side)
 		g.Open, g.Seki, g.FalseEyes = []board.Point{{X: neutral}}, []board.Point{{X: deadBlack}}, []board.Point{{X: deadWhite}}
+		g.ForcedFills = []board.Point{{X: blackTerritory}}
 		_, png := gobanDrawings(g)
 		pixels, d := png.pixels(t), newDiagram(g)
-		for x, want := range map[int]color.NRGBA{neutral: openColor, deadBlack: sekiColor, deadWhite: falseEyeColor} {
+		for x, want := range map[int]color.NRGBA{neutral: openColor, deadBlack: sekiColor, deadWhite: falseEyeColor, blackTerritory: forcedFillColor} {
 			if got := colorAt(pixels, d.pixel(board.Point{X: x})); got != want {
 				t.Errorf("side %d: the mark at x = %d is %v, want %v", side, x, got, want)
 			}

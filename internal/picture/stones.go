@@ -17,6 +17,7 @@ var (
 	openColor         = rgb(0xc81e1e)
 	sekiColor         = rgb(0x0072b2)
 	falseEyeColor     = rgb(0x7b2d8e)
+	forcedFillColor   = rgb(0x00784f)
 	askedColor        = rgb(0xd55e00)
 )
 
@@ -62,7 +63,7 @@ func (t *table) territoryMark(player board.Color) []shape {
 	}
 }
 
-// The marks of uncounted points differ in shape as well as in colour. Each has a white edge, to show on a dead stone.
+// The marks that explain a count differ in shape as well as in colour. Each has a white edge, to show on a dead stone.
 
 func (t *table) openMark() []shape {
 	pitch := float64(t.pitch)
@@ -77,6 +78,16 @@ func (t *table) sekiMark() []shape {
 func (t *table) falseEyeMark() []shape {
 	pitch := float64(t.pitch)
 	return []shape{{outline: triangle(pitch * 0.36), color: white}, {outline: triangle(pitch * 0.28), color: falseEyeColor}}
+}
+
+func (t *table) forcedFillMark() []shape {
+	pitch := float64(t.pitch)
+	return []shape{{outline: diamond(pitch * 0.36), color: white}, {outline: diamond(pitch * 0.29), color: forcedFillColor}}
+}
+
+func diamond(radius float64) polygon {
+	tip := vertex{0, -radius}
+	return polygon{turned(tip, 0), turned(tip, math.Pi/2), turned(tip, math.Pi), turned(tip, 3*math.Pi/2)}
 }
 
 // saltire is an X whose arms reach so far from the middle, and are twice halfWidth wide.
@@ -111,8 +122,8 @@ func (t *table) askedRing() []shape {
 	}
 }
 
-// tessera returns the look of a point in a mosaic: the wood, stained with a player's colour.
-func (t *table) tessera(strength float64) func(board.Color) []shape {
+// mosaicSquare returns the look of a point in a mosaic: the wood, stained with a player's colour.
+func (t *table) mosaicSquare(strength float64) func(board.Color) []shape {
 	return func(player board.Color) []shape {
 		return []shape{{outline: t.pointSquare(), color: mix(woodColor, plain(player), strength)}}
 	}

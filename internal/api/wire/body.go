@@ -186,6 +186,3 @@ func ReadList[T any](dec *jsontext.Decoder, list *[]T, pointer string, limit int
 		return WrongType(dec, "an array")
 	}
 }
-
-// Mismatch is the earlier name of WrongType.
-func Mismatch(dec *jsontext.Decoder, want string) error { return WrongType(dec, want) }

@@ -2,6 +2,8 @@
 package board
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -127,4 +129,153 @@ func (b *Board) Neighbours(p Point) iter.Seq[Point] {
 			}
 		}
 	}
+}
+
+// The ways in which a point can be wrong for what is asked of it.
+var (
+	ErrOffBoard = errors.New("off the board")
+	ErrOccupied = errors.New("already holds a stone")
+	ErrNoStone  = errors.New("holds no stone")
+)
+
+// Captures counts the stones taken by each player.
+type Captures struct{ Black, White int }
+
+// Add credits n stones to the player who took them.
+func (c *Captures) Add(taker Color, n int) {
+	if taker == Black {
+		c.Black += n
+	} else {
+		c.White += n
+	}
+}
+
+// A Chain is stones of one colour that are joined side by side.
+type Chain struct {
+	Color  Color
+	Stones []Point // sorted by X, then Y
+}
+
+// Compare orders points by X, then Y.
+func Compare(p, q Point) int { return cmp.Or(cmp.Compare(p.X, q.X), cmp.Compare(p.Y, q.Y)) }
+
+// Chains returns every chain, in the order of their first stones.
+func (b *Board) Chains() []Chain {
+	var chains []Chain
+	rest := b.Clone()
+	for p := range b.Points() {
+		if rest.At(p) == Empty {
+			continue
+		}
+		chain := Chain{Color: b.At(p)}
+		rest.Fill(p, Empty, func(run Run) {
+			for x := run.Left; x < run.Right; x++ {
+				chain.Stones = append(chain.Stones, Point{x, run.Y})
+			}
+		})
+		slices.SortFunc(chain.Stones, Compare)
+		chains = append(chains, chain)
+	}
+	return chains
+}
+
+// Check returns an error that wraps ErrOffBoard unless p is on the board.
+func (b *Board) Check(p Point) error {
+	if !b.Contains(p) {
+		return fmt.Errorf("%v is %w, which is %d x %d", p, ErrOffBoard, b.width, b.height)
+	}
+	return nil
+}
+
+// Lift takes off the whole chain of each of the stones. After an error the board is unchanged.
+func (b *Board) Lift(stones []Point) error {
+	for _, p := range stones {
+		if err := b.Check(p); err != nil {
+			return err
+		}
+		if b.At(p) == Empty {
+			return fmt.Errorf("%v %w", p, ErrNoStone)
+		}
+	}
+	for _, p := range stones {
+		b.Fill(p, Empty, nil)
+	}
+	return nil
+}
+
+// A Run is the points of row Y from column Left up to, but not including, column Right.
+type Run struct{ Y, Left, Right int }
+
+// Fill recolours p and all that is joined to it in the same colour: a chain, or an empty region.
+// It shows visit, which may be nil, each run that it recoloured, and returns the union of the
+// colours that border them, less the bits of to.
+//
+// It works run by run and breadth first, so its time is linear and it holds only the front of the fill.
+func (b *Board) Fill(p Point, to Color, visit func(Run)) (border Color) {
+	from := b.At(p)
+	if from == to {
+		return Empty
+	}
+	// seeds are the first cells of runs that are yet to fill. They start out on the stack, as most fills are tiny.
+	seeds := append(make([]int32, 0, 16), int32(p.Y*b.width+p.X))
+	next := make([]int32, 0, 16)
+	for len(seeds) > 0 {
+		for _, seed := range seeds {
+			if b.cells[seed] != from {
+				continue
+			}
+			run := b.fillRun(int(seed), to)
+			if visit != nil {
+				visit(run)
+			}
+			var around Color
+			next, around = b.lookAround(run, from, next)
+			border |= around
+		}
+		seeds, next = next, seeds[:0]
+	}
+	return border &^ to
+}
+
+// lookAround returns the union of the colours beside a run, but for the colour from.
+// Where it finds that, it appends a seed for each stretch.
+func (b *Board) lookAround(run Run, from Color, seeds []int32) (_ []int32, around Color) {
+	row := b.Row(run.Y)
+	if run.Left > 0 {
+		around |= row[run.Left-1]
+	}
+	if run.Right < len(row) {
+		around |= row[run.Right]
+	}
+	for _, y := range [...]int{run.Y - 1, run.Y + 1} {
+		if uint(y) >= uint(b.height) {
+			continue
+		}
+		start, inStretch := y*b.width+run.Left, false
+		for i, c := range b.Row(y)[run.Left:run.Right] {
+			if c == from && !inStretch {
+				seeds = append(seeds, int32(start+i))
+			}
+			inStretch = c == from
+			if !inStretch {
+				around |= c
+			}
+		}
+	}
+	return seeds, around
+}
+
+// fillRun recolours the longest run of one colour through a cell.
+func (b *Board) fillRun(cell int, to Color) Run {
+	y := cell / b.width
+	row := b.Row(y)
+	left := cell - y*b.width
+	from, right := row[left], left
+	for ; right < len(row) && row[right] == from; right++ {
+		row[right] = to
+	}
+	for ; left > 0 && row[left-1] == from; left-- {
+		row[left-1] = to
+	}
+	return Run{y, left, right}
 }

@@ -169,7 +169,7 @@ func wallStone(t *testing.T, game scoring.Game, random *rand.Rand) (_ board.Poin
 	if err := live.Lift(game.Dead); err != nil {
 		t.Fatal(err)
 	}
-	neutral := func() int { return territory.Survey(live)[board.Empty].Len() }
+	neutral := func() int { return territory.MapOf(live)[board.Empty].Len() }
 	before, points := neutral(), slices.Collect(live.Points())
 	for _, i := range random.Perm(len(points)) {
 		p := points[i]

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"gridstake/internal/engine/board"
-	"gridstake/internal/engine/scoring/deadstones"
+	"gridstake/internal/engine/scoring/endgame"
 	"gridstake/internal/engine/sgf"
 )
 
@@ -31,7 +31,7 @@ func (r *Result) checkRecord(ctx context.Context, g Game, pos *position) error {
 	}
 	switch {
 	case record.Outcome.Ending == sgf.Uncounted:
-		r.warn(NotCounted, "The game ended without a count (%s), so its last position may be unfinished.", sgf.Quote(record.Result))
+		r.warn(NotCounted, "The record's result, %s, is not a count, so its last position may be unfinished.", sgf.Quote(record.Result))
 	case r.contradicts(record):
 		r.warn(DiffersFromRecord, "The count gives %v, but the record says %s.", r, sgf.Quote(record.Result))
 	}
@@ -62,17 +62,22 @@ func (r *Result) recordedMargins(record *sgf.Record) []float64 {
 	}
 }
 
-// contradicts compares as much as the recorded result says: winner and margin, the winner alone, or nothing.
+// contradicts reports whether the record agrees with neither count.
 func (r *Result) contradicts(record *sgf.Record) bool {
+	return r.differs(r.Outcome, record) && r.differs(r.AfterFills, record)
+}
+
+// differs compares as much as the recorded result says: winner and margin, the winner alone, or nothing.
+func (r *Result) differs(counted Outcome, record *sgf.Record) bool {
 	switch outcome := record.Outcome; {
 	case outcome.Ending == sgf.Drawn:
-		return r.Margin != 0
+		return counted.Margin != 0
 	case outcome.Ending != sgf.Won:
 		return false
 	case outcome.Margin == nil:
-		return outcome.Winner != r.Winner
+		return outcome.Winner != counted.Winner
 	default:
-		return !slices.Contains(r.recordedMargins(record), r.Margin) || r.Margin != 0 && outcome.Winner != r.Winner
+		return !slices.Contains(r.recordedMargins(record), counted.Margin) || counted.Margin != 0 && outcome.Winner != counted.Winner
 	}
 }
 
@@ -139,7 +144,7 @@ func (g Game) hasEmptyMarksToCheck() bool {
 }
 
 func (r *Result) checkEmptyMarks(ctx context.Context, final *board.Board) error {
-	verdict, err := deadstones.Estimate(ctx, final)
+	verdict, err := endgame.Estimate(ctx, final)
 	if len(verdict.Dead) > 0 {
 		r.warn(MarksDoubtful, "The record's TB and TW are empty, so every stone was counted as alive, but some look dead, "+
 			"such as the one at %v. Give the dead stones as dead.", verdict.Dead[0])

@@ -1,8 +1,9 @@
 // Package scoring counts a finished game of Go, under territory or area rules.
 //
 // Score settles the terms of the game and its dead stones, and adds up the points. Which points are
-// territory is decided in territory.go, by the passes that it names. Then it looks for reasons to doubt the count:
-// open borders (border.go, rival.go), and a record that disagrees with it or with itself (record.go).
+// territory is decided in territory.go, by the passes that it names. Then it plays the dame, to find the forced fills
+// (package endgame), and looks for reasons to doubt the count: open borders (border.go),
+// and a record that disagrees with it or with itself (record.go).
 package scoring
 
 import (
@@ -11,7 +12,7 @@ import (
 	"fmt"
 
 	"gridstake/internal/engine/board"
-	"gridstake/internal/engine/scoring/deadstones"
+	"gridstake/internal/engine/scoring/endgame"
 	"gridstake/internal/engine/sgf"
 )
 
@@ -87,6 +88,9 @@ func Score(ctx context.Context, g Game) (*Result, error) {
 	r.listChains(g.Board, dead, board.SetOf(verdict.Unsure...).Or(hidden.atStake))
 	r.warnOfUnsureChains()
 	r.warnOfOpenBorders(open, hidden.leak)
+	if err := r.finish(ctx, g.Board, pos); err != nil {
+		return nil, err
+	}
 	if g.Record != nil {
 		if err := r.checkRecord(ctx, g, pos); err != nil {
 			return nil, err
@@ -108,14 +112,14 @@ func (g Game) deadSource() DeadSource {
 	}
 }
 
-func (g Game) verdict(ctx context.Context) (deadstones.Verdict, error) {
+func (g Game) verdict(ctx context.Context) (endgame.Verdict, error) {
 	switch g.deadSource() {
 	case FromMarkup:
-		return deadstones.Verdict{Dead: g.Record.Dead}, nil
+		return endgame.Verdict{Dead: g.Record.Dead}, nil
 	case FromEstimate:
-		return deadstones.Estimate(ctx, g.Board)
+		return endgame.Estimate(ctx, g.Board)
 	default:
-		return deadstones.Verdict{Dead: g.Dead}, nil
+		return endgame.Verdict{Dead: g.Dead}, nil
 	}
 }
 

@@ -90,12 +90,15 @@ func (info *gameInfo) emptyBoard() (*board.Board, error) {
 		fmt.Sprintf("SZ is %s, but must be a side from 1 to %d, or columns:rows", Quote(info.size.value), maxSide))
 }
 
+// komiLabel matches the "Black gives" or "komi" that some records put before the amount.
+var komiLabel = regexp.MustCompile(`^(?:[黑黒]?[贴貼][还還目]?|コミ|込み?|덤|komi):? ?`)
+
 // readKomi returns KM in points, as far as the record alone tells its unit.
 func (info *gameInfo) readKomi() (*float64, error) {
 	if info.komi.value == "" {
 		return nil, nil
 	}
-	written, ok := parseAmount(plainNumbers(info.komi.value))
+	written, ok := parseAmount(komiLabel.ReplaceAllString(plainNumbers(info.komi.value), ""))
 	if !ok {
 		return nil, info.komi.fault(ErrInvalid,
 			fmt.Sprintf("KM is %s, which is not a number of points: mend it, or give komi", Quote(info.komi.value)))
@@ -120,12 +123,16 @@ func (info *gameInfo) readKomi() (*float64, error) {
 // values are no real komi, so they count even where an editor has since put its own name in AP.
 var foxKomi = map[float64]float64{275: 5.5, 550: 5.5, 325: 6.5, 650: 6.5, 350: 7, 700: 7, 375: 7.5, 750: 7.5}
 
-var handicapForm = regexp.MustCompile(`^([+-]?\d{1,9})(?:\.0*)? ?(?:stones?|子|점)?$`)
+var (
+	handicapForm = regexp.MustCompile(`^[让讓]?([+-]?\d{1,9})(?:\.0*)? ?(?:stones?|子|점)?$`)
+	// Terms of play with no handicap stones: an even game is HA[0], and Black's first move with no komi is HA[1].
+	termsOfPlay = map[string]int{"": 0, "互先": 0, "分先": 0, "호선": 0, "先": 1, "定先": 1, "先相先": 1, "让先": 1, "讓先": 1, "정선": 1}
+)
 
 // readHandicap returns HA as it is written, which may be less than 2.
 func (info *gameInfo) readHandicap() (int, error) {
-	if info.handicap.value == "" {
-		return 0, nil
+	if stones, isTerm := termsOfPlay[info.handicap.value]; isTerm {
+		return stones, nil
 	}
 	parts := handicapForm.FindStringSubmatch(plainNumbers(info.handicap.value))
 	if parts == nil {

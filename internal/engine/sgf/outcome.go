@@ -1,8 +1,12 @@
 package sgf
 
 import (
+	"math"
 	"regexp"
+	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 
 	"gridstake/internal/engine/board"
 )
@@ -15,7 +19,7 @@ const (
 	Unknown   Ending = iota // RE is absent, or says nothing that can be read
 	Won                     // by a count
 	Drawn                   // by a count
-	Uncounted               // by resignation, time or forfeit, or with no result
+	Uncounted               // in any other way, such as by resignation, or with no result
 )
 
 // An Outcome is what RE says.
@@ -28,16 +32,17 @@ type Outcome struct {
 
 // The forms of RE, once plainNumbers has been through it.
 var (
-	uncounted = regexp.MustCompile(`^(?:b|black|w|white) ?\+ ?[rtfi]|^void|resign|time|forfeit|illegal|default|disconnect|` +
-		`disqualif|withdr|abandon|annul|cancel|unfinished|suspend|no result|` +
-		`中押|中盘|中盤|投了|认输|認輸|超时|超時|時間|时间|反則|犯规|犯規|不戦|不战|不戰|弃权|棄權|棄権|掉线|断线|強退|强退|` +
-		`無勝負|无胜负|打ち?掛|불계|시간|반칙|기권|몰수|실격|부전`)
-	drawn = regexp.MustCompile(`^(?:0(?:\.0*)?|d|tie)$|draw|jigo|和棋|和局|平局|持碁|ジゴ|引き?分|무승부|빅`)
+	drawn = regexp.MustCompile(`^(?:0(?:\.0*)?|d|tie)$|\bdraw|jigo|和棋|和局|平局|持碁|ジゴ|引き?分|무승부|빅`)
 
 	// "B+3.5", "White wins by 2 points", "W".
 	wonInEnglish = regexp.MustCompile(`^(b|black|w|white) ?(?:\+|(?:wins?|won)(?: by)?|by|$) ?(.*)`)
 	// "黑胜3又3/4子", "共231手 白半目勝ち", "흑 3집반승". The margin comes before or after the verb.
-	wonInAsia = regexp.MustCompile(`(黑|黒|先番|흑|白|백)(.*?)(胜|勝|赢|贏|승|负|負|패)(.*)`)
+	wonInAsia = regexp.MustCompile(`^(.*?)(黑|黒|先番|흑|白|백)(.*?)(胜|勝|赢|贏|승|负|負|패)(.*)`)
+	// What may stand beside the winner of a count: nothing, a number, or a word for points. The other ways to
+	// end a game are too many to list, so any other words mean that there was no count.
+	countForm = regexp.MustCompile(`^\P{L}*(?:$|\d|half|one|two|three|four|five|six|seven|eight|nine|ten\b|eleven|twe|thirt|fort|fift)|` +
+		`\b(?:score|count|point|moku|unknown)|[目点點집子]`)
+	particles = regexp.MustCompile(`[棋方番执執获獲了共完のがちけ이리끝]`)
 	// The margin, amid other words.
 	marginForm = regexp.MustCompile(`[\d.,半반][\d.,/ 又半반目点點집子]*(?:stones?|zi\b)?`)
 	moveCount  = regexp.MustCompile(`\d+ ?(?:手|수|moves)`)
@@ -48,23 +53,23 @@ var (
 func parseOutcome(result string) Outcome {
 	text := moveCount.ReplaceAllString(plainNumbers(result), "")
 	text = remarkAfterMargin.ReplaceAllString(text, "$1")
-	switch {
-	case uncounted.MatchString(text):
-		return Outcome{Ending: Uncounted}
-	case drawn.MatchString(text):
+	if drawn.MatchString(text) {
 		return Outcome{Ending: Drawn}
 	}
 	if parts := wonInEnglish.FindStringSubmatch(text); parts != nil {
-		return won(colorNamed(parts[1]), parts[2])
+		return won(colorNamed(parts[1]), parts[2], "")
 	}
 	if parts := wonInAsia.FindStringSubmatch(text); parts != nil {
-		winner := colorNamed(parts[1])
-		if lost := strings.ContainsAny(parts[3], "负負패"); lost {
+		winner := colorNamed(parts[2])
+		if lost := strings.ContainsAny(parts[4], "负負패"); lost {
 			winner = winner.Opponent()
 		}
-		return won(winner, parts[2]+";"+parts[4])
+		return won(winner, parts[3]+";"+parts[5], parts[1])
 	}
-	return Outcome{}
+	if isCount(text) {
+		return Outcome{}
+	}
+	return Outcome{Ending: Uncounted}
 }
 
 func colorNamed(name string) board.Color {
@@ -74,10 +79,95 @@ func colorNamed(name string) board.Color {
 	return board.Black
 }
 
-func won(winner board.Color, words string) Outcome {
+func isCount(words string) bool { return countForm.MatchString(particles.ReplaceAllString(words, "")) }
+
+// won reads the words that follow the winner's name. Those before it may say how the game ended, but hold no margin.
+func won(winner board.Color, words, before string) Outcome {
+	if !isCount(words + before) {
+		return Outcome{Ending: Uncounted}
+	}
 	outcome := Outcome{Ending: Won, Winner: winner}
 	if margin, ok := parseAmount(strings.TrimRight(marginForm.FindString(words), " ,.")); ok {
 		outcome.Margin, outcome.InStones = &margin.value, margin.inStones
 	}
 	return outcome
+}
+
+// longestTerm bounds the values that are read as numbers or results, in bytes.
+const longestTerm = 200
+
+// An amount is a komi or a margin.
+type amount struct {
+	value    float64
+	inStones bool // its unit is said to be stones, as in Chinese counting
+}
+
+// amountPattern matches "6.5", "6,5 points", "6目半", "半目", "3又3/4子" and "3 3/4", once plainNumbers has been through them.
+const amountPattern = `(?:(?P<whole>\d{1,7}(?:[.,]\d*)?|[.,]\d+)(?: ?(?:子|目|又))?? ?)??(?:(?P<above>\d)/(?P<below>[24]))?` +
+	` ?(?P<unit>points?|pts?|moku|stones?|zi|目|点|點|집|子)? ?(?P<half>半|반)?(?P<lastUnit>目|点|點|집|子)?`
+
+var amountForm = regexp.MustCompile(`^([+-]?)` + amountPattern + `$`)
+
+// parseAmount reads the whole of a text that plainNumbers has returned.
+func parseAmount(text string) (a amount, ok bool) {
+	parts := amountForm.FindStringSubmatch(text)
+	if parts == nil {
+		return a, false
+	}
+	part := func(name string) string { return parts[amountForm.SubexpIndex(name)] }
+	if part("whole")+part("above")+part("half") == "" {
+		return a, false
+	}
+	number := func(name string) float64 {
+		n, _ := strconv.ParseFloat(strings.Replace(part(name), ",", ".", 1), 64) // 0 if the part is absent
+		return n
+	}
+	a.value = number("whole")
+	if part("above") != "" {
+		a.value += number("above") / number("below")
+	}
+	if part("half") != "" {
+		a.value += 0.5
+	}
+	if parts[1] == "-" {
+		a.value = -a.value
+	}
+	a.inStones = strings.Contains(text, "子") || strings.HasPrefix(part("unit"), "stone") || part("unit") == "zi"
+	return a, true
+}
+
+// IsInQuarters reports whether n ends in a quarter or three quarters. Amounts in points never do, and those in
+// stones usually do, since a stone is two points.
+func IsInQuarters(n float64) bool { return math.Mod(math.Abs(n), 0.5) == 0.25 }
+
+var (
+	numberSigns = strings.NewReplacer("\u2212", "-", "\u2044", "/", "½", " 1/2", "¼", " 1/4", "¾", " 3/4",
+		"四分之一", " 1/4", "四分之三", " 3/4", "二分之一", " 1/2")
+	hanNumber = regexp.MustCompile(`[一二三四五六七八九十百]+`)
+)
+
+// plainNumbers returns a value in lower case, with its numbers in ASCII digits. It is "" for one that is too long.
+func plainNumbers(value string) string {
+	if len(value) > longestTerm {
+		return ""
+	}
+	text := numberSigns.Replace(strings.ToLower(width.Fold.String(value)))
+	return strings.Join(strings.Fields(hanNumber.ReplaceAllStringFunc(text, hanToDigits)), " ")
+}
+
+// hanToDigits turns 二十三 into 23.
+func hanToDigits(numeral string) string {
+	const digits = "一二三四五六七八九"
+	total, digit := 0, 0
+	for _, letter := range numeral {
+		switch letter {
+		case '十':
+			total, digit = total+10*max(digit, 1), 0
+		case '百':
+			total, digit = total+100*max(digit, 1), 0
+		default:
+			digit = 1 + strings.IndexRune(digits, letter)/len("一")
+		}
+	}
+	return strconv.Itoa(total + digit)
 }

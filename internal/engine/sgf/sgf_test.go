@@ -70,6 +70,7 @@ func TestKomi(t *testing.T) {
 		"KM[50]": 50, "KM[50]AP[foxwq]": 0.5, "KM[0]AP[foxwq]": 0, "KM[6.5]AP[foxwq]": 6.5,
 		"KM[-375]": -7.5, "KM[-650]": -6.5, "KM[-50]AP[foxwq]": -0.5, "KM[425]AP[foxwq]": 4.25, "KM[-10000]": -10000,
 		"KM[3.75子]": 7.5, "KM[3又3/4子]": 7.5, "KM[2¾ stones]": 5.5, "KM[三又四分之三子]": 7.5, "KM[五目半]": 5.5, "KM[半目]": 0.5, "KM[6 1/2]": 6.5,
+		"KM[黑贴6.5目]": 6.5, "KM[黑贴3又3/4子]": 7.5, "KM[コミ6目半]": 6.5, "KM[덤 6집반]": 6.5,
 	} {
 		if got := read(t, "(;"+properties+")"); got.Komi == nil || *got.Komi != want || got.BadKomi != nil {
 			t.Errorf("%s: got %+v, want komi %v", properties, got, want)
@@ -83,7 +84,7 @@ func TestKomi(t *testing.T) {
 }
 
 func TestHandicap(t *testing.T) {
-	for value, want := range map[string]int{"": 0, "-1": 0, "0": 0, "1": 0, "2": 2, "9.0": 9, "3 stones": 3, "４子": 4} {
+	for value, want := range map[string]int{"": 0, "-1": 0, "0": 0, "1": 0, "2": 2, "9.0": 9, "3 stones": 3, "４子": 4, "让三子": 3, "互先": 0, "定先": 0, "先相先": 0} {
 		if got := read(t, "(;HA["+value+"])"); got.Handicap != want || got.BadHandicap != nil {
 			t.Errorf("HA[%s]: got %+v, want %d", value, got, want)
 		}
@@ -91,7 +92,7 @@ func TestHandicap(t *testing.T) {
 }
 
 func TestUnreadableTermsLeaveThePositionReadable(t *testing.T) {
-	for _, value := range []string{"six", "NaN", "1e9", "6.5.5", "10001", strings.Repeat("9", 400)} {
+	for _, value := range []string{"six", "先二", "白贴6目", "NaN", "1e9", "6.5.5", "10001", strings.Repeat("9", 400)} {
 		got := read(t, "(;SZ[1:2]KM["+value+"]HA["+value+"];B[aa])")
 		if got.Komi != nil || !errors.Is(got.BadKomi, sgf.ErrInvalid) || !errors.Is(got.BadHandicap, sgf.ErrInvalid) {
 			t.Errorf("%s: got %+v", value, got)
@@ -110,10 +111,11 @@ func TestOutcome(t *testing.T) {
 		"BLACK 0.75 stones": "B+0.75 stones|黑胜3/4子|黑胜四分之三子|黑¾子勝",
 		"WHITE 2.25 stones": "W+2.25子|白胜2又1/4子|白胜二又四分之一子|白胜2子1/4",
 		"WHITE 2.5 stones":  "白胜2子半",
-		"BLACK":             "B|B+|B+?|B+Score|Black wins|黑胜|흑승",
+		"BLACK":             "B|B+|B+?|B+Score|Black wins|Black wins on points|B+Five|B+Twelve|B+Unknown|黑胜|黑方获胜|黒の勝ち|흑승",
 		"drawn":             "0|Draw|Jigo|和棋|持碁|무승부",
-		"uncounted":         "B+R|W+Time|B+F|B+Illegal|White wins by default|W+Withdrawal|Void|黑中盘胜|白超时负|黒反則勝ち|白時間切れ勝ち|흑 불계승|백 기권승|백 시간승",
-		"unknown":           "|?|Both lost|well played",
+		"uncounted": "B+R|W+Time|B+F|B+Illegal|White wins by default|W+Withdrawal|Void|黑中盘胜|白超时负|黒反則勝ち|白時間切れ勝ち|흑 불계승|백 기권승|백 시간승|" +
+			"B+Offline|W+Left|B+Timeout 30s|Black resigns|Both lost|No result|打ち掛け|黑掉线负|中盘黑胜|흑 반칙승",
+		"unknown": "|?|Unknown|3.5",
 	} {
 		for result := range strings.SplitSeq(results, "|") {
 			outcome := read(t, "(;RE["+result+"])").Outcome

@@ -44,7 +44,7 @@ func TestAgreesWithANaiveFloodFill(t *testing.T) {
 				b.Set(p, map[bool]board.Color{true: board.Black, false: board.White}[random.Float64() < black])
 			}
 		}
-		before, owned := b.Rows(), Survey(b)
+		before, owned := b.Rows(), MapOf(b)
 		var want [3][]board.Point
 		for p := range b.Points() {
 			owner, points := naive(b, p)

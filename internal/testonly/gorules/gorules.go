@@ -1,4 +1,4 @@
-// Package gorules states the rules of capture plainly. The quicker players in sgf and deadstones are tested against it.
+// Package gorules states the rules of capture plainly. The quicker players in sgf and endgame are tested against it.
 package gorules
 
 import (

@@ -1,10 +1,14 @@
 package boardwire
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -107,4 +111,132 @@ func recorded(record *sgf.Record, err error) (position, error) {
 		return position{}, err
 	}
 	return position{board: record.Board, record: record}, nil
+}
+
+// A boardMember is the member "board": one string, or an array of rows that are strings or arrays of numbers.
+type boardMember struct {
+	rows []string
+	text *string // if it is one string
+}
+
+func (m *boardMember) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	switch dec.PeekKind() {
+	case '"':
+		token, err := dec.ReadToken()
+		m.text = new(token.String())
+		return err
+	case '[':
+		return wire.EachElement(dec, func(y int) error {
+			if y == boardtext.MaxSide {
+				return problem.From(boardtext.ErrTooLarge)
+			}
+			text, err := readRow(dec, y)
+			m.rows = append(m.rows, text)
+			return err
+		})
+	default:
+		return wire.WrongType(dec, "an array of rows, or one string with line breaks")
+	}
+}
+
+func readRow(dec *jsontext.Decoder, y int) (string, error) {
+	switch dec.PeekKind() {
+	case '"':
+		token, err := dec.ReadToken()
+		return strings.TrimRight(token.String(), "\r\n"), err
+	case '[':
+		var text strings.Builder
+		err := wire.EachElement(dec, func(x int) error {
+			if dec.PeekKind() != '0' {
+				return wire.WrongType(dec, "0, 1 or 2; a row of letters is one string")
+			}
+			var n wire.Int
+			if err := n.UnmarshalJSONFrom(dec); err != nil {
+				return err
+			}
+			if x == boardtext.MaxSide {
+				return problem.From(boardtext.ErrTooLarge)
+			}
+			if n < -1 || n > 2 {
+				return problem.Invalid.At(fmt.Sprintf("/board/%d/%d", y, x), "must be 0 for empty, 1 for black, or 2 or -1 for white")
+			}
+			return text.WriteByte("W.BW"[n+1])
+		})
+		return text.String(), err
+	default:
+		return "", wire.WrongType(dec, "a string, or an array of numbers")
+	}
+}
+
+func (m *boardMember) read() (*board.Board, error) {
+	if m.text != nil {
+		return boardtext.Read(*m.text)
+	}
+	return boardtext.ReadRows(m.rows)
+}
+
+// board reads the member, and points at the part of it that is wrong.
+func (m *boardMember) board() (*board.Board, error) {
+	b, err := m.read()
+	if inRow, ok := errors.AsType[*boardtext.RowError](err); ok {
+		pointer := "/board"
+		if m.text == nil {
+			pointer += "/" + strconv.Itoa(inRow.Line-1)
+		}
+		refusal := problem.Invalid.At(pointer, "%s", inRow.Fault)
+		refusal.Detail = inRow.Error()
+		return nil, refusal
+	}
+	switch {
+	case errors.Is(err, boardtext.ErrEmpty):
+		return nil, problem.Invalid.At("/board", "is empty")
+	case errors.Is(err, boardtext.ErrRunTogether):
+		return nil, problem.Invalid.At("/board", `has no line break, but as many points as a square board. Write \n between its rows: `+
+			"JSON allows no real line break in a string, even with --data-binary, and curl -d drops them. For one row, use an array")
+	default:
+		return b, err
+	}
+}
+
+var (
+	// JSON with something before it. Its sgf member could pass for a record with text around it.
+	meantAsJSON = regexp.MustCompile(`(?i)^[^(]*\{[^(]*"(sgf|board)"\s*:`)
+	// What a second curl -d or -F adds to a body.
+	formField = regexp.MustCompile(`(?:^|&|; name=")(point|dead|rules|komi|handicap|captures|estimate|format)[="]`)
+)
+
+// strayOption returns the name of an option that was sent before or after a game record, or else "".
+func strayOption(text []byte) string {
+	const reach = 4096
+	before, after := text[:max(0, bytes.IndexByte(text, '('))], text[bytes.LastIndexAny(text, ")]")+1:]
+	for _, around := range [][]byte{before, after} {
+		if match := formField.FindSubmatch(around[:min(len(around), reach)]); match != nil {
+			return string(match[1])
+		}
+	}
+	return ""
+}
+
+const otherFormats = "A record in another format, such as .gib, .ngf or .ugf, must be converted to SGF"
+
+// lostLineBreaks matches the start of a diagram that is all on one line.
+var lostLineBreaks = regexp.MustCompile(`^[\s=]*(?:\$\$|(?i:a ?b ?c)\b.*\.|[.+BbWwXxOo \t]+$)`)
+
+// unrecognised refuses a body that holds no position, with its likeliest cause.
+func unrecognised(text []byte) error {
+	text = bytes.TrimSpace(text)
+	if !bytes.ContainsAny(text, "\r\n") && lostLineBreaks.Match(text[:min(len(text), 1024)]) {
+		return problem.Malformed.Errorf("the diagram is all on one line; curl -d drops the line breaks of a file, so send it with --data-binary")
+	}
+	err := wire.Unrecognised(text, "a JSON object, an SGF file, a diagram or contest text")
+	if len(text) == 0 || wire.LooksLikeFileName(text) {
+		return err
+	}
+	return problem.Malformed.Errorf("%v. %s", err, otherFormats)
+}
+
+// startsWithTitle reports whether a text of several lines has letters in its first, as contest text never does.
+func startsWithTitle(text []byte) bool {
+	first, _, found := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
+	return found && bytes.ContainsFunc(first, func(r rune) bool { return unicode.IsLetter(r) || r == utf8.RuneError })
 }

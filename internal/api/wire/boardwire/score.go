@@ -71,27 +71,29 @@ func (r *scoreRequest) options(q wire.Query) []option {
 
 // A Score is the reply of POST /territory/score.
 type Score struct {
-	Result         string        `json:"result"`
-	Winner         string        `json:"winner"`
-	Margin         float64       `json:"margin"`
-	Rules          string        `json:"rules"`
-	Komi           float64       `json:"komi"`
-	Handicap       int           `json:"handicap"`
-	Width          int           `json:"width"`
-	Height         int           `json:"height"`
-	Board          []string      `json:"board"`
-	Captures       captureCounts `json:"captures"`
-	Dead           []xy          `json:"dead"`
-	DeadSource     string        `json:"dead_source"`
-	Ownership      []string      `json:"ownership"`
-	Chains         []chain       `json:"chains"`
-	Black          tally         `json:"black"`
-	White          tally         `json:"white"`
-	RecordedResult string        `json:"recorded_result,omitzero"`
-	OpenPoints     []xy          `json:"open_points"`
-	SekiPoints     []xy          `json:"seki_points"`
-	FalseEyes      []xy          `json:"false_eyes"`
-	Warnings       []warning     `json:"warnings"`
+	Result           string        `json:"result"`
+	Winner           string        `json:"winner"`
+	Margin           float64       `json:"margin"`
+	ResultAfterFills string        `json:"result_after_fills"`
+	Rules            string        `json:"rules"`
+	Komi             float64       `json:"komi"`
+	Handicap         int           `json:"handicap"`
+	Width            int           `json:"width"`
+	Height           int           `json:"height"`
+	Board            []string      `json:"board"`
+	Captures         captureCounts `json:"captures"`
+	Dead             []xy          `json:"dead"`
+	DeadSource       string        `json:"dead_source"`
+	Ownership        []string      `json:"ownership"`
+	Chains           []chain       `json:"chains"`
+	Black            tally         `json:"black"`
+	White            tally         `json:"white"`
+	RecordedResult   string        `json:"recorded_result,omitzero"`
+	OpenPoints       []xy          `json:"open_points"`
+	SekiPoints       []xy          `json:"seki_points"`
+	FalseEyes        []xy          `json:"false_eyes"`
+	ForcedFills      []xy          `json:"forced_fills"`
+	Warnings         []warning     `json:"warnings"`
 }
 
 type captureCounts struct {
@@ -127,12 +129,13 @@ type warning struct {
 // ScoreOf returns the reply for the count of a game that ended on a board.
 func ScoreOf(on *board.Board, r *scoring.Result) Score {
 	s := Score{
-		Result: r.String(), Winner: r.Winner.String(), Margin: r.Margin,
+		Result: r.String(), Winner: r.Winner.String(), Margin: r.Margin, ResultAfterFills: r.AfterFills.String(),
 		Rules: r.Rules.String(), Komi: r.Komi, Handicap: r.Handicap,
 		Width: on.Width(), Height: on.Height(), Board: on.Rows(), Captures: captureCounts(r.Captures),
 		Dead: pointList(r.Dead), DeadSource: string(r.DeadSource),
 		Black: tally(r.Black), White: tally(r.White), RecordedResult: r.RecordedResult,
 		OpenPoints: pointList(r.OpenPoints), SekiPoints: pointList(r.SekiPoints), FalseEyes: pointList(r.FalseEyes),
+		ForcedFills: pointList(r.ForcedFills),
 	}
 	for _, row := range r.Ownership.Rows() {
 		s.Ownership = append(s.Ownership, strings.ToLower(row))

@@ -1,4 +1,4 @@
-package deadstones
+package endgame
 
 import (
 	"math"
@@ -12,14 +12,14 @@ const (
 	wholeFight = 1 << 10
 	// expandAfter is how many playouts pass through a move before the replies to it get nodes.
 	expandAfter = 3
-	// anyTimeWorth is the most playouts of its own that a move's anyTime record counts for.
-	anyTimeWorth = 50
-	// curiosity is the reward that draws the search to moves which it has seldom tried.
-	curiosity = 10
-	// A new node starts as if it had been in hunchPlayouts playouts, which earned what the position has earned so
-	// far, or hunchPenalty less if a playout would not have made the move.
-	hunchPlayouts = 8
-	hunchPenalty  = 100
+	// amafWorth is the most playouts of its own that a move's amaf record counts for.
+	amafWorth = 50
+	// exploration is the reward that draws the search to moves which it has seldom tried.
+	exploration = 10
+	// A new node starts as if it had been in priorPlayouts playouts, which earned what the position has earned so
+	// far, or priorPenalty less if a playout would not have made the move.
+	priorPlayouts = 8
+	priorPenalty  = 100
 )
 
 // A record sums the rewards of playouts, for the player who made the move.
@@ -34,7 +34,7 @@ type node struct {
 	move     point
 	from, to int32  // the replies are tree.nodes[from:to]
 	here     record // of playouts in which the move was made at this turn
-	anyTime  record // of those in which it was made at this turn or later, which fills far sooner
+	amaf     record // "all moves as first": of those in which it was made at this turn or later, which fills far sooner
 }
 
 // A tree is a Monte Carlo tree search, with rapid action value estimation, for the larger share of a fight.
@@ -80,7 +80,7 @@ func (t *tree) expand(at int32, g *playout, c board.Color) {
 	sofar := t.nodes[at].here
 	expected := wholeFight - sofar.reward/sofar.playouts
 	add := func(p point, reward int32) {
-		t.nodes = append(t.nodes, node{move: p, anyTime: record{hunchPlayouts, hunchPlayouts * reward}})
+		t.nodes = append(t.nodes, node{move: p, amaf: record{priorPlayouts, priorPlayouts * reward}})
 	}
 	t.nodes[at].from = int32(len(t.nodes))
 	for _, p := range g.empty {
@@ -88,10 +88,10 @@ func (t *tree) expand(at int32, g *playout, c board.Color) {
 		case g.sensible(p, c):
 			add(p, expected)
 		case g.legal(p, c) && !g.isEye(p, c):
-			add(p, expected-hunchPenalty)
+			add(p, expected-priorPenalty)
 		}
 	}
-	add(pass, expected-hunchPenalty)
+	add(pass, expected-priorPenalty)
 	t.nodes[at].to = int32(len(t.nodes))
 }
 
@@ -100,14 +100,14 @@ func (t *tree) choose(at int32) int32 {
 	const precision = 16
 	parent := &t.nodes[at]
 	// A square root is rounded alike on every machine, unlike a logarithm.
-	lure := precision * curiosity * int64(math.Sqrt(float64(parent.here.playouts)))
+	bonus := precision * exploration * int64(math.Sqrt(float64(parent.here.playouts)))
 	best, bestValue := parent.from, int64(math.MinInt64)
 	for i := parent.from; i < parent.to; i++ {
-		here, anyTime := t.nodes[i].here, t.nodes[i].anyTime
-		weight := int64(anyTime.playouts) + anyTimeWorth
-		reward := weight*int64(here.reward) + anyTimeWorth*int64(anyTime.reward)
-		playouts := weight*int64(here.playouts) + anyTimeWorth*int64(anyTime.playouts)
-		if value := precision*reward/playouts + lure/int64(here.playouts+1); value > bestValue {
+		here, amaf := t.nodes[i].here, t.nodes[i].amaf
+		weight := int64(amaf.playouts) + amafWorth
+		reward := weight*int64(here.reward) + amafWorth*int64(amaf.reward)
+		playouts := weight*int64(here.playouts) + amafWorth*int64(amaf.playouts)
+		if value := precision*reward/playouts + bonus/int64(here.playouts+1); value > bestValue {
 			best, bestValue = i, value
 		}
 	}
@@ -137,7 +137,7 @@ func (t *tree) learn(g *playout, reward int32) {
 		parent := t.nodes[t.path[turn]]
 		for i := parent.from; i < parent.to; i++ {
 			if reply := &t.nodes[i]; takenNext[player].has(reply.move) {
-				reply.anyTime.add(rewards[player])
+				reply.amaf.add(rewards[player])
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package deadstones_test
+package endgame_test
 
 import (
 	"bufio"

@@ -1,4 +1,4 @@
-package deadstones
+package endgame
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 )
 
 // A point indexes a position's cells. The board has a frame, so every point on it has eight neighbours.
-type point int32
+type point int16
 
 // pass is a corner of the frame, where nobody can play.
 const pass point = 0
@@ -22,14 +22,16 @@ const (
 
 type cell struct {
 	color board.Color
+	live  bool  // the chain has a stone that counts as alive; kept up to date at the head only
 	head  point // the stone that stands for this one's chain; pass where there is no stone
 	next  point // of a stone: the next in its chain, which is a ring
-	slot  int32 // of an empty point: its index in position.empty
+	slot  int16 // of an empty point: its index in position.empty
 	chain chain // kept up to date at the head only
+	_     int16 // rounds the size up to 16 bytes, which is quicker to index
 }
 
 type chain struct {
-	stones, liberties int32
+	stones, liberties int16
 	// libertyXor is all the liberties XORed together: the last one, or the way from one of two to the other.
 	libertyXor point
 }
@@ -57,6 +59,29 @@ type position struct {
 type grid struct {
 	down           point
 	sides, corners [4]point // clockwise; corner i lies between sides i and i+1
+}
+
+// liftSmothered returns b without the chains that have no liberty, and their stones. No game can reach such a chain.
+func liftSmothered(b *board.Board) (legal *board.Board, lifted []board.Point) {
+	legal = b.Clone()
+	for _, chain := range b.Chains() {
+		if !hasLiberty(b, chain) {
+			legal.Fill(chain.Stones[0], board.Empty, nil)
+			lifted = append(lifted, chain.Stones...)
+		}
+	}
+	return legal, lifted
+}
+
+func hasLiberty(b *board.Board, chain board.Chain) bool {
+	for _, p := range chain.Stones {
+		for q := range b.Neighbours(p) {
+			if b.At(q) == board.Empty {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // newPosition copies b, in which every chain must have a liberty.
@@ -87,10 +112,13 @@ func (pos *position) copyFrom(other *position) {
 	pos.grid, pos.area, pos.ko = other.grid, other.area, other.ko
 }
 
+// copyWork is the work of copyFrom.
+func (pos *position) copyWork() int { return len(pos.cells) / 16 }
+
 // wallIn copies other where wallAt gives Empty, and elsewhere builds a wall of the colour that it gives. Each
 // colour's wall is one chain, joined or not, with so many stones and liberties that nothing ever walks or takes it.
 func (pos *position) wallIn(other *position, wallAt func(point) board.Color) {
-	const countless = 1 << 20
+	const countless = 1 << 13
 	pos.copyFrom(other)
 	pos.empty = pos.empty[:0]
 	var heads [both]point
@@ -114,6 +142,16 @@ func (pos *position) wallIn(other *position, wallAt func(point) board.Color) {
 
 func (pos *position) index(p board.Point) point { return point(p.Y+1)*pos.down + point(p.X+1) }
 
+func (pos *position) pointAt(p point) board.Point {
+	return board.Point{X: int(p%pos.down) - 1, Y: int(p/pos.down) - 1}
+}
+
+// distance counts the steps from a to b.
+func (pos *position) distance(a, b point) int {
+	p, q := pos.pointAt(a), pos.pointAt(b)
+	return max(p.X-q.X, q.X-p.X) + max(p.Y-q.Y, q.Y-p.Y)
+}
+
 func (pos *position) at(p point) board.Color { return pos.cells[p].color }
 
 // chainAt returns the chain of the stone on p.
@@ -131,6 +169,62 @@ func (pos *position) stones(p point) iter.Seq[point] {
 	}
 }
 
+// isLive reports whether p holds a stone whose chain counts as alive.
+func (pos *position) isLive(p point) bool { return pos.cells[pos.cells[p].head].live }
+
+func (pos *position) markLive(p point) { pos.cells[pos.cells[p].head].live = true }
+
+// touchesLive reports whether a live stone of c is beside p.
+func (pos *position) touchesLive(p point, c board.Color) bool {
+	return slices.ContainsFunc(pos.sides[:], func(step point) bool { return pos.at(p+step) == c && pos.isLive(p+step) })
+}
+
+// weakChains returns the heads of c's live chains that are worth attacking, with so many quiet moves.
+func (pos *position) weakChains(c board.Color, quiet int) (heads []point) {
+	for p := range point(len(pos.cells)) {
+		if cell := &pos.cells[p]; cell.color == c && cell.head == p && cell.live && cell.chain.liberties <= fewLiberties(quiet) {
+			heads = append(heads, p)
+		}
+	}
+	return heads
+}
+
+// appendEmptyBeside appends the empty neighbours of p that points does not hold yet.
+func (pos *position) appendEmptyBeside(points []point, p point) []point {
+	for _, step := range &pos.sides {
+		if pos.at(p+step) == board.Empty {
+			points = appendNew(points, p+step)
+		}
+	}
+	return points
+}
+
+// appendLiberties appends the liberties of the chain on p that points does not hold yet.
+func (pos *position) appendLiberties(points []point, p point) []point {
+	c := pos.chainAt(p)
+	if c.liberties == 1 {
+		return appendNew(points, c.libertyXor)
+	}
+	for s := range pos.stones(p) {
+		for _, step := range &pos.sides {
+			if q := s + step; pos.at(q) == board.Empty {
+				points = appendNew(points, q)
+				if c.liberties == 2 {
+					return appendNew(points, q^c.libertyXor)
+				}
+			}
+		}
+	}
+	return points
+}
+
+func appendNew(points []point, p point) []point {
+	if slices.Contains(points, p) {
+		return points
+	}
+	return append(points, p)
+}
+
 // chainsBeside returns the heads of the chains that touch p, each once, using buffer for room.
 func (pos *position) chainsBeside(p point, buffer *[4]point) []point {
 	*buffer = [4]point{}
@@ -142,6 +236,16 @@ func (pos *position) chainsBeside(p point, buffer *[4]point) []point {
 		}
 	}
 	return buffer[:n]
+}
+
+func (pos *position) countChainsBeside(p point, c board.Color) (n int) {
+	var buffer [4]point
+	for _, head := range pos.chainsBeside(p, &buffer) {
+		if pos.at(head) == c {
+			n++
+		}
+	}
+	return n
 }
 
 // touches reports whether the chain with this head has a stone beside p.
@@ -181,7 +285,7 @@ func (pos *position) play(p point, c board.Color) {
 		return
 	}
 	pos.place(p, c)
-	var taken int32
+	var taken int16
 	for _, step := range &pos.sides {
 		q := p + step
 		if pos.at(q) == c.Opponent() && pos.chainAt(q).liberties == 0 {
@@ -192,6 +296,13 @@ func (pos *position) play(p point, c board.Color) {
 	if own := pos.chainAt(p); taken == 1 && own.stones == 1 && own.liberties == 1 {
 		pos.ko = own.libertyXor
 	}
+}
+
+// playLive plays a stone that counts as alive. It leaves no ko, since the same player may move again.
+func (pos *position) playLive(p point, c board.Color) {
+	pos.play(p, c)
+	pos.markLive(p)
+	pos.ko = pass
 }
 
 // place puts a stone on p and captures nothing.
@@ -226,6 +337,7 @@ func (pos *position) join(large, small point) {
 	}
 	joined := &pos.cells[large].chain
 	joined.stones += pos.cells[small].chain.stones
+	pos.cells[large].live = pos.cells[large].live || pos.cells[small].live
 	for s := range pos.stones(small) {
 		for _, step := range &pos.sides {
 			q := s + step
@@ -252,7 +364,7 @@ func (pos *position) lift(p point) {
 // vacate leaves the cell's next as it was, so that lift can go on round the ring.
 func (pos *position) vacate(p point) {
 	cell := &pos.cells[p]
-	cell.color, cell.head, cell.slot = board.Empty, pass, int32(len(pos.empty))
+	cell.color, cell.head, cell.slot = board.Empty, pass, int16(len(pos.empty))
 	pos.empty = append(pos.empty, p)
 }
 
@@ -271,4 +383,25 @@ func (pos *position) owner(p point) board.Color {
 		return board.Empty
 	}
 	return around
+}
+
+// A pointSet can be emptied in constant time: a point is in it if it bears the current stamp.
+type pointSet struct {
+	stamps []uint32
+	stamp  uint32 // the budget runs out long before it wraps
+}
+
+func newPointSet(cells int) pointSet { return pointSet{make([]uint32, cells), 1} }
+
+func (s *pointSet) clear() { s.stamp++ }
+
+func (s *pointSet) has(p point) bool { return s.stamps[p] == s.stamp }
+
+func (s *pointSet) remove(p point) { s.stamps[p] = 0 }
+
+// add reports whether p is new to the set.
+func (s *pointSet) add(p point) bool {
+	isNew := !s.has(p)
+	s.stamps[p] = s.stamp
+	return isNew
 }

@@ -1,4 +1,4 @@
-package deadstones
+package endgame
 
 import (
 	"slices"
@@ -9,9 +9,9 @@ import (
 // A standoff is a chain with few liberties, which lives only because the chains that share them die. It looks like a
 // seki. Playouts are worst at these: they cannot tell when the right move is to pass.
 type standoff struct {
-	inner     *subject
-	liberties []point    // of inner
-	outer     []*subject // the dead chains that touch inner or share a liberty with it
+	inner     *fate
+	liberties []point // of inner
+	outer     []*fate // the dead chains that touch inner or share a liberty with it
 }
 
 const (
@@ -24,13 +24,13 @@ const (
 // findStandoffs goes by the risks so far.
 func (e *estimator) findStandoffs() []standoff {
 	var found []standoff
-	for i := range e.subjects {
-		inner := &e.subjects[i]
+	for i := range e.fates {
+		inner := &e.fates[i]
 		if inner.isDead() || e.start.chainAt(inner.stones[0]).liberties > mostStandoffLiberties {
 			continue
 		}
 		s := standoff{inner: inner, liberties: e.libertiesOf(inner)}
-		s.outer = e.deadRivalsBeside(slices.Concat(inner.stones, s.liberties), inner)
+		s.outer = e.deadOpponentsBeside(slices.Concat(inner.stones, s.liberties), inner)
 		if e.looksLikeSeki(s) && e.isCutOff(s) {
 			found = append(found, s)
 		}
@@ -42,7 +42,7 @@ func (e *estimator) findStandoffs() []standoff {
 func (e *estimator) looksLikeSeki(s standoff) bool {
 	shared, stones := 0, 0
 	for _, p := range s.liberties {
-		if len(e.deadRivalsBeside([]point{p}, s.inner)) > 0 {
+		if len(e.deadOpponentsBeside([]point{p}, s.inner)) > 0 {
 			shared++
 		}
 	}
@@ -64,9 +64,9 @@ func (e *estimator) isCutOff(s standoff) bool {
 	return true
 }
 
-func (s *subject) isDead() bool { return s.risk.dead() }
+func (s *fate) isDead() bool { return s.risk.dead() }
 
-func (e *estimator) libertiesOf(s *subject) []point {
+func (e *estimator) libertiesOf(s *fate) []point {
 	var liberties []point
 	for _, p := range s.stones {
 		for _, step := range &e.start.sides {
@@ -78,21 +78,21 @@ func (e *estimator) libertiesOf(s *subject) []point {
 	return liberties
 }
 
-// deadRivalsBeside returns the dead chains of the other colour than s that touch any of the points.
-func (e *estimator) deadRivalsBeside(points []point, s *subject) []*subject {
-	var rivals []*subject
+// deadOpponentsBeside returns the dead chains of the other colour than s that touch any of the points.
+func (e *estimator) deadOpponentsBeside(points []point, s *fate) []*fate {
+	var opponents []*fate
 	for _, p := range points {
 		for _, step := range &e.start.sides {
-			rival := e.subjectAt[p+step]
-			if rival != nil && rival.color != s.color && rival.isDead() && !slices.Contains(rivals, rival) {
-				rivals = append(rivals, rival)
+			opponent := e.fateAt[p+step]
+			if opponent != nil && opponent.color != s.color && opponent.isDead() && !slices.Contains(opponents, opponent) {
+				opponents = append(opponents, opponent)
 			}
 		}
 	}
-	return rivals
+	return opponents
 }
 
-// contestStandoffs has every standoff searched, however sure the survey was.
+// contestStandoffs has every standoff searched, however sure the playouts were.
 func (e *estimator) contestStandoffs() {
 	for _, s := range e.findStandoffs() {
 		s.inner.safe, s.inner.contested = false, true

@@ -1,4 +1,4 @@
-package deadstones
+package endgame
 
 import "gridstake/internal/engine/board"
 
@@ -19,7 +19,7 @@ type playout struct {
 func (g *playout) begin(start *position) {
 	g.copyFrom(start)
 	g.moves, g.passes = g.moves[:0], 0
-	g.work += len(g.cells) / 16
+	g.work += g.copyWork()
 }
 
 // over reports whether both sides have passed, or have played for so long that they must be going round in a cycle.
@@ -166,7 +166,7 @@ func (g *playout) randomMove(c board.Color) point {
 			return p
 		}
 		g.empty[i], g.empty[n-1] = q, p
-		g.cells[q].slot, g.cells[p].slot = int32(i), int32(n-1)
+		g.cells[q].slot, g.cells[p].slot = int16(i), int16(n-1)
 		g.work++
 	}
 	return pass

@@ -1,4 +1,4 @@
-package deadstones
+package endgame
 
 import (
 	"slices"
@@ -53,7 +53,7 @@ func (pos *position) holdsCorners(p point, c board.Color) bool {
 // A few stones may connect all the same, as they may be building a nakade.
 func (pos *position) isNeedlessConnection(p point) bool {
 	var first, second point
-	var stones int32
+	var stones int16
 	var buffer [4]point
 	for _, head := range pos.chainsBeside(p, &buffer) {
 		beside := pos.chainAt(head)

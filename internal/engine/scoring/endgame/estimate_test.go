@@ -1,4 +1,4 @@
-package deadstones_test
+package endgame_test
 
 import (
 	"context"
@@ -11,12 +11,12 @@ import (
 	"pgregory.net/rapid"
 
 	"gridstake/internal/engine/board"
-	"gridstake/internal/engine/scoring/deadstones"
+	"gridstake/internal/engine/scoring/endgame"
 )
 
-func estimate(tb testing.TB, b *board.Board) deadstones.Verdict {
+func estimate(tb testing.TB, b *board.Board) endgame.Verdict {
 	tb.Helper()
-	verdict, err := deadstones.Estimate(tb.Context(), b)
+	verdict, err := endgame.Estimate(tb.Context(), b)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -46,7 +46,7 @@ func TestAPlainEndingLeavesNoDoubt(t *testing.T) {
 		"BBBBWWWW",
 		".W.BW...",
 	))
-	if want := (deadstones.Verdict{Dead: []board.Point{{X: 1, Y: 2}}}); !reflect.DeepEqual(got, want) {
+	if want := (endgame.Verdict{Dead: []board.Point{{X: 1, Y: 2}}}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -87,7 +87,7 @@ func TestAChainWithoutALibertyIsDeadButUnsure(t *testing.T) {
 func TestAnEndedContextIsAnError(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := deadstones.Estimate(ctx, unsettled()); !errors.Is(err, context.Canceled) {
+	if _, err := endgame.Estimate(ctx, unsettled()); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -100,10 +100,10 @@ func TestEstimatesAtTheSameTimeAgree(t *testing.T) {
 		"WWWWWWWWWWWWWWWWWWWWWWW",
 		".W.W.W.W.W.W.W.W.W.W.W.",
 	)
-	verdicts := make([]deadstones.Verdict, 3)
+	verdicts := make([]endgame.Verdict, 3)
 	var running sync.WaitGroup
 	for i := range verdicts {
-		running.Go(func() { verdicts[i], _ = deadstones.Estimate(t.Context(), b) })
+		running.Go(func() { verdicts[i], _ = endgame.Estimate(t.Context(), b) })
 	}
 	running.Wait()
 	for _, got := range verdicts {

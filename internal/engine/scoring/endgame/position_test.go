@@ -1,4 +1,4 @@
-package deadstones
+package endgame
 
 import (
 	"slices"
@@ -64,7 +64,7 @@ func checkChains(t *rapid.T, pos *position, plain *board.Board) {
 		}
 	}
 	for _, plainChain := range plain.Chains() {
-		want := chain{stones: int32(len(plainChain.Stones))}
+		want := chain{stones: int16(len(plainChain.Stones))}
 		for _, p := range libertiesOf(plain, plainChain) {
 			want.gain(pos.index(p))
 		}

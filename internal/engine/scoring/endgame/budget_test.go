@@ -1,4 +1,4 @@
-package deadstones
+package endgame
 
 import (
 	"context"
@@ -60,9 +60,9 @@ func TestEveryStepStopsWhenTheContextEnds(t *testing.T) {
 		".......",
 	)
 	for step, playouts := range map[string]int{
-		"survey": 1,
-		"sample": surveyPlayouts + 1,
-		"search": surveyPlayouts + plainPlayouts + 1,
+		"whole board": 1,
+		"sample":      wholeBoardPlayouts + 1,
+		"search":      wholeBoardPlayouts + plainPlayouts + 1,
 	} {
 		ctx := &fuse{t.Context(), playouts}
 		_, work := judge(ctx, b)
