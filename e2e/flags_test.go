@@ -101,12 +101,12 @@ func TestTheAccessLogKeepsUsersTextAsTextAndHoldsNoToken(t *testing.T) {
 	}
 }
 
-func TestByDefaultNoRequestIsLoggedAndNoProfilerListens(t *testing.T) {
+func TestByDefaultNoRequestIsLogged(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t)
 	reply := s.Get(t, "/healthz")
 	must(t, s.Stop())
-	if reply.Header.Get("X-Request-Id") != "" || strings.Contains(s.Log(), "/healthz") || strings.Contains(s.Log(), "profiler") {
+	if reply.Header.Get("X-Request-Id") != "" || strings.Contains(s.Log(), "/healthz") {
 		t.Errorf("got the headers %v", reply.Header)
 	}
 }

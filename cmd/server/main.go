@@ -2,13 +2,25 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"net"
+	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
+
+	"gridstake/internal/access"
+	"gridstake/internal/journal"
 )
 
 type commands struct {
@@ -65,4 +77,73 @@ func help(options kong.HelpOptions, ctx *kong.Context) error {
 	}
 	fmt.Fprintln(ctx.Stdout)
 	return kong.DefaultHelpPrinter(options, serve)
+}
+
+type tokenCommand struct {
+	Owner string        `required:"" placeholder:"NAME" help:"Whose token it is: the owner of what it stakes."`
+	Admin bool          `help:"Make it an admin's, which may act for any owner, override the rules and change asteroids."`
+	TTL   time.Duration `name:"ttl" default:"24h" help:"How long it lasts, such as 90m or 72h."`
+	tokenFlags
+}
+
+func (c *tokenCommand) Run() error {
+	if c.JWTSecret == "" {
+		return errors.New("a token needs the server's --jwt-secret, or GRIDSTAKE_JWT_SECRET")
+	}
+	if c.TTL <= 0 {
+		return errors.New("--ttl must be positive")
+	}
+	token, err := c.access().Sign(access.Caller{Subject: c.Owner, Admin: c.Admin}, time.Now().Add(c.TTL))
+	if err != nil {
+		return err
+	}
+	fmt.Println(token)
+	return nil
+}
+
+type healthcheckCommand struct{ addrFlag }
+
+func (c *healthcheckCommand) Run() error {
+	host, port, err := net.SplitHostPort(c.Addr)
+	if err != nil {
+		return err
+	}
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	client := http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{}} // with no proxy from the environment
+	response, err := client.Get("http://" + net.JoinHostPort(host, port) + "/readyz")
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		body, _ := io.ReadAll(io.LimitReader(response.Body, 1024))
+		return fmt.Errorf("not ready: %s: %q", response.Status, bytes.TrimSpace(body))
+	}
+	return nil
+}
+
+// commit is for a build that Go cannot stamp, such as the Docker image's: -ldflags "-X main.commit=...".
+var commit string
+
+type versionCommand struct{}
+
+func (versionCommand) Run() error {
+	_, err := fmt.Printf("gridstake %s (%s, %s/%s, journal format %d)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, journal.NewestFormat)
+	return err
+}
+
+// version is the commit that the binary was built from.
+func version() string {
+	stamps := map[string]string{}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			stamps[setting.Key] = setting.Value
+		}
+	}
+	if stamps["vcs.modified"] == "true" {
+		stamps["vcs.revision"] += "+modified"
+	}
+	return cmp.Or(commit, stamps["vcs.revision"], "unknown-commit")
 }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"os"
 	"time"
 
@@ -40,7 +41,7 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 			return err
 		}
 	}
-	listener, err := net.Listen("tcp", c.Addr)
+	listener, err := listenConfig().Listen(ctx, "tcp", c.Addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another --addr", err)
 	}
@@ -146,4 +147,26 @@ func (s service) drain(ctx context.Context, server *http.Server) error {
 // warningsTo returns a logger for net/http's own complaints.
 func warningsTo(logger *slog.Logger) *log.Logger {
 	return slog.NewLogLogger(logger.Handler(), slog.LevelWarn)
+}
+
+// serveProfiler serves pprof at an address, until the function that it returns is called.
+func serveProfiler(address string, log *slog.Logger) (stop func(), err error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another --debug-addr", err)
+	}
+	// It leaves out pprof.Cmdline, as the command line may hold the secret and the database's password.
+	mux := http.NewServeMux()
+	mux.HandleFunc("/debug/pprof/", pprof.Index)
+	mux.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
+	mux.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: 15 * time.Second, ErrorLog: warningsTo(log)}
+	go func() { _ = server.Serve(listener) }() // It ends when it is closed.
+
+	log.Info("serving the profiler", "url", "http://"+listener.Addr().String()+"/debug/pprof/")
+	if beyondLoopback(listener) {
+		log.Warn("the profiler listens beyond loopback and needs no token; keep --debug-addr private")
+	}
+	return func() { _ = server.Close() }, nil
 }

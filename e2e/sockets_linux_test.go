@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -82,4 +84,33 @@ func readStatus(t *testing.T, replies *bufio.Reader) int {
 		t.Error("a 503 has no Retry-After")
 	}
 	return response.StatusCode
+}
+
+func TestByDefaultNoProfilerListens(t *testing.T) {
+	t.Parallel()
+	if plain, profiled := listeners(t, servertest.Start(t)), listeners(t, servertest.Start(t, "--debug-addr=127.0.0.1:0")); plain != 1 || profiled != 2 {
+		t.Errorf("the server listens on %d ports, and with --debug-addr on %d", plain, profiled)
+	}
+}
+
+// listeners counts the TCP sockets on which a process listens.
+func listeners(t *testing.T, p *servertest.Process) (n int) {
+	t.Helper()
+	const stateColumn, inodeColumn, listening = 3, 9, "0A"
+	proc, open := fmt.Sprint("/proc/", p.PID()), map[string]bool{}
+	descriptors, err := filepath.Glob(proc + "/fd/*")
+	must(t, err)
+	for _, descriptor := range descriptors {
+		target, _ := os.Readlink(descriptor) // It may have been closed since.
+		open[target] = true
+	}
+	for _, table := range []string{"/net/tcp", "/net/tcp6"} {
+		sockets, _ := os.ReadFile(proc + table) // A kernel may lack IPv6.
+		for line := range strings.Lines(string(sockets)) {
+			if columns := strings.Fields(line); columns[stateColumn] == listening && open["socket:["+columns[inodeColumn]+"]"] {
+				n++
+			}
+		}
+	}
+	return n
 }
