@@ -326,6 +326,7 @@ func TestAClientThatHasAllTheRoomIsRefusedLargeJobsAndServedSmallOnes(t *testing
 			{"POST /territory", `{"board":["."]}` + strings.Repeat(" ", freeBody)},
 			{"POST /territory", "2\n40 40\n" + strings.Repeat(strings.Repeat(".", 40)+"\n", 40)},
 			{"POST /territory/score", `{"board":["B"]}`},
+			{"POST /territory/score", `{"dead":[],"board":[` + strings.Repeat(`"`+strings.Repeat(".", 40)+`",`, 39) + `"` + strings.Repeat("B", 40) + `"]}`},
 			{"POST /claims/batch", servertest.Batch(make([]stake, 101)...)},
 			{"GET /claims?format=csv"}, {"GET /claims?limit=101"}, {"GET /claims/history?limit=101"}, {"GET /claims/events"},
 		} {

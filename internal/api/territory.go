@@ -100,8 +100,8 @@ func drawGoban(j *job, format wire.Format, g picture.Goban) error {
 	})
 }
 
-// estimateMemory is what an estimate of the dead stones needs.
-const estimateMemory = 2 * mib
+// scoreMemory is what an estimate of the dead stones needs, or the count of a large board.
+const scoreMemory = 2 * mib
 
 func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
 	format := q.Format
@@ -117,8 +117,8 @@ func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (er
 	}
 	if isPicture(format) {
 		err = j.enter(smallPNG, s.shares.longTurns)
-	} else if game.NeedsEstimate() {
-		err = j.enter(estimateMemory, s.shares.longTurns)
+	} else if game.NeedsEstimate() || game.Board.Width()*game.Board.Height() > freeSquares {
+		err = j.enter(scoreMemory, s.shares.longTurns)
 	}
 	if err != nil {
 		return err

@@ -141,7 +141,8 @@ func (f *Feed) moveTo(p land.Position)  { f.looked.Store(int64(p)) }
 func (f *Feed) Greeting() []byte { return appendPosition(appendRetry(nil), f.position()) }
 
 // Stream sends the feed's events, with no gap and no repeat, until its job's context ends or send fails. After an
-// outage or at a shutdown it ends with a comment that says so, and the client resumes, perhaps on another replica, from its last id.
+// outage or at a shutdown it ends with a comment that says so, and the client resumes from its last id,
+// perhaps on another replica.
 func (f *Feed) Stream(send func([]byte) error) error {
 	ctx := f.job.Context()
 	running, stop := context.WithCancel(ctx)
