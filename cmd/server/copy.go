@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
+
+	"golang.org/x/term"
 
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
@@ -40,3 +44,20 @@ func (c *copyCommand) Run(ctx context.Context) (err error) {
 	fmt.Printf("copied %d events\n", events)
 	return nil
 }
+
+// A progress is one line on a terminal that tells how far copy or verify has got through a journal.
+type progress struct{ terminal io.Writer }
+
+// newProgress shows nothing unless standard error is a terminal.
+func newProgress() progress {
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		return progress{os.Stderr}
+	}
+	return progress{io.Discard}
+}
+
+func (p progress) show(done, total land.Position) {
+	fmt.Fprintf(p.terminal, "\r%d of %d events (%d%%)", done, total, done*100/total)
+}
+
+func (p progress) clear() { fmt.Fprint(p.terminal, "\r\x1b[K") }

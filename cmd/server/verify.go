@@ -93,10 +93,8 @@ func (f fingerprint) compare(replay *store.Loader) error {
 	if replay.Mark() != f.mark {
 		return fmt.Errorf("it is of another history, whose event %d this journal lacks", f.mark.Position)
 	}
-	view := replay.Store().View()
-	defer view.Close()
 	hash := sha256.New()
-	if err := view.WriteSnapshot(hash); err != nil {
+	if err := replay.Store().View().WriteSnapshot(hash); err != nil {
 		return err
 	}
 	if !bytes.Equal(hash.Sum(nil), f.hash) {

@@ -16,7 +16,7 @@ import (
 
 // stakesBy returns sealed events, more than verify reads at once.
 func stakesBy(owner string) []land.Event {
-	at, events := time.UnixMilli(1e12).UTC(), make([]land.Event, 2*verifyBatch+10)
+	at, events := time.UnixMilli(1e12).UTC(), make([]land.Event, 2*journal.ChunkSize+10)
 	for i := range events {
 		plot := land.Span(land.Coord{X: int32(i)}, land.Coord{X: int32(i + 1), Y: 1})
 		claim := land.Claim{ID: land.Position(i + 1), Asteroid: land.DefaultAsteroid, Owner: owner, Plot: plot, StakedAt: at}
@@ -44,7 +44,6 @@ func TestVerifyHoldsASnapshotToTheJournal(t *testing.T) {
 		state := store.NewLoader()
 		state.Add(events)
 		view := state.Store().View()
-		defer view.Close()
 		must(j.SaveSnapshot(t.Context(), view.Mark(), view.WriteSnapshot))
 	}
 	want := func(sound bool, words string) {
@@ -62,7 +61,7 @@ func TestVerifyHoldsASnapshotToTheJournal(t *testing.T) {
 		}
 	}
 	want(true, "no snapshot")
-	for _, n := range []int{1, verifyBatch, verifyBatch + 1, len(events)} {
+	for _, n := range []int{1, journal.ChunkSize, journal.ChunkSize + 1, len(events)} {
 		save(events[:n])
 		want(true, "and so is its snapshot")
 	}

@@ -52,7 +52,7 @@ func (d driver) benchmarks(b *testing.B) {
 		}
 		b.Run("read", func(b *testing.B) {
 			for b.Loop() {
-				for _, err := range journal.ReadUpTo(b.Context(), j, 0, head) {
+				for _, err := range journal.Between(b.Context(), j, land.Mark{}, head) {
 					if err != nil {
 						b.Fatal(err)
 					}

@@ -163,7 +163,11 @@ func readAll(from journal.Source, after land.Position) (events []land.Event, err
 	if err != nil {
 		return nil, err
 	}
-	for e, err := range journal.ReadUpTo(context.Background(), from, after, head) {
+	read := journal.Between(context.Background(), from, land.Mark{}, head)
+	if after > 0 { // as a feed does, which knows no checksum
+		read = from.Read(context.Background(), after)
+	}
+	for e, err := range read {
 		if err != nil {
 			return nil, err
 		}
@@ -267,7 +271,7 @@ func (d driver) diverged(t *testing.T) {
 		_, err := j.Head(t.Context(), gone)
 		wantError(t, err, journal.ErrDiverged)
 		wantError(t, j.Append(t.Context(), gone, func([]land.Event, time.Time) []land.Event { return events[10:] }), journal.ErrDiverged)
-		for _, err = range journal.ReadUpTo(t.Context(), j, 0, gone) { // as if it had gone during the read
+		for _, err = range journal.Between(t.Context(), j, land.Mark{}, gone) { // as if it had gone during the read
 			if err != nil {
 				break
 			}

@@ -30,6 +30,7 @@ func TestPostgresAlone(t *testing.T) {
 	t.Run("a change of schemas leads to no second journal", d.schemas)
 	t.Run("a database that is read-only stays so", d.readOnly)
 	t.Run("a backup in progress delays only the adding of a column", d.raiseBesideBackup)
+	t.Run("the URL may ask for prepared statements", func(t *testing.T) { d.serves(t, d.place(t)+"&default_query_exec_mode=cache_statement") })
 	t.Run("a restart is reported once", d.restart)
 	t.Run("a reset of the statistics counts as one restart", d.statisticsReset)
 	t.Run("one replica saves a snapshot at a time", d.oneSnapshotAtATime)

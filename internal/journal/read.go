@@ -96,35 +96,25 @@ func markOfFirst(position land.Position, rows []Row) land.Mark {
 	return land.Mark{Position: position, Checksum: rows[0].mark().Checksum}
 }
 
-// ReadUpTo yields the events after a position up to a head that the journal had, and fails unless it gets there.
-func ReadUpTo(ctx context.Context, from Source, after land.Position, head land.Mark) iter.Seq2[land.Event, error] {
-	return func(yield func(land.Event, error) bool) {
-		if after == head.Position {
-			return
-		}
-		for e, err := range from.Read(ctx, after) {
-			if err == nil && e.Position == head.Position && e.Mark != head {
-				break
-			}
-			if !yield(e, err) || err != nil || e.Mark == head {
-				return
-			}
-		}
-		yield(land.Event{}, Diverged(head))
-	}
-}
-
 // Between yields the events that lead from one mark to another, and fails unless the journal has just those.
 func Between(ctx context.Context, source Source, from, to land.Mark) iter.Seq2[land.Event, error] {
 	return func(yield func(land.Event, error) bool) {
-		for e, err := range ReadUpTo(ctx, source, from.Position, to) {
-			if err == nil && e.Position == from.Position+1 && !Follows(from, &e) {
+		if from == to {
+			return
+		}
+		for e, err := range source.Read(ctx, from.Position) {
+			switch {
+			case err != nil:
+			case e.Position == from.Position+1 && e.Checksum != checksumOfEvent(from.Checksum, &e):
 				err = Diverged(from)
+			case e.Position == to.Position && e.Mark != to:
+				err = Diverged(to)
 			}
-			if !yield(e, err) || err != nil {
+			if !yield(e, err) || err != nil || e.Mark == to {
 				return
 			}
 		}
+		yield(land.Event{}, Diverged(to))
 	}
 }
 

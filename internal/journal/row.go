@@ -48,11 +48,6 @@ func Seal(after land.Mark, events []land.Event) land.Mark {
 	return after
 }
 
-// Follows reports whether e is the very event that was sealed after a mark.
-func Follows(after land.Mark, e *land.Event) bool {
-	return e.Position == after.Position+1 && e.Checksum == checksumOfEvent(after.Checksum, e)
-}
-
 func checksumOfEvent(before uint64, e *land.Event) uint64 {
 	row, rules := rowOf(e)
 	row.Extra, _ = extraOf(e).text() // AppendRows meets the same error, so such an event is never stored.

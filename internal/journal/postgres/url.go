@@ -63,8 +63,10 @@ func parseURL(url string, role role) (*pgxpool.Config, error) {
 	}
 	c.DialFunc = dialOnlyForUse(c.DialFunc)
 	// A statement that is prepared by name belongs to a session, and a pooler may give each transaction another.
-	// In this mode statements have no names, and still need no round trip of their own.
-	c.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	// In this mode statements have no names, and still need no round trip of their own. But they are planned each time.
+	if !strings.Contains(parts[3], "default_query_exec_mode=cache_statement") {
+		c.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
 	c.DescriptionCacheCapacity = max(c.DescriptionCacheCapacity, minDescriptions)
 	return config, nil
 }
