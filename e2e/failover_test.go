@@ -126,6 +126,11 @@ func TestAnIdleReplicaLeavesAnOldPrimaryThatNeverWentDown(t *testing.T) {
 		return rows == "1"
 	})
 	run(t, 0, "events are sound", "verify", "--store", onStandby) // Unlike a server, a reader may use a standby.
+	// A pooler may move a connection to a standby, so the check on connecting, which this passes, is not the only one.
+	misled := servertest.StartUnready(t, "--store", onStandby+"&target_session_attrs=standby")
+	awaitLog(t, misled, "it is a standby")
+	misled.Do(t, http.MethodGet, sold.Path(), "", 503)
+	misled.Kill()
 
 	must(t, p.standby.Promote())
 	timed(t, "it read from the new primary", func() {
