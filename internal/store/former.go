@@ -1,4 +1,0 @@
-package store
-
-// Close does nothing.
-func (v *View) Close() {}
