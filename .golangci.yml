@@ -81,7 +81,7 @@ linters:
         scoring:
           files: ["**/internal/engine/scoring/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/engine/board, gridstake/internal/engine/scoring/deadstones, gridstake/internal/engine/sgf]
+          allow: [gridstake/internal/engine/board, gridstake/internal/engine/scoring/endgame, gridstake/internal/engine/sgf]
           deny: *ours
         sgf:
           files: ["**/internal/engine/sgf/**", "!$test"]
