@@ -33,6 +33,7 @@ var scenes = []scene{
 	}},
 	{row: row{"feeds", "4,096 quiet feeds are never read"}, play: func(s *stage) {
 		s.flood(4096, same(request{path: "/claims/events?owner=nobody", read: never}))
+		await(s.ctx, "all are open", func() bool { return s.metric("gridstake_open_feeds") == 4096 })
 		s.probe("opening a feed", same(request{path: "/claims/events", read: firstBytes(0)}))
 	}},
 	{row: row{"catchups", "300 feeds catch up from different positions"}, land: million, play: func(s *stage) {
