@@ -72,7 +72,7 @@ func (r *Registry) ReleaseMany(by Actor, bulk BulkRelease) (released int, more b
 	err := r.submit(1, func(round *round) (putOff bool) {
 		if !round.takeTurn(bulk.Filter.Asteroid) {
 			refusal = errBusy
-			return round.mayWait
+			return round.mayWait()
 		}
 		released, more, refusal = round.releaseMany(by, bulk)
 		round.charge(bulk.Filter.Asteroid)

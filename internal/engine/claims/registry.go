@@ -30,7 +30,7 @@ const retryStartEvery = 500 * time.Millisecond
 // Config bounds a Registry, and says whom it reports to.
 type Config struct {
 	MaxClaims  int // live claims
-	MaxPending int // changes in the queue, and again changes that are put off
+	MaxPending int // changes in the queue, and again those that one asteroid has put off
 	// SnapshotEvery is the least number of events between snapshots, and the size under which a journal
 	// is replayed whole. Zero means 100,000.
 	SnapshotEvery land.Position

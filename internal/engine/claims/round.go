@@ -23,6 +23,9 @@ const (
 // than the round has left. So one alone can take half of the round, and leaves the rest to the others. A request for an
 // asteroid whose turn is over is put off to the next round. Releasing the holds that are due is work like any other,
 // and an asteroid does that first.
+//
+// The room for changes that are put off is shared in the same way: an asteroid may have more wait for as long as it has
+// fewer waiting than there is room left. So one backlog does not get the requests of other asteroids shed.
 type round struct {
 	draft  *store.Draft
 	now    time.Time // by the journal's clock; every event of the round has it
@@ -36,10 +39,13 @@ type round struct {
 	lapStart time.Time
 	lapNext  land.Position
 
+	waiting map[string]int // changes that are put off
+	room    int            // for more of them
+
 	// These are about the request in hand.
-	isNew   bool // no round has put it off yet
-	mayWait bool // if not, it is shed in place of being put off
-	line    line // where it would wait
+	putOffSince time.Time // zero if no round has put it off yet
+	waitsOn     []string  // the asteroids of its last change that had no turn
+	line        line      // where it would wait
 }
 
 // A line is where a request waits for the next round, which takes the lines in order. The line depends on the
@@ -58,6 +64,7 @@ func newRound(draft *store.Draft, now time.Time, config *Config) *round {
 		draft: draft, now: now, config: config,
 		due: map[string]bool{}, backlog: map[string]bool{}, used: map[string]time.Duration{}, left: config.RoundTime,
 		lapStart: time.Now(), lapNext: draft.Next(),
+		waiting: map[string]int{}, room: 2 * config.MaxPending,
 	}
 	for _, asteroid := range draft.AsteroidsWithDueHolds(now) {
 		r.due[asteroid] = true
@@ -69,19 +76,20 @@ func newRound(draft *store.Draft, now time.Time, config *Config) *round {
 func (r *round) run(requests []*request) (decided, putOff []*request) {
 	decided = make([]*request, 0, len(requests))
 	var waitingIn [lines][]*request
-	waiting := 0 // changes
 	for _, request := range requests {
-		r.isNew = request.putOffSince.IsZero()
-		r.mayWait = waiting < r.config.MaxPending && (r.isNew || r.lapStart.Sub(request.putOffSince) < maxPutOff)
+		r.putOffSince = request.putOffSince
 		if !request.decide(r) {
 			decided = append(decided, request)
 			continue
 		}
-		if r.isNew {
+		if request.putOffSince.IsZero() {
 			request.putOffSince = r.lapStart
 			r.config.OnGiveWay()
 		}
-		waiting += request.changes
+		for _, asteroid := range r.waitsOn {
+			r.waiting[asteroid] += request.changes
+		}
+		r.room -= request.changes
 		waitingIn[r.line] = append(waitingIn[r.line], request)
 	}
 
@@ -103,16 +111,23 @@ func (r *round) takeTurn(asteroids ...string) bool {
 		ready = ready && r.used[asteroid] < r.left && !r.due[asteroid]
 	}
 	if !ready {
-		r.chooseLine(asteroids)
+		r.waitsOn = append(r.waitsOn[:0], asteroids...)
+		r.chooseLine()
 		r.lapStart = time.Now() // Passing over a backlog is nobody's work.
 	}
 	return ready
 }
 
-func (r *round) chooseLine(asteroids []string) {
+// mayWait reports whether the request that had no turn is put off. If not, it is shed.
+func (r *round) mayWait() bool {
+	inTime := r.putOffSince.IsZero() || r.lapStart.Sub(r.putOffSince) < maxPutOff
+	return inTime && !slices.ContainsFunc(r.waitsOn, func(asteroid string) bool { return r.waiting[asteroid] >= r.room })
+}
+
+func (r *round) chooseLine() {
 	r.line = newcomers
-	for _, asteroid := range asteroids {
-		if !r.isNew {
+	for _, asteroid := range r.waitsOn {
+		if !r.putOffSince.IsZero() {
 			r.backlog[asteroid] = true
 		}
 		if r.used[asteroid] > 0 {

@@ -34,7 +34,7 @@ func (r *rig) dear(asteroid string, takes time.Duration) (err error) {
 	failure := r.submit(1, func(round *round) (putOff bool) {
 		if err = nil; !round.takeTurn(asteroid) {
 			err = errBusy
-			return round.mayWait
+			return round.mayWait()
 		}
 		time.Sleep(takes)
 		round.charge(asteroid)
@@ -124,6 +124,42 @@ func TestTheBacklogOfOneAsteroidDoesNotFillTheQueue(t *testing.T) {
 			t.Errorf("%d changes wait", pending)
 		}
 		r.wantSoon(t, 2*defaultRoundTime, onVesta(0))
+	})
+}
+
+func TestAFullBacklogOfChangesThatEachOutlastARoundShedsOnlyItsOwn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const overrun = 2 * defaultRoundTime // as a transaction may
+		r, _ := startSharing(t, Config{MaxClaims: 100, MaxPending: 20})
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		go func() {
+			for sleep(ctx, overrun/10) == nil {
+				go func() { _ = r.dear(land.DefaultAsteroid, overrun) }()
+			}
+		}()
+		pass(3*time.Second + overrun/4)
+		var buyers sync.WaitGroup
+		for x := range int32(10) {
+			buyers.Go(func() { r.wantSoon(t, 4*overrun, onVesta(x)) })
+			pass(overrun / 2)
+		}
+		buyers.Wait()
+	})
+}
+
+func TestATransactionThatIsSentAgainDoesNotWaitBehindBulkReleases(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, slowDown := startSharing(t, Config{})
+		old := r.change(onVesta(0)).Claim
+		move := []Change{&Release{ID: old.ID}, onVesta(1)}
+		r.wantSoon(t, commitTime, move...)
+		slowDown()
+		for range 100 {
+			go func() { _ = r.dear("", 50*time.Millisecond) }() // as one does that names no asteroid
+		}
+		pass(time.Second)
+		r.wantSoon(t, 2*(commitTime+defaultRoundTime), move...)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 )
 
 // maxTransactionTime bounds the deciding of one transaction, which cannot be cut in two and so may overrun its round.
+// Confirms are quick, so only a stall of the process could make them late, and they are not given up.
 const maxTransactionTime = 500 * time.Millisecond
 
 // An Actor is who asks for a change. The zero Actor is an admin without a name.
@@ -44,7 +45,7 @@ func (r *Registry) Each(by Actor, changes ...Change) ([]Outcome, error) {
 			if _, decided := round.transact(by, changes[next:next+1], outcomes[next:next+1]); decided {
 				continue
 			}
-			if round.mayWait {
+			if round.mayWait() {
 				return true
 			}
 			outcomes[next] = refused(errBusy)
@@ -68,7 +69,7 @@ func (r *Registry) Transact(by Actor, changes ...Change) ([]Outcome, error) {
 	var decided bool
 	err := r.submit(len(changes), func(round *round) (putOff bool) {
 		refusedAt, decided = round.transact(by, changes, outcomes)
-		return !decided && round.mayWait
+		return !decided && round.mayWait()
 	})
 	switch {
 	case err != nil:
@@ -120,7 +121,7 @@ func is[T Change](c Change) bool {
 	return is
 }
 
-// asteroidsOf appends the asteroids that changes touch, each once.
+// asteroidsOf appends the asteroids that changes touch, each once. A claim that is gone is on none.
 func (r *round) asteroidsOf(changes []Change, asteroids []string) []string {
 	for _, change := range changes {
 		var name string
@@ -128,6 +129,8 @@ func (r *round) asteroidsOf(changes []Change, asteroids []string) []string {
 			name = change.(*Stake).Asteroid
 		} else if claim, found := r.claimOrReplacement(id); found {
 			name = claim.Asteroid
+		} else {
+			continue
 		}
 		if !slices.Contains(asteroids, name) {
 			asteroids = append(asteroids, name)
@@ -176,6 +179,10 @@ func (t *transaction) run() (refusedAt int) {
 		return firstGone
 	}
 	for i, change := range t.changes {
+		if i > 0 && !is[*Confirm](change) && time.Since(t.round.lapStart) > maxTransactionTime {
+			t.outcomes[i] = refused(errTooDear)
+			return i
+		}
 		outcome, gone := t.decide(i)
 		t.outcomes[i] = outcome
 		if gone && firstGone == none {
@@ -197,9 +204,6 @@ func (t *transaction) run() (refusedAt int) {
 
 // decide returns the outcome of one change, and whether it passed although its claim is gone.
 func (t *transaction) decide(i int) (_ Outcome, gone bool) {
-	if i > 0 && time.Since(t.round.lapStart) > maxTransactionTime {
-		return refused(errTooDear), false
-	}
 	change := t.changes[i]
 	id, named := change.target()
 	if named {

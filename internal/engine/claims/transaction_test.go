@@ -145,10 +145,21 @@ func TestATransactionThatIsSentAgainPassesOnlyIfItWasMadeWhole(t *testing.T) {
 }
 
 func TestATransactionThatTakesTooLongIsGivenUp(t *testing.T) {
-	r := shopRound(t)
-	r.lapStart = time.Now().Add(-2 * maxTransactionTime)
-	_, _, refusal := r.try(admin, freePlot("di", 0), freePlot("di", 1))
-	if wantError(t, refusal, ErrOverloaded); r.draft.Len() != 3 {
-		t.Errorf("%d claims are live", r.draft.Len())
+	for name, c := range map[string]struct {
+		changes []Change
+		want    error
+	}{
+		"a cart":                    {[]Change{freePlot("di", 0), freePlot("di", 1)}, ErrOverloaded},
+		"one that may be a repeat":  {[]Change{&Release{ID: 4}, &neighbours[0]}, ErrOverloaded}, // Claim 4 is gone.
+		"but never one of confirms": {[]Change{&Confirm{ID: 1}, &Confirm{ID: 3}}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := shopRound(t)
+			r.lapStart = time.Now().Add(-2 * maxTransactionTime)
+			_, _, refusal := r.try(admin, c.changes...)
+			if wantError(t, refusal, c.want); r.draft.Len() != 3 {
+				t.Errorf("%d claims are live", r.draft.Len())
+			}
+		})
 	}
 }
