@@ -31,9 +31,18 @@ func TestAShopsRacesOnTwoReplicas(t *testing.T) {
 	t.Parallel()
 	args := []string{"--store", pgtest.Start(t).Database(t), "--jwt-secret", secret}
 	replicas := []*servertest.Process{servertest.Start(t, args...), servertest.Start(t, args...)}
-	for name, race := range map[string]func(shop){
+	run := func(asteroid string, race func(shop)) {
+		t.Run(asteroid, func(t *testing.T) {
+			s := shop{t, replicas, asteroid}
+			s.admin(0).Do(t, http.MethodPut, "/asteroids/"+asteroid, `{"admin_only":true,"hold_seconds":600}`, 201)
+			race(s)
+		})
+	}
+	run("last-moment", shop.paymentsAtTheLastMoment) // alone, as it must aim at a millisecond
+
+	var shops sync.WaitGroup // t.Parallel would run only one for each core, though they mostly wait for commits.
+	for asteroid, race := range map[string]func(shop){
 		"carts":           shop.cartsThatShareAPlot,
-		"last-moment":     shop.paymentsAtTheLastMoment,
 		"late-refusal":    shop.refusalsThatRaceAPayment,
 		"stale-notice":    shop.noticesForAnotherHold,
 		"split-and-merge": shop.splitsAndMergesAmongRivals,
@@ -42,12 +51,9 @@ func TestAShopsRacesOnTwoReplicas(t *testing.T) {
 		"owners-slip":     shop.ownersWhoReleaseAll,
 		"more-time":       shop.extensionsAmongRivals,
 	} {
-		t.Run(name, func(t *testing.T) {
-			s := shop{t, replicas, name}
-			s.admin(0).Do(t, http.MethodPut, "/asteroids/"+name, `{"admin_only":true,"hold_seconds":600}`, 201)
-			race(s)
-		})
+		shops.Go(func() { run(asteroid, race) })
 	}
+	shops.Wait()
 }
 
 // as returns a client of the replica whose turn it is.
