@@ -17,7 +17,7 @@ type Goban struct {
 	Highlight func(board.Point) bool
 	// Asked is the point that was asked about, which gets a ring.
 	Asked *board.Point
-	// Dead lists every stone to fade. They must still be on Board to be seen.
+	// Dead lists every stone to fade. They must still be on Board to be seen. A mosaic does not show them.
 	Dead []board.Point
 	// Open points get a cross, Seki points a circle, FalseEyes a triangle, and ForcedFills a diamond.
 	// A mosaic has no room for them.
@@ -94,6 +94,9 @@ func (d *diagram) highlighted(p board.Point) bool { return d.Highlight != nil &&
 // drawRegion lays squares in the colour of the border, and then smaller ones over them.
 // Those overlap, so the border is left showing only around the outside of the region.
 func (d *diagram) drawRegion(c canvas) {
+	if d.Highlight == nil {
+		return
+	}
 	reach, border := (d.pitch+1)/2, 1+d.pitch/32
 	for _, layer := range []shape{
 		{outline: squareAround(reach + border), color: regionBorderColor},
@@ -142,13 +145,10 @@ func (d *diagram) drawMarks(c canvas) {
 
 // drawMosaic gives each point the one colour that says the most about it.
 func (d *diagram) drawMosaic(c canvas) {
-	live, dead := cutPair(c, d.mosaicSquare(1)), cutPair(c, d.mosaicSquare(0.75))
-	territory := cutPair(c, d.mosaicSquare(0.5))
+	live, territory := cutPair(c, d.mosaicSquare(1)), cutPair(c, d.mosaicSquare(0.5))
 	region := c.cut(shape{outline: d.pointSquare(), color: regionMosaicColor})
 	d.eachPoint(c, func(p board.Point, stone board.Color) {
 		switch {
-		case stone != board.Empty && d.dead[p]:
-			dead[stone](d.pixel(p))
 		case stone != board.Empty:
 			live[stone](d.pixel(p))
 		case d.highlighted(p):

@@ -57,8 +57,7 @@ func TestGobanPNGTellsEveryKindOfPointApart(t *testing.T) {
 		darkToLight := []color.NRGBA{body(blackStone), body(deadBlack), body(neutral), body(deadWhite)}
 		if !d.detailed() {
 			darkToLight = []color.NRGBA{
-				centre(blackStone), centre(deadBlack), centre(blackTerritory), centre(neutral),
-				centre(whiteTerritory), centre(deadWhite), centre(whiteStone),
+				centre(blackStone), centre(blackTerritory), centre(neutral), centre(whiteTerritory), centre(whiteStone),
 			}
 		}
 		for i := 1; i < len(darkToLight); i++ {

@@ -89,6 +89,12 @@ var shapes = map[string]string{
 		.....oXO..   BBBB....WW
 		XXXXXXOO..   ........WW
 		OOOOOOO...   .......WWW`,
+	"taking dead stones at a dame gives a second eye": `
+		OOOOOOO..   .......WW
+		XXXXXXO..   .......WW
+		X.XXXXO..   .B.....WW
+		XXXooXOO.   ........W
+		XXXo.O.O.   ........W`,
 	"a ring lives on two false-looking eyes": `
 		.XXXXXX   B......
 		XOOOOOX   .......

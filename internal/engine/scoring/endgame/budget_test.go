@@ -2,6 +2,7 @@ package endgame
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"gridstake/internal/engine/board"
@@ -70,6 +71,35 @@ func TestEveryStepStopsWhenTheContextEnds(t *testing.T) {
 		if ctx.left >= 0 || work >= later {
 			t.Errorf("%s: work is %d, and %d if the context lasts for one more playout", step, work, later)
 		}
+	}
+}
+
+// manyDame is a wall with a cutting point for each of its dame.
+func manyDame() Count {
+	count := Count{Board: tiled("..B.W....", "..B.W....", "..BBBW...", "....BW...", "BBBBBWWWW")}
+	var black, white, empty board.PointSet
+	for p := range count.Board.Points() {
+		[]*board.PointSet{&empty, &black, &white}[count.Board.At(p)].Add(p)
+	}
+	black, white = black.Spread(empty).And(empty), white.Spread(empty).And(empty)
+	count.Neutral, count.Territory[board.Black], count.Territory[board.White] = black.And(white), black.Without(white), white.Without(black)
+	return count
+}
+
+func TestPlayingTheDameGivesUpAtItsBudget(t *testing.T) {
+	if got, err := PlayDame(t.Context(), manyDame()); err != nil || !got.TooLong || !got.Fills[board.White].Empty() {
+		t.Errorf("too long is %t, with fills at %v and error %v", got.TooLong, got.Fills[board.White].Sorted(), err)
+	}
+}
+
+func TestPlayingTheDameStopsWhenTheContextEnds(t *testing.T) {
+	f := newFinisher(&fuse{t.Context(), 200}, manyDame())
+	f.owner = board.White
+	if f.improve(f.playOut(nil)); f.work > readingBudget/2 {
+		t.Errorf("work is %d, of a budget of %d", f.work, readingBudget)
+	}
+	if _, err := PlayDame(&fuse{t.Context(), 200}, manyDame()); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
 

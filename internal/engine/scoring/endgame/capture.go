@@ -13,6 +13,8 @@ const (
 	longestLine = 10
 	// mostNodes is how many positions one question may read. What is too much to read is no threat.
 	mostNodes = 3000
+	// readingBudget is the work of all of a reader's questions: some fifty times what a usual professional game takes.
+	readingBudget = 2_000_000
 	// nodeWork is what it costs to read a position, beside the work of copying it.
 	nodeWork = 8
 )
@@ -80,7 +82,7 @@ func (r *reader) attack(pos *position, attacker board.Color, quiet int) bool {
 	if r.capturesAtOnce(pos, attacker, targets, pos.ko) {
 		return true
 	}
-	if r.depth >= longestLine || r.nodes > mostNodes {
+	if r.depth >= longestLine || r.nodes > mostNodes || r.work >= readingBudget {
 		return false
 	}
 	var moveBuffer [32]point

@@ -26,8 +26,11 @@ type Verdict struct {
 	Rivals [][]board.Point
 }
 
-// mostRivals bounds the work of whoever looks into them.
-const mostRivals = 16
+// These bound the work of whoever looks into the rivals, and of a playout's look at the lost chains before each move.
+const (
+	mostRivals     = 16
+	mostLostChains = 8
+)
 
 // Estimate judges every chain of b, which it does not change. It fails only if ctx ends first.
 func Estimate(ctx context.Context, b *board.Board) (Verdict, error) {
@@ -49,12 +52,12 @@ func judge(ctx context.Context, b *board.Board) (verdict Verdict, work int) {
 	chains := legal.Chains()
 
 	e := newEstimator(legal, chains)
+	e.game.lost = e.findLostChains(ctx)
 	e.playWholeBoard(ctx)
 	e.contestStandoffs()
 	fights := e.findFights()
 	e.read(ctx, fights)
 	e.doubtUnplayedKills()
-	e.condemnLostChains(ctx)
 	for i, chain := range chains {
 		risk := e.fates[i].risk
 		if risk.dead() {
@@ -76,33 +79,25 @@ func judge(ctx context.Context, b *board.Board) (verdict Verdict, work int) {
 	return verdict, e.game.work
 }
 
-// condemnLostChains finds the chains in atari that cannot escape, and can safely be taken by live stones. Playouts
-// spare them, because they answer only the last move, and so leave the owner time to play twice.
-func (e *estimator) condemnLostChains(ctx context.Context) {
+// findLostChains returns a stone of each chain in atari that looks able to connect, but would be captured if it did.
+func (e *estimator) findLostChains(ctx context.Context) (lost []point) {
 	var r reader
 	var pos position
-	for i := range e.fates {
-		s := &e.fates[i]
-		stone, attacker := s.stones[0], s.color.Opponent()
-		if s.isDead() || e.start.chainAt(stone).liberties > 1 || e.deadOpponentsBeside(s.stones, s) != nil || r.work > budget/10 || ctx.Err() != nil {
+	for _, s := range e.fates {
+		stone := s.stones[0]
+		if c := e.start.chainAt(stone); c.liberties > 1 || e.start.countChainsBeside(c.libertyXor, s.color) < 2 {
 			continue
+		}
+		if len(lost) == mostLostChains || r.work >= readingBudget || ctx.Err() != nil {
+			break
 		}
 		pos.copyFrom(e.start)
-		for _, other := range e.fates {
-			if other.color == attacker && !other.isDead() {
-				pos.markLive(other.stones[0])
-			}
-		}
 		pos.markLive(stone)
-		if !r.isLost(&pos, stone) {
-			continue
-		}
-		capture := pos.chainAt(stone).libertyXor
-		pos.play(capture, attacker)
-		if r.threat(&pos, s.color, atariOnly, capture) == nil {
-			s.risk = doubt - 1
+		if r.isLost(&pos, stone) {
+			lost = append(lost, stone)
 		}
 	}
+	return lost
 }
 
 // amend returns the dead stones with the chains of one fight as they are in an outcome.

@@ -15,10 +15,12 @@ const (
 	firstRound = 128
 	// trustedRound is the first round that may end a search by itself. Smaller ones overlook too much.
 	trustedRound = 1024
-	// secondRound is the first that may end a search by agreeing with the one before, and lastRound always ends it.
-	secondRound, lastRound = 2 * firstRound, 2048
+	// secondRound is the first that may end a search by agreeing with the one before.
+	secondRound = 2 * firstRound
 	// steadyShift is the most, in percent, that a risk may move between two rounds that agree.
 	steadyShift = 7
+	// closeCall is the confidence below which a chain is worth reading until the budget runs out.
+	closeCall = 65
 )
 
 // A fight is a part of the board that holds a chain in doubt, and can be played out by itself.
@@ -135,11 +137,12 @@ func (e *estimator) search(ctx context.Context, f *fight, playouts int) bool {
 	unanimous := playouts >= trustedRound && certain(round.risks(len(f.fates)))
 	round.add(f.plain, int64(playouts/plainPlayouts))
 	confirmed, steady := e.revise(f, round)
-	return unanimous || playouts == lastRound || confirmed && !f.contested || (confirmed || steady) && playouts >= secondRound
+	return unanimous || confirmed && !f.contested || (confirmed || steady) && playouts >= secondRound
 }
 
 // revise takes the risks from a tally. If no chain changes its fate they are confirmed when they are certain, and
-// steady when they have hardly moved. A ko stays a toss-up however long it is read.
+// steady when they have hardly moved and none is a close call. A single stone is excused from that, since a ko stays
+// a toss-up however long it is read.
 func (e *estimator) revise(f *fight, t tally) (confirmed, steady bool) {
 	f.unweighed = t
 	risks := e.weigh(f, t).risks(len(f.fates))
@@ -147,7 +150,8 @@ func (e *estimator) revise(f *fight, t tally) (confirmed, steady bool) {
 	for i, s := range f.fates {
 		sameFate := risks[i].dead() == s.isDead()
 		confirmed = confirmed && sameFate
-		steady = steady && sameFate && max(risks[i]-s.risk, s.risk-risks[i]) <= steadyShift
+		steady = steady && sameFate && max(risks[i]-s.risk, s.risk-risks[i]) <= steadyShift &&
+			(len(s.stones) == 1 || risks[i].beyond(closeCall))
 		s.risk = risks[i]
 	}
 	return confirmed, steady

@@ -28,8 +28,6 @@ type Finish struct {
 }
 
 const (
-	// finishBudget is some forty times the work of a usual professional game.
-	finishBudget = 2_000_000
 	// largestDame is the most points of a neutral region that are played out. A larger one is an unfinished game.
 	largestDame = 40
 	// longestDefence is how many moves in a row a player may make against one threat, such as to take dead stones off.
@@ -160,7 +158,7 @@ func (f *finisher) threatsNow() Finish {
 	return Finish{Kos: f.setOf(kos), Capturable: f.setOf(f.capturable)}
 }
 
-func (f *finisher) mayGoOn() bool { return f.work < finishBudget && f.ctx.Err() == nil }
+func (f *finisher) mayGoOn() bool { return f.work < readingBudget && f.ctx.Err() == nil }
 
 func (f *finisher) setOf(points []point) (set board.PointSet) {
 	for _, p := range points {
@@ -286,7 +284,7 @@ func (f *finisher) bestDame(c board.Color, value func(point) int) point {
 	f.work += len(f.dame)/8 + len(options)
 	slices.SortStableFunc(options, func(a, b option) int { return b.value - a.value })
 	for _, o := range options {
-		if f.isOpenDame(o.at, c) && f.isSafe(o.at, c) {
+		if f.mayGoOn() && f.isOpenDame(o.at, c) && f.isSafe(o.at, c) {
 			return o.at
 		}
 	}
@@ -297,7 +295,7 @@ func (f *finisher) bestDame(c board.Color, value func(point) int) point {
 func (f *finisher) prepareDame() bool {
 	c := f.owner.Opponent()
 	for _, p := range f.dame {
-		if !f.isOpenDame(p, c) {
+		if !f.mayGoOn() || !f.isOpenDame(p, c) {
 			continue
 		}
 		moves, _ := f.defence(f.try(&f.pos, p, c, 0), c, 1, atariOnly, []point{p})

@@ -12,6 +12,7 @@ type playout struct {
 	passes  int     // in a row
 	dice    dice
 	work    int     // over all games
+	lost    []point // stones to capture at once, or random play would give their owner time to prepare a connection
 	replies []point // the candidates for the next move
 	scratch [2]pointSet
 }
@@ -53,6 +54,9 @@ func (g *playout) finish(c board.Color) {
 // every move has an answer close by, and it is a move left unanswered that kills a live group.
 func (g *playout) findReplies(c board.Color) {
 	g.replies = g.replies[:0]
+	for _, p := range g.lost {
+		g.considerCapture(p, c)
+	}
 	if len(g.moves) == 0 || g.moves[len(g.moves)-1] == pass {
 		return
 	}

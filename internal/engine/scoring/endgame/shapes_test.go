@@ -19,6 +19,23 @@ var shapes = map[string]string{
 		...BW....
 		...BW....
 		...BW....`,
+	"stones in atari that die if they connect": `
+		..W.B.B..
+		..WbWBB..
+		..WbWWB..
+		..WbWBB..
+		..WWWB...
+		...WBB...
+		...WB....`,
+	"a second eye under dead stones": `
+		.........
+		BBBBBBBBB
+		WWWWWWWWW
+		......W..
+		BBBBBBW..
+		B.BBBBW..
+		BBBwwBWW.
+		BBBw.W.W.`,
 	"seki without eyes": `
 		..WB.WB..
 		..WB.WB..

@@ -1,0 +1,203 @@
+package scoring_test
+
+import (
+	"crypto/sha256"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"gridstake/internal/engine/board"
+	"gridstake/internal/engine/scoring"
+	"gridstake/internal/testonly/corpus"
+)
+
+// unfinished are model-labelled boards with dame left. A * is a forced fill, and forBlack is what playing the dame gains.
+var unfinished = map[string]struct {
+	picture   string
+	forBlack  float64
+	unsettled string // a word of the warning, if there is one
+}{
+	"a cut captures once the dame is filled": {picture: `
+		..X.O....
+		..X.O*...
+		..XXXO...
+		....XO...
+		....XO...
+		....XO...`, forBlack: 1},
+	"a solid wall needs nothing": {picture: `
+		..X.O....
+		..X.OO...
+		..XXXO...
+		....XO...
+		....XO...
+		....XO...`},
+	"either of two dame connects": {picture: `
+		...XXXO...
+		...X.OO...
+		...XO.O...
+		...XXXO...
+		....XOO...
+		....XO....`},
+	"dead stones must be taken off once the dame are filled": {picture: `
+		..X.Ox*O..
+		..X.OxOO..
+		..XXXOO...
+		....XO....
+		....XO....
+		....XO....`, forBlack: 1},
+	"dead stones taken at a dame leave territory": {picture: `
+		..O.X.X..
+		..OxOXX..
+		..OxOOX..
+		..OxOXX..
+		..OOOX...
+		...OXX...
+		...OX....`, forBlack: -3},
+	"a stone that kills an eye may be lost": {picture: `
+		.Xo.X.XO....
+		oooXX.XO....
+		XXXX..XO....
+		......XO....
+		......XO....`},
+	"an open ko": {picture: `
+		..XXOO...
+		..XXOO...
+		..X.XO...
+		..XXOO...
+		...XO....
+		...XO....`, unsettled: "ko"},
+	"stones in atari": {picture: `
+		..XXO....
+		..XXOOO..
+		..X.XXO..
+		..XXOOO..
+		...XO....
+		...XO....`, unsettled: "captured"},
+	"a dame that saves a fill": {picture: `
+		...XO....
+		...X.O...
+		...XXO...
+		....XO...
+		....XO...
+		....XO...`, unsettled: "worth a point"},
+}
+
+func detail(result *scoring.Result, code scoring.WarningCode) string {
+	if i := slices.Index(codes(result), code); i >= 0 {
+		return result.Warnings[i].Detail
+	}
+	return ""
+}
+
+func blackLead(o scoring.Outcome) float64 {
+	if o.Winner == board.White {
+		return -o.Margin
+	}
+	return o.Margin
+}
+
+func TestPlayingTheDameHoweverTheBoardIsTurned(t *testing.T) {
+	for name, c := range unfinished {
+		t.Run(name, func(t *testing.T) {
+			game := drawn(scoring.Japanese, strings.Fields(strings.ReplaceAll(c.picture, "*", "."))...)
+			game.Komi, game.Captures = new(0.0), &board.Captures{}
+			fills := marked(strings.Fields(c.picture), '*')
+			if got := score(t, game).ForcedFills; !slices.Equal(got, fills) {
+				t.Errorf("fills at %v, want %v", got, fills)
+			}
+			for i := range 16 {
+				s := symmetry{i&1 != 0, i&2 != 0, i&4 != 0, i&8 != 0}
+				got := score(t, s.game(game))
+				gain := blackLead(got.AfterFills) - blackLead(got.Outcome)
+				if s.Swap {
+					gain = -gain
+				}
+				unsettled, forced := detail(got, scoring.Unsettled), detail(got, scoring.ForcedFill)
+				if gain != c.forBlack || len(got.ForcedFills) != len(fills) || (forced != "") != (gain != 0) ||
+					(unsettled != "") != (c.unsettled != "") || !strings.Contains(unsettled, c.unsettled) {
+					t.Fatalf("%+v: %v, then %v, with fills at %v and %v", s, got, got.AfterFills, got.ForcedFills, got.Warnings)
+				}
+			}
+		})
+	}
+}
+
+func TestARecordMayAgreeWithEitherResult(t *testing.T) {
+	const game = "(;SZ[9:6]RU[JP]KM[0.5]AB[ca:cc][dc][ec:ef]AW[ea:eb][fc:ff]RE[%s])"
+	for recorded, want := range map[string][]scoring.WarningCode{
+		"W+2.5": {scoring.ForcedFill},
+		"W+1.5": {scoring.ForcedFill},
+		"W+0.5": {scoring.ForcedFill, scoring.DiffersFromRecord},
+	} {
+		got := score(t, fromSGF(t, fmt.Sprintf(game, recorded)))
+		const both = "The board counts as W+2.5, but as W+1.5 once the dame are played: White must fill 1 point, at (5, 1)."
+		if !slices.Equal(codes(got), want) || detail(got, scoring.ForcedFill) != both {
+			t.Errorf("RE[%s]: %v", recorded, got.Warnings)
+		}
+	}
+}
+
+func TestAreaRulesWarnOfAnOpenKo(t *testing.T) {
+	got := score(t, drawn(scoring.Chinese, strings.Fields(unfinished["an open ko"].picture)...))
+	if !strings.Contains(detail(got, scoring.Unsettled), "(4, 2)") {
+		t.Errorf("got %v", got.Warnings)
+	}
+}
+
+func TestOnlyTerritoryIsFilledAndOnlyUnderTerritoryRules(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		game := games.Draw(t, "game")
+		got := score(t, game)
+		if got.Rules.CountsArea() && (got.ForcedFills != nil || got.AfterFills != got.Outcome) {
+			t.Fatalf("%q: area rules fill %v, for %v", game.Board.Rows(), got.ForcedFills, got.AfterFills)
+		}
+		for _, p := range got.ForcedFills {
+			if got.Ownership.At(p) == board.Empty {
+				t.Fatalf("%v of %q is filled, but is no territory", p, game.Board.Rows())
+			}
+		}
+	})
+}
+
+var wholeCorpus = flag.Bool("whole-corpus", false, "score all the professional games, which takes a minute, and not a sample of them")
+
+// A tally of professional games. A warning is any but forced_fill.
+type recordTally struct{ games, asItStands, afterFills, rightWinner, wrongUnwarned, rightWarned int }
+
+func (a *recordTally) add(got *scoring.Result, recorded string) {
+	warned := slices.ContainsFunc(codes(got), func(code scoring.WarningCode) bool { return code != scoring.ForcedFill })
+	right := got.AfterFills.String() == recorded
+	for count, is := range map[*int]bool{
+		&a.games: true, &a.asItStands: got.String() == recorded, &a.afterFills: right,
+		&a.rightWinner: got.AfterFills.String()[0] == recorded[0], &a.wrongUnwarned: !right && !warned, &a.rightWarned: right && warned,
+	} {
+		if is {
+			*count++
+		}
+	}
+}
+
+// A game is held out by the hash of its name. Do not study those misses, or they will no longer stand for unseen games.
+func TestProfessionalGamesGetTheirRecordedResults(t *testing.T) {
+	var tuning, held recordTally
+	for i, want := range corpus.Lines[corpus.Game](t, "go/professional.jsonl") {
+		part := &tuning
+		if sha256.Sum256([]byte(want.Name))[0]%3 == 0 {
+			part = &held
+		}
+		if *wholeCorpus || part == &tuning && i%14 == 0 {
+			game := gameOf(want, scoring.Japanese)
+			game.Dead, game.Estimate = nil, true
+			part.add(score(t, game), want.Result)
+		}
+	}
+	t.Logf("\ntuning:   %+v\nheld out: %+v", tuning, held)
+	// The bounds leave room for the luck of a sample of a hundred.
+	if a := tuning; 100*a.afterFills < 75*a.games || 100*a.wrongUnwarned > 11*a.games || 100*a.rightWarned > 42*a.afterFills {
+		t.Error("too few are right, or the warnings do not tell which")
+	}
+}
