@@ -68,7 +68,7 @@ func flood(b *board.Board, point *board.Point, format wire.Format) func(io.Write
 		region := territory.At(b, *point)
 		return func(out io.Writer) error { return boardwire.WriteRegion(out, format, b, region) }
 	}
-	owned := territory.Survey(b)
+	owned := territory.MapOf(b)
 	return func(out io.Writer) error { return boardwire.WriteMap(out, format, b, owned) }
 }
 
@@ -84,7 +84,7 @@ func (s *Server) readPosition(j *job) ([]byte, error) {
 }
 
 func territoryGoban(b *board.Board, point *board.Point) picture.Goban {
-	g := picture.Goban{Board: b, Owner: territory.Survey(b).Owner, Asked: point}
+	g := picture.Goban{Board: b, Owner: territory.MapOf(b).Owner, Asked: point}
 	if point != nil {
 		g.Highlight = territory.At(b, *point).Points.Contains
 	}
@@ -100,7 +100,7 @@ func drawGoban(j *job, format wire.Format, g picture.Goban) error {
 	})
 }
 
-// scoreMemory is what an estimate of the dead stones needs, or the count of a large board.
+// scoreMemory is what the playouts of a score need.
 const scoreMemory = 2 * mib
 
 func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
@@ -115,12 +115,11 @@ func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (er
 	if err != nil {
 		return err
 	}
+	memory := scoreMemory
 	if isPicture(format) {
-		err = j.enter(smallPNG, s.shares.longTurns)
-	} else if game.NeedsEstimate() || game.Board.Width()*game.Board.Height() > freeSquares {
-		err = j.enter(scoreMemory, s.shares.longTurns)
+		memory = smallPNG
 	}
-	if err != nil {
+	if err := j.enter(memory, s.shares.longTurns); err != nil {
 		return err
 	}
 	result, err := scoring.Score(j.Context(), game)
@@ -130,7 +129,7 @@ func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (er
 	if isPicture(format) {
 		return drawGoban(j, format, picture.Goban{
 			Board: game.Board, Owner: result.Ownership.At, Dead: result.Dead, Caption: caption(result),
-			Open: result.OpenPoints, Seki: result.SekiPoints, FalseEyes: result.FalseEyes,
+			Open: result.OpenPoints, Seki: result.SekiPoints, FalseEyes: result.FalseEyes, ForcedFills: result.ForcedFills,
 		})
 	}
 	j.Yield()
@@ -155,6 +154,12 @@ func caption(r *scoring.Result) []string {
 	}
 	if r.FalseEyes != nil {
 		lines = append(lines, "triangle: false eye")
+	}
+	if r.ForcedFills != nil {
+		lines = append(lines, "diamond: forced fill")
+	}
+	if r.AfterFills != r.Outcome {
+		lines = append(lines, "after fills: "+r.AfterFills.String())
 	}
 	return lines
 }

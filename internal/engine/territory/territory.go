@@ -33,9 +33,6 @@ func At(b *board.Board, p board.Point) Region {
 // A Map holds the empty points of a board by their owner: board.Empty for nobody.
 type Map [3]*Set
 
-// Survey is the earlier name of MapOf.
-func Survey(b *board.Board) Map { return MapOf(b) }
-
 // MapOf returns the owner of every empty point, in time linear in the size of the board.
 func MapOf(b *board.Board) Map {
 	owned := Map{newSet(b), newSet(b), newSet(b)}
