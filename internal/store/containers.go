@@ -56,9 +56,15 @@ func (t *table[K, V]) copy() table[K, V] {
 }
 
 // get returns nil unless the key has a value. The caller must not change the value.
-func (t *table[K, V]) get(key K) *V {
-	b, _ := t.blocks.Get(firstInBlock(key))
-	return b.get(key)
+func (t *table[K, V]) get(key K) *V { return t.blockAt(firstInBlock(key)).get(key) }
+
+// blockAt returns nil unless a block starts at a key.
+func (t *table[K, V]) blockAt(first K) *block[K, V] {
+	if t.recent != nil && t.recent.first == first {
+		return t.recent
+	}
+	b, _ := t.blocks.Get(first)
+	return b
 }
 
 // getter returns a get that is quicker where a key is near the one before. It is valid until the table changes.
@@ -68,7 +74,7 @@ func (t *table[K, V]) getter() func(K) *V {
 	return func(key K) *V {
 		if first != firstInBlock(key) {
 			first = firstInBlock(key)
-			b, _ = t.blocks.Get(first)
+			b = t.blockAt(first)
 		}
 		return b.get(key)
 	}
@@ -76,14 +82,12 @@ func (t *table[K, V]) getter() func(K) *V {
 
 // writable returns the block of a key, which it makes or copies if it must.
 func (t *table[K, V]) writable(key K) *block[K, V] {
-	first, b := firstInBlock(key), t.recent
-	if b == nil || b.first != first {
-		b, _ = t.blocks.Get(first)
-	}
+	first := firstInBlock(key)
+	b := t.blockAt(first)
 	switch {
 	case b == nil:
 		b = &block[K, V]{first: first, epoch: t.epoch}
-		if before, found := t.blocks.Get(first - blockKeys); found {
+		if before := t.blockAt(first - blockKeys); before != nil {
 			// Keys mostly come in order: the block before is complete, and this one will be about as full.
 			b.values = make([]V, 0, len(before.values))
 			if before.epoch == t.epoch {
@@ -164,6 +168,8 @@ type idRun struct {
 
 func (r idRun) id(i int) land.Position { return r.base + land.Position(r.offsets[i]) }
 
+func (r idRun) last() land.Position { return r.id(len(r.offsets) - 1) }
+
 // copy returns a list, for reading, that later changes do not affect.
 func (l *idList) copy() *idList { return &idList{slices.Clone(l.runs), l.len} }
 
@@ -197,7 +203,25 @@ func (l *idList) remove(id land.Position) {
 	if len(run.offsets) == 0 {
 		l.runs = fit(slices.Delete(l.runs, n, n+1))
 	}
+	l.joinIfShort(n)
+	l.joinIfShort(n - 1)
 	l.len--
+}
+
+// joinIfShort makes one run of a run and the next. So the number of runs, and with it the cost of a copy or of
+// dropping a run, follows the ids that are left, and not all that were ever added.
+func (l *idList) joinIfShort(n int) {
+	if n < 0 || n+1 >= len(l.runs) {
+		return
+	}
+	run, next := &l.runs[n], l.runs[n+1]
+	if len(run.offsets)+len(next.offsets) > runSize/2 || next.last()-run.base > math.MaxUint32 {
+		return
+	}
+	for i := range next.offsets {
+		run.offsets = append(run.offsets, uint32(next.id(i)-run.base))
+	}
+	l.runs = fit(slices.Delete(l.runs, n+1, n+2))
 }
 
 // last returns the greatest id, or 0 if there is none.
@@ -205,8 +229,7 @@ func (l *idList) last() land.Position {
 	if l.len == 0 {
 		return 0
 	}
-	run := l.runs[len(l.runs)-1]
-	return run.id(len(run.offsets) - 1)
+	return l.runs[len(l.runs)-1].last()
 }
 
 // after yields the ids that are greater than id, in order.

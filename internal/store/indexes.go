@@ -168,49 +168,42 @@ func beforeAllOn(a asteroidIndex) hold { return hold{expiresAt: math.MinInt64, a
 
 // holds orders the claims that are holds by expiry, and then by id. It ignores a claim whose expiry is 0.
 type holds struct {
-	all      *btree.BTreeG[hold] // one asteroid's after another's
-	earliest *btree.BTreeG[hold] // of each asteroid
+	on       []*btree.BTreeG[hold] // by asteroidIndex
+	earliest *btree.BTreeG[hold]   // the first of each of those
+	len      int
 }
 
-func newHolds() holds {
-	byAsteroid := func(a, b hold) bool { return a.asteroid < b.asteroid || a.asteroid == b.asteroid && a.expiresBefore(b) }
-	options := btree.Options{NoLocks: true}
-	return holds{btree.NewBTreeGOptions(byAsteroid, options), btree.NewBTreeGOptions(hold.expiresBefore, options)}
+func newHoldTree() *btree.BTreeG[hold] {
+	return btree.NewBTreeGOptions(hold.expiresBefore, btree.Options{NoLocks: true})
 }
 
 // from yields the holds of one asteroid, beginning at one that need not exist.
-func (x holds) from(first hold) iter.Seq[hold] {
-	return func(yield func(hold) bool) {
-		x.all.Ascend(first, func(h hold) bool { return h.asteroid == first.asteroid && yield(h) })
-	}
+func (x *holds) from(first hold) iter.Seq[hold] {
+	return func(yield func(hold) bool) { x.on[first.asteroid].Ascend(first, yield) }
 }
 
-func (x holds) earliestOn(a asteroidIndex) (hold, bool) {
-	for h := range x.from(beforeAllOn(a)) {
-		return h, true
-	}
-	return hold{}, false
-}
-
-func (x holds) add(h hold) {
+func (x *holds) add(h hold) {
 	if h.expiresAt == 0 {
 		return
 	}
-	if earliest, found := x.earliestOn(h.asteroid); !found || h.expiresBefore(earliest) {
-		x.earliest.Delete(earliest)
+	tree := x.on[h.asteroid]
+	if first, found := tree.Min(); !found || h.expiresBefore(first) {
 		x.earliest.Set(h)
+		x.earliest.Delete(first)
 	}
-	x.all.Load(h) // Load is Set, but quicker where the new hold is the last.
+	tree.Load(h) // Load is Set, but quicker where the new hold is the last.
+	x.len++
 }
 
-func (x holds) remove(h hold) {
+func (x *holds) remove(h hold) {
 	if h.expiresAt == 0 {
 		return
 	}
-	x.all.Delete(h)
-	if _, wasEarliest := x.earliest.Delete(h); wasEarliest {
-		if next, found := x.earliestOn(h.asteroid); found {
-			x.earliest.Set(next)
-		}
+	tree := x.on[h.asteroid]
+	tree.Delete(h)
+	if first, found := tree.Min(); found && h.expiresBefore(first) {
+		x.earliest.Set(first)
 	}
+	x.earliest.Delete(h)
+	x.len--
 }

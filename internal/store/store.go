@@ -39,7 +39,7 @@ func New() *Store {
 	s := &Store{
 		owners:       newOwners(),
 		refs:         newRefs(),
-		holds:        newHolds(),
+		holds:        holds{earliest: newHoldTree()},
 		replacements: map[land.Position]land.Position{},
 		cleared:      clearedUpTo{},
 	}
@@ -127,6 +127,7 @@ func (s *Store) ensureAsteroid(name string) asteroidIndex {
 		s.records.asteroids.set(a, land.Asteroid{Name: name})
 		s.lastClaim = append(s.lastClaim, idList{})
 		s.longestSide = append(s.longestSide, &geometry.Tree{})
+		s.holds.on = append(s.holds.on, newHoldTree())
 	}
 	return a
 }
@@ -157,7 +158,7 @@ func (s *Store) Len() int {
 func (s *Store) Holds() int {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.holds.all.Len()
+	return s.holds.len
 }
 
 // Mark is that of the last event applied.

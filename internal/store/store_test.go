@@ -160,7 +160,7 @@ func TestAStoreThatIsEmptiedKeepsNothing(t *testing.T) {
 		"blocks":       s.records.claims.blocks.Len() + s.records.extras.blocks.Len() + s.records.owners.blocks.Len(),
 		"owners":       len(s.owners.indexes) + len(s.owners.owned),
 		"refs":         len(s.refs.sole) + len(s.refs.shared) + len(s.refs.byKey),
-		"holds":        s.Holds() + s.holds.earliest.Len(),
+		"holds":        s.Holds() + s.holds.earliest.Len() + s.holds.on[0].Len() + s.holds.on[1].Len(),
 		"replacements": len(s.replacements),
 	} {
 		sample.Same(t, what, size, 0)
@@ -310,6 +310,45 @@ func TestAViewIsExactWhileTheStoreChangesUnderIt(t *testing.T) {
 	sameClaims(t, "Claims", got, want)
 }
 
+// Readers copy the records beside each other and beside a draft, which takes no lock. This is for the race detector too.
+func TestViewsAreExactBesideEachOtherAndADraft(t *testing.T) {
+	const claims, batches, transfers = 500, 30, 20
+	ownerOf := func(id land.Position) string { return fmt.Sprint("owner of ", id) } // so their indexes are used again
+	s := stakeAll(claims, func(i int32) land.Claim {
+		return land.Claim{Owner: ownerOf(land.Position(i + 2)), Plot: sample.Square(i, 0)}
+	})
+	ctx, stop := context.WithCancel(t.Context())
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer stop()
+	for _, f := range []land.Filter{{}, {Asteroid: land.DefaultAsteroid}, {Box: land.Grid}} {
+		readers.Go(func() {
+			for ; ctx.Err() == nil; runtime.Gosched() {
+				v := s.ViewOf(f)
+				runtime.Gosched()
+				shown := model(slices.Collect(v.All()))
+				right := shown.where(func(c land.Claim) bool { return c.Owner == ownerOf(c.ID) && c.ID <= v.Mark().Position })
+				if len(shown) != claims || len(right) != claims {
+					t.Errorf("a view of %v shows %d claims, of which %d are right", f, len(shown), len(right))
+					return
+				}
+			}
+		})
+	}
+	random := sample.Seeded(1)
+	for range batches {
+		d := s.Draft(nil)
+		for range transfers {
+			c, _ := d.Holder(land.DefaultAsteroid, sample.Square(random.Int32N(claims), 0))
+			d.Add(land.Event{Type: land.Released, Claim: c})
+			c.ID, c.Owner = d.Next(), ownerOf(d.Next())
+			d.Add(land.Event{Type: land.Staked, Claim: c})
+		}
+		runtime.Gosched()
+		s.Apply(d.Events())
+	}
+}
+
 func TestATableSpansMissingBlocks(t *testing.T) {
 	var tab table[land.Position, int]
 	want := map[land.Position]int{}
@@ -342,6 +381,39 @@ func TestAnIDListSpansMoreThan32Bits(t *testing.T) {
 	sample.Same(t, "after", slices.Collect(l.after(5)), ids[1:])
 	l.remove(1 << 40)
 	sample.Same(t, "last", l.last(), ids[2])
+}
+
+// A shop's holds mostly expire, and leave a few claims among many ids.
+func TestAnIDListThatIsThinnedOutHasFewRuns(t *testing.T) {
+	ids := make([]land.Position, 100*runSize)
+	for i := range ids {
+		ids[i] = land.Position(i + 1)
+	}
+	shuffled := slices.Clone(ids)
+	sample.Seeded(1).Shuffle(len(ids), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	for name, order := range map[string][]land.Position{"in order": ids, "at random": shuffled} {
+		t.Run(name, func(t *testing.T) {
+			var l idList
+			l.add(ids...)
+			copies := map[*idList][]land.Position{}
+			for i, id := range order {
+				if i%2000 == 0 {
+					copies[l.copy()] = slices.Collect(l.after(0))
+				}
+				if id%50 != 0 {
+					l.remove(id)
+				}
+			}
+			if most := 1 + 4*l.len/runSize; len(l.runs) > most {
+				t.Errorf("%d ids take %d runs, and not at most %d", l.len, len(l.runs), most)
+			}
+			kept := slices.DeleteFunc(slices.Clone(ids), func(id land.Position) bool { return id%50 != 0 })
+			sample.Same(t, "the ids", slices.Collect(l.after(0)), kept)
+			for old, want := range copies {
+				sample.Same(t, "an old copy", slices.Collect(old.after(0)), want)
+			}
+		})
+	}
 }
 
 func TestAsteroidsAreListedByName(t *testing.T) {
