@@ -98,33 +98,40 @@ const (
 
 // queueInsert inserts rows that some format can hold.
 func queueInsert(b *batch, format int, rows []journal.Row) {
-	var position, x1, y1, x2, y2, claimID, checksum pgtype.FlatArray[pgtype.Int8]
-	var kind, actor, asteroid, owner, rules, extra pgtype.FlatArray[pgtype.Text]
-	var at, stakedAt pgtype.FlatArray[pgtype.Timestamptz]
+	type row = *journal.Row
 	integer := func(n int64, used bool) pgtype.Int8 { return pgtype.Int8{Int64: n, Valid: used} }
 	text := func(s string) pgtype.Text { return pgtype.Text{String: s, Valid: s != ""} }
-	for i := range rows {
-		r := &rows[i]
-		position = append(position, integer(r.Position, true))
-		kind = append(kind, text(r.Type))
-		at = append(at, pgtype.Timestamptz{Time: r.At, Valid: true})
-		actor = append(actor, text(r.Actor))
-		asteroid = append(asteroid, text(r.Asteroid))
-		owner = append(owner, text(r.Owner))
-		x1, y1 = append(x1, integer(r.X1, r.HasClaim())), append(y1, integer(r.Y1, r.HasClaim()))
-		x2, y2 = append(x2, integer(r.X2, r.HasClaim())), append(y2, integer(r.Y2, r.HasClaim()))
-		claimID = append(claimID, integer(r.ClaimID, r.RepeatsClaim()))
-		stakedAt = append(stakedAt, pgtype.Timestamptz{Time: r.StakedAt, Valid: r.RepeatsClaim()})
-		rules = append(rules, text(r.Rules))
-		checksum = append(checksum, integer(r.Checksum, true))
-		extra = append(extra, text(r.Extra))
+	moment := func(t time.Time, used bool) pgtype.Timestamptz { return pgtype.Timestamptz{Time: t, Valid: used} }
+	arrays := []any{
+		column(rows, func(r row) pgtype.Int8 { return integer(r.Position, true) }),
+		column(rows, func(r row) pgtype.Text { return text(r.Type) }),
+		column(rows, func(r row) pgtype.Timestamptz { return moment(r.At, true) }),
+		column(rows, func(r row) pgtype.Text { return text(r.Actor) }),
+		column(rows, func(r row) pgtype.Text { return text(r.Asteroid) }),
+		column(rows, func(r row) pgtype.Text { return text(r.Owner) }),
+		column(rows, func(r row) pgtype.Int8 { return integer(r.X1, r.HasClaim()) }),
+		column(rows, func(r row) pgtype.Int8 { return integer(r.Y1, r.HasClaim()) }),
+		column(rows, func(r row) pgtype.Int8 { return integer(r.X2, r.HasClaim()) }),
+		column(rows, func(r row) pgtype.Int8 { return integer(r.Y2, r.HasClaim()) }),
+		column(rows, func(r row) pgtype.Int8 { return integer(r.ClaimID, r.RepeatsClaim()) }),
+		column(rows, func(r row) pgtype.Timestamptz { return moment(r.StakedAt, r.RepeatsClaim()) }),
+		column(rows, func(r row) pgtype.Text { return text(r.Rules) }),
+		column(rows, func(r row) pgtype.Int8 { return integer(r.Checksum, true) }),
 	}
-	arrays := []any{position, kind, at, actor, asteroid, owner, x1, y1, x2, y2, claimID, stakedAt, rules, checksum}
 	if format == 1 {
 		b.queue(insertFormat1, arrays...)
 	} else {
-		b.queue(insertWithExtra, append(arrays, extra)...)
+		b.queue(insertWithExtra, append(arrays, column(rows, func(r row) pgtype.Text { return text(r.Extra) }))...)
 	}
+}
+
+// column returns a value for each row.
+func column[T any](rows []journal.Row, value func(*journal.Row) T) pgtype.FlatArray[T] {
+	values := make([]T, len(rows))
+	for i := range rows {
+		values[i] = value(&rows[i])
+	}
+	return values
 }
 
 // columnsAt selects the fields of a row from a table at some format, with a zero in place of NULL.
