@@ -182,7 +182,7 @@ paths:
       description: |
         For admins. The stakes are decided in order, each on its own, and answered once all are on disk.
         A body that is `malformed` or `too_large` (2 MiB), access, a 429 or a 503 fails the batch whole.
-        But a search for `max_shift` that is given up under load is a 503 of that stake alone.
+        But where only some stakes are shed, as on an asteroid with a backlog, each of those has a 503 of its own.
 
         In the example Bo's plot overlaps Ada's, so hers is granted and his is refused. For all or none, send a transaction.
       security: [{}, { bearer: [] }]
@@ -329,7 +329,7 @@ paths:
         - $ref: "#/components/parameters/Cursor"
         - name: after
           in: query
-          description: Only events after this position. With a `cursor`, the later of the two counts.
+          description: Only events after this position. With a `cursor`, the later of the two counts. One past the journal's end is a 422.
           schema: { type: integer, format: int64, minimum: 0 }
         - { name: since, in: query, description: Only events at this time or later., schema: { type: string, format: date-time } }
         - { name: until, in: query, description: Only events before this time., schema: { type: string, format: date-time } }
@@ -1135,7 +1135,7 @@ components:
         plot: { $ref: "#/components/schemas/Plot" }
         owner: { $ref: "#/components/schemas/OwnerName" }
         asteroid: { $ref: "#/components/schemas/AsteroidName" }
-        override: { type: boolean, description: "For admins: skip the asteroid's rules, to reserve land before an opening. It makes no hold." }
+        override: { type: boolean, description: "For admins: skip the asteroid's rules, to reserve land before an opening. Without `expires_at` it makes no hold." }
         ref: { $ref: "#/components/schemas/Ref" }
         max_shift:
           type: integer
@@ -1443,7 +1443,9 @@ components:
         result: { type: string, description: "As in SGF: `B+3.5`, `W+7`, or `0` for a draw. A tie under Ing rules is `B+0`.", examples: [B+3.5] }
         result_after_fills:
           type: string
-          description: The result with `forced_fills` filled, as professionals' records count it. `result` counts the board as it stands.
+          description: |
+            The result once the dame and `forced_fills` have been played, as professionals' records count it. It includes any neutral
+            points that this must enclose. Under area rules it equals `result`, which counts the board as it stands.
           examples: [B+2.5]
         winner: { $ref: "#/components/schemas/Color" }
         margin: { type: number, format: double }
@@ -1503,8 +1505,9 @@ components:
           description: |
             `rules_assumed`, `komi_assumed`, `captures_assumed`, `unsure_chains`, `open_border` (see `open_points`),
             `komi_doubtful`, `handicap_doubtful`, `marks_doubtful` (the record's `KM`, `HA`, or `TB` and `TW` look wrong),
-            `not_counted` (the game ended by resignation, time or forfeit), `differs_from_record`, `more_games`,
-            `forced_fill` (`result_after_fills` differs from `result`), `unsettled` (a ko is open, or live stones can be captured),
+            `not_counted` (the record's `RE` is not a count, as after a resignation), `differs_from_record`, `more_games`,
+            `forced_fill` (`result_after_fills` differs from `result`),
+            `unsettled` (a ko is open, live stones can be captured, or a dame is worth a point),
             `stray_moves` (moves follow the end of the game), or `unclosed_record` (the file is cut short).
         detail: { type: string }
 

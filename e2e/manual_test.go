@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -44,6 +45,20 @@ func TestTheExampleScripts(t *testing.T) {
 	}
 	shell(t, s, "..", "examples/territory.sh", `"owner":"BLACK"`, "WHITE:\n3 0\n", `"dead_source":"estimate"`, `"warnings":[]`)
 	shell(t, s, "..", "examples/tiling.sh", `"count":5`, "15 15\n", " 0 ")
+}
+
+func TestTheRefundRecipesTakeAnyOwnerAndRef(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t)
+	for path, asteroid := range map[string]string{"../docs/claims.md": "vesta", "../examples/paid-sale.sh": "example-sale"} {
+		s.Do(t, "PUT", "/asteroids/"+asteroid, `{"hold_seconds":600}`, 201)
+		hold := s.Stake(t, stake{Width: 1, Height: 1, Asteroid: asteroid, Owner: "ada+games@example.com", Ref: "R&D #1"})
+		s.Post(t, hold.Path()+"/confirm", "", 200)
+		text, err := os.ReadFile(path)
+		must(t, err)
+		settle := strings.ReplaceAll(regexp.MustCompile(`(?ms)^settle\(\).*?^[)}]`).FindString(string(text)), "localhost:8080", s.URL)
+		shell(t, s, "..", fmt.Sprintf("url=%s\n%s\nsettle %d %q %q", s.URL, settle, hold.ID, hold.Owner, hold.Ref), "R&D #1 was delivered")
+	}
 }
 
 var (

@@ -38,7 +38,8 @@ guarded() {
 settle() {
 	cursor=
 	while :; do
-		page=$(call GET "/claims/history?asteroid=example-sale&owner=$2&ref=$3&after=$1&cursor=$cursor")
+		page=$(curl -fsS -G "$url/claims/history?asteroid=example-sale&after=$1&cursor=$cursor" \
+			--data-urlencode "owner=$2" --data-urlencode "ref=$3")
 		case $page in
 		*'"type":"confirmed"'*) echo "$3 was delivered"; return ;;
 		*'"next_cursor":"'*) cursor=${page##*'"next_cursor":"'} cursor=${cursor%%'"'*} ;;
