@@ -93,17 +93,17 @@ func get[T any](c servertest.Client, path string) (value T) {
 	return value
 }
 
-// timeRequest returns the milliseconds from sending a request to the last byte of its reply, which must be a 200.
-func timeRequest(c servertest.Client, method, path, body string) float64 {
+// timePost returns the milliseconds from sending a request to the last byte of its reply, which must be a 200.
+func timePost(c servertest.Client, path, body string) float64 {
 	started := time.Now()
-	response, err := c.Open(method, path, body)
+	response, err := c.Open(http.MethodPost, path, body)
 	check(err)
 	defer response.Body.Close()
 	for buffer := make([]byte, 256<<10); err == nil; {
 		_, err = response.Body.Read(buffer)
 	}
 	if err != io.EOF || response.StatusCode != http.StatusOK { //nolint:errorlint // a reader returns io.EOF itself
-		failf("%s %s: %s, %w", method, path, response.Status, err)
+		failf("POST %s: %s, %w", path, response.Status, err)
 	}
 	return milliseconds(time.Since(started))
 }

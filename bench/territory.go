@@ -41,9 +41,9 @@ func territory(l *lab) {
 			failf("gridstake and the plain handler give different territory")
 		}
 		return sample{
-			"plain":   timeRequest(plain.Client, http.MethodPost, "/territory", board),
-			"ours":    timeRequest(s.Client, http.MethodPost, "/territory", board),
-			"tenfold": timeRequest(s.Client, http.MethodPost, "/territory", tenfold),
+			"plain":   timePost(plain.Client, "/territory", board),
+			"ours":    timePost(s.Client, "/territory", board),
+			"tenfold": timePost(s.Client, "/territory", tenfold),
 		}
 	})
 	ratio("1000 x 1000: the plain handler's time / ours", r["plain"], r["ours"], "ms")
@@ -54,7 +54,7 @@ func territory(l *lab) {
 		s := l.startEmpty(binary)
 		defer s.remove()
 		for range 3 {
-			timeRequest(s.Client, http.MethodPost, "/territory", largest)
+			timePost(s.Client, "/territory", largest)
 		}
 		return sample{peak: s.peakMiB()}
 	})

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"net/http"
 	"runtime"
 	"time"
 )
@@ -33,7 +32,7 @@ func tiling(l *lab) {
 			s := l.startEmpty(binary)
 			defer s.remove()
 			before := s.residentMiB()
-			took := timeRequest(s.Client, http.MethodPost, "/tiling", `{"size":4096,"defect":[1234,567]}`)
+			took := timePost(s.Client, "/tiling", `{"size":4096,"defect":[1234,567]}`)
 			return sample{"time": took, "growth": s.peakMiB() - before}
 		},
 		func(string) sample {
