@@ -44,7 +44,7 @@ type round struct {
 
 	// These are about the request in hand.
 	putOffSince time.Time // zero if no round has put it off yet
-	waitsOn     []string  // the asteroids of its last change that had no turn
+	waitsOn     []string  // those of its asteroids that had no turn
 	line        line      // where it would wait
 }
 
@@ -103,19 +103,21 @@ func (r *round) run(requests []*request) (decided, putOff []*request) {
 
 // takeTurn reports whether a change on some asteroids may be decided now: each has time left, and no hold that is due.
 func (r *round) takeTurn(asteroids ...string) bool {
-	ready := true
+	r.waitsOn = r.waitsOn[:0]
 	for _, asteroid := range asteroids {
 		if r.due[asteroid] {
 			r.releaseDueHolds(asteroid)
 		}
-		ready = ready && r.used[asteroid] < r.left && !r.due[asteroid]
+		if r.used[asteroid] >= r.left || r.due[asteroid] {
+			r.waitsOn = append(r.waitsOn, asteroid)
+		}
 	}
-	if !ready {
-		r.waitsOn = append(r.waitsOn[:0], asteroids...)
-		r.chooseLine()
-		r.lapStart = time.Now() // Passing over a backlog is nobody's work.
+	if len(r.waitsOn) == 0 {
+		return true
 	}
-	return ready
+	r.chooseLine()
+	r.lapStart = time.Now() // Passing over a backlog is nobody's work.
+	return false
 }
 
 // mayWait reports whether the request that had no turn is put off. If not, it is shed.
@@ -138,15 +140,13 @@ func (r *round) chooseLine() {
 	}
 }
 
-// charge counts the work since the last charge against the round, and against each of some asteroids.
-func (r *round) charge(asteroids ...string) {
+// charge counts the work since the last charge against the round, and against an asteroid.
+func (r *round) charge(asteroid string) {
 	now, next := time.Now(), r.draft.Next()
-	took := now.Sub(r.lapStart) + time.Duration(next-r.lapNext)*eventTime
+	took := now.Sub(r.lapStart) + time.Duration(max(0, next-r.lapNext))*eventTime // A rollback refunds nothing.
 	r.lapStart, r.lapNext = now, next
 	r.left -= took
-	for _, asteroid := range asteroids {
-		r.used[asteroid] += took
-	}
+	r.used[asteroid] += took
 }
 
 // releaseDueHolds does so on one asteroid, until its turn is over.

@@ -245,17 +245,21 @@ func TestDueHoldsFillNoRegistryAndCountInNoBulkRelease(t *testing.T) {
 	})
 }
 
-func TestALargeTransactionCountsAgainstEachOfItsAsteroids(t *testing.T) {
-	r := roundWith(t, land.Rules{})
-	_, _, err := r.amend(admin, put("vesta", land.Rules{}))
-	wantError(t, err, nil)
-	changes := []Change{onVesta(0)}
-	for _, stake := range row(0, 99) {
-		changes = append(changes, &stake)
-	}
-	r.transact(admin, changes, make([]Outcome, len(changes)))
-	r.left = 100 * eventTime
-	if r.takeTurn("vesta") || r.takeTurn(land.DefaultAsteroid) || !r.takeTurn("ceres") {
-		t.Errorf("the asteroids have used %v", r.used)
-	}
+func TestEachChangeOfATransactionCountsAgainstItsOwnAsteroid(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := roundWith(t, land.Rules{})
+		_, _, err := r.amend(admin, put("vesta", land.Rules{}))
+		wantError(t, err, nil)
+		r.charge("")
+		changes := []Change{onVesta(0)}
+		for _, stake := range row(0, 98) {
+			changes = append(changes, &stake)
+		}
+		_, _, refusal := r.try(admin, append(changes, new(stakeOf("cy", plot(0, 0, 2, 2))))...)
+		wantError(t, verdict(refused(refusal)), errTaken)
+		r.left = 98 * eventTime
+		if !r.takeTurn("vesta") || r.takeTurn(land.DefaultAsteroid) || r.takeTurn("vesta", land.DefaultAsteroid) {
+			t.Errorf("the asteroids have used %v", r.used)
+		}
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gridstake/internal/land"
+	"gridstake/internal/store"
 )
 
 // maxTransactionTime bounds the deciding of one transaction, which cannot be cut in two and so may overrun its round.
@@ -96,7 +97,6 @@ func (r *round) transact(by Actor, changes []Change, outcomes []Outcome) (refuse
 	if !hasTurn && !slices.ContainsFunc(changes, is[*Confirm]) {
 		return none, false
 	}
-	defer r.charge(asteroids...)
 	r.makeRoom(len(changes))
 	if !hasTurn {
 		r.expireTargets(changes)
@@ -106,11 +106,11 @@ func (r *round) transact(by Actor, changes []Change, outcomes []Outcome) (refuse
 	t := transaction{round: r, by: by, changes: changes, outcomes: outcomes, first: r.draft.Next()}
 	refusedAt = t.run()
 	if !hasTurn && slices.ContainsFunc(asteroids, func(a string) bool { return r.due[a] }) && t.mayRestOnDueHold() {
-		r.draft.Rollback(before)
+		t.rollBack(before)
 		return none, false
 	}
 	if refusedAt != none && r.draft.Next() != t.first {
-		r.draft.Rollback(before)
+		t.rollBack(before)
 		t.restateConflict(outcomes[refusedAt].Refusal)
 	}
 	return refusedAt, true
@@ -121,22 +121,24 @@ func is[T Change](c Change) bool {
 	return is
 }
 
-// asteroidsOf appends the asteroids that changes touch, each once. A claim that is gone is on none.
+// asteroidsOf appends the asteroids that changes touch, each once.
 func (r *round) asteroidsOf(changes []Change, asteroids []string) []string {
 	for _, change := range changes {
-		var name string
-		if id, named := change.target(); !named {
-			name = change.(*Stake).Asteroid
-		} else if claim, found := r.claimOrReplacement(id); found {
-			name = claim.Asteroid
-		} else {
-			continue
-		}
-		if !slices.Contains(asteroids, name) {
+		if name := r.asteroidOf(change); name != "" && !slices.Contains(asteroids, name) {
 			asteroids = append(asteroids, name)
 		}
 	}
 	return asteroids
+}
+
+// asteroidOf returns "" for a change to a claim that is gone.
+func (r *round) asteroidOf(change Change) string {
+	id, named := change.target()
+	if !named {
+		return change.(*Stake).Asteroid
+	}
+	claim, _ := r.claimOrReplacement(id)
+	return claim.Asteroid
 }
 
 func (r *round) claimOrReplacement(id land.Position) (land.Claim, bool) {
@@ -164,6 +166,7 @@ type transaction struct {
 	changes  []Change
 	outcomes []Outcome
 	first    land.Position // of its first event
+	asteroid string        // of the change in hand
 }
 
 // run decides the changes in order, and returns the index of the first that is refused, or none.
@@ -172,18 +175,20 @@ type transaction struct {
 // nothing in it changes anything, and some change is known to be a repeat.
 func (t *transaction) run() (refusedAt int) {
 	clear(t.outcomes)
-	firstGone, knownRepeat := none, false
+	firstGone, knownRepeat, began := none, false, t.round.lapStart
 	refuseGone := func() int {
 		id, _ := t.changes[firstGone].target()
 		t.outcomes[firstGone] = refused(notLive(id))
 		return firstGone
 	}
 	for i, change := range t.changes {
-		if i > 0 && !is[*Confirm](change) && time.Since(t.round.lapStart) > maxTransactionTime {
+		if i > 0 && !is[*Confirm](change) && t.round.lapStart.Sub(began) > maxTransactionTime {
 			t.outcomes[i] = refused(errTooDear)
 			return i
 		}
+		t.asteroid = t.round.asteroidOf(change)
 		outcome, gone := t.decide(i)
+		t.round.charge(t.asteroid) // and no other, or a dear change could use up the turn of any asteroid
 		t.outcomes[i] = outcome
 		if gone && firstGone == none {
 			firstGone = i
@@ -221,6 +226,11 @@ func (t *transaction) decide(i int) (_ Outcome, gone bool) {
 		return refused(ErrRenewal), false
 	}
 	return outcome, gone && outcome.Refusal == nil
+}
+
+func (t *transaction) rollBack(to store.Savepoint) {
+	t.round.draft.Rollback(to)
+	t.round.charge(t.asteroid)
 }
 
 // changeAbout returns the first of some changes that named, granted or returned a claim, or none.
