@@ -92,10 +92,10 @@ func (s simulation) do(address, request, body string, status int, header ...stri
 	return servertest.Reply{Status: status, Header: response.Header, Body: string(text)}
 }
 
-// stall sends a request n times at once, and reads no more than the header of each reply.
-func (s simulation) stall(address string, n int, request string, body func() io.Reader) {
+// stall has the greedy client send a request n times at once, and read no more than the header of each reply.
+func (s simulation) stall(n int, request string, body func() io.Reader) {
 	for range n {
-		go s.open(address, request, body()) //nolint:errcheck,bodyclose // It ends with the test.
+		go s.open(greedy, request, body()) //nolint:errcheck // It ends with the test.
 	}
 	synctest.Wait()
 }
@@ -133,10 +133,8 @@ func (s simulation) wantGaveWay(work work, way share.Way, n int) {
 }
 
 // occupy takes an amount of a room for an address, until the test ends.
-func (s simulation) occupy(address string, room *share.Room, amount int) *share.Job {
-	j := share.NewJob(s.t.Context(), address, room)
-	equal(s.t, j.Take(amount), nil)
-	return j
+func (s simulation) occupy(address string, room *share.Room, amount int) {
+	equal(s.t, share.NewJob(s.t.Context(), address, room).Take(amount), nil)
 }
 
 func (s *Server) holdsNothing() bool {
@@ -152,20 +150,23 @@ func TestAClientThatHoldsEverythingGivesWayToAnother(t *testing.T) {
 		others        string
 	}{
 		{exportWork, "GET /claims?format=csv", "", maxExports, "GET /claims?format=csv&owner=ada"},
-		{feedWork, "GET /claims/events?owner=nobody", "", maxFeeds, "HEAD /claims/events"},
+		{feedWork, "GET /claims/events?owner=nobody", "", 20, "HEAD /claims/events"},
 		{tilingWork, "POST /tiling?format=text", text, 3, "POST /tiling?format=text"},
 		{listWork, "GET /claims?limit=1000", "", 5, "GET /claims/history?limit=1000"},
 		{territoryWork, "POST /territory", "", 3, "POST /tiling"},
 	} {
 		t.Run(string(scene.work), func(t *testing.T) {
 			simulate(t, func(t *testing.T, s simulation) {
-				s.fill(1)
 				s.shares.memory.Size = 9 * mib
+				s.fill(1)
+				for range maxFeeds - 20 {
+					s.occupy(greedy, s.shares.feeds, 1)
+				}
 				body := whole(scene.body)
 				if scene.work == territoryWork {
 					body = s.unfinished(3*mib + freeBody/2)
 				}
-				s.stall(greedy, scene.fit, scene.request, body)
+				s.stall(scene.fit, scene.request, body)
 				time.Sleep(5 * time.Second)
 				s.wantGaveWay(scene.work, share.Stopped, 0)
 
@@ -275,9 +276,9 @@ func TestAClientThatReadsSlowlyGetsAllOfAFeedOrAnExport(t *testing.T) {
 func TestStalledClientsHoldUpNobodyAndAreDropped(t *testing.T) {
 	simulate(t, func(t *testing.T, s simulation) {
 		s.fill(1)
-		s.stall(greedy, 1, "GET /claims/events?after=0", whole(""))
-		s.stall(greedy, 1, "POST /territory", s.unfinished(100_000))
-		s.stall(greedy, runtime.GOMAXPROCS(0), "POST /tiling", whole(largeTiling))
+		s.stall(1, "GET /claims/events?after=0", whole(""))
+		s.stall(1, "POST /territory", s.unfinished(100_000))
+		s.stall(runtime.GOMAXPROCS(0), "POST /tiling", whole(largeTiling))
 
 		asked := time.Now()
 		s.do(greedy, "POST /claims", stake{Y: -1, Width: 1, Height: 1}.String(), 201)
@@ -303,10 +304,10 @@ func TestAnUploadHoldsOnlyWhatItHasSentAndIsToldWhyItEnds(t *testing.T) {
 				t.Errorf("got %s", reply)
 			}
 		}
+		s.shares.memory.Size = mib
 		time.AfterFunc(time.Second, func() { equal(t, s.shares.memory.Used(), mib) })
 		upload("came too slowly")
 
-		s.shares.memory.Size = mib
 		time.AfterFunc(time.Second, func() { s.occupy(ada, s.shares.memory, 1) })
 		upload(`"code":"overloaded","detail":"this client had the most`)
 	})

@@ -163,7 +163,10 @@ func TestWhateverJobsDoTheLimitsHoldAndAllIsGivenBack(t *testing.T) {
 					defer leave()
 					j := NewJob(ctx, fmt.Sprint(random.IntN(1+random.IntN(5))), r)
 					defer j.Done()
-					for n := 0; n < steps && step(j, random) == nil; n++ {
+					for range steps {
+						if step(j, random) != nil {
+							return
+						}
 					}
 				})
 			}
