@@ -3,7 +3,7 @@
 interface Point { x: number; y: number }
 interface Rect extends Point { width: number; height: number }
 
-interface Problem { code: string; detail?: string; errors?: { pointer: string; detail: string }[]; conflict?: Claim }
+interface Problem { code: string; detail?: string; errors?: { pointer: string; detail: string }[]; conflict?: ApiClaim }
 
 interface Tile extends Point { gap: "top-left" | "top-right" | "bottom-left" | "bottom-right" }
 interface Board { width: number; height: number; defect?: Point }
@@ -37,9 +37,11 @@ interface Count {
   warnings: { code: string; detail: string }[];
 }
 
-interface Claim { id: number; asteroid: string; owner?: string; plot: Point[]; staked_at: string; expires_at?: string }
-interface ClaimPage { claims: Claim[]; position: number; next_cursor?: string }
-interface ClaimEvent { type: string; claim: Claim }
+interface ApiClaim { id: number; asteroid: string; owner?: string; plot: Point[]; staked_at: string; expires_at?: string }
+/** A claim as the page has it, with its plot as a rectangle. */
+type Claim = Rect & Omit<ApiClaim, "plot">;
+interface ClaimPage { claims: ApiClaim[]; position: number; next_cursor?: string }
+interface ClaimEvent { type: string; claim: ApiClaim }
 interface Rules {
   bounds?: Rect;
   opens_at?: string;

@@ -1,29 +1,28 @@
 // What the card's buttons do to a claim. Each acts on the claim that was shown when it was pressed.
 
-/** @import { Holding } from "./claim.js" */
-/** @import { Picked } from "./selection.js" */
+/** @import { Picked } from "./state.js" */
 import { ignoring } from "../common/api.js";
 import { button, dialog, field, submitted, write } from "../common/dom.js";
+import { PlotFields } from "../common/numbers.js";
 import { Refusal } from "../common/refusal.js";
 import { Status } from "../common/status.js";
 import { named, plotAt } from "../common/words.js";
 import { attemptChange, sendChange } from "./changes.js";
-import { corners, described, holding } from "./claim.js";
-import { PlotFields } from "./plotfields.js";
+import { corners, described, fromApi } from "./claim.js";
 import { current, selection, status } from "./state.js";
 
 const resizeFields = new PlotFields("resize");
 const resizeStatus = new Status("resize-status");
 
 /**
- * @param {Holding} before
+ * @param {Claim} before
  * @param {Picked} picked
  */
 function showAfter(before, picked) {
   if (before.asteroid === current.name) selection.set(picked);
 }
 
-/** @param {Holding} claim */
+/** @param {Claim} claim */
 async function release(claim) {
   write("release-title", `Release the claim of ${named(claim.owner)}?`);
   write("release-claim", described(claim));
@@ -35,7 +34,7 @@ async function release(claim) {
   });
 }
 
-/** @param {Holding} hold */
+/** @param {Claim} hold */
 function confirm(hold) {
   attemptChange(`Confirming claim ${hold.id}`, { asteroid: hold.asteroid }, async () => {
     const { claim } = await sendChange(`the confirmation of claim ${hold.id}`, "POST", `claims/${hold.id}/confirm`);
@@ -44,7 +43,7 @@ function confirm(hold) {
   });
 }
 
-/** @param {Holding} old */
+/** @param {Claim} old */
 async function transfer(old) {
   write("transfer-claim", described(old));
   field("transfer-owner").value = "";
@@ -57,7 +56,7 @@ async function transfer(old) {
   });
 }
 
-/** @param {Holding} old */
+/** @param {Claim} old */
 function askForSize(old) {
   write("resize-claim", described(old));
   resizeFields.fill(old);
@@ -74,7 +73,7 @@ function askForSize(old) {
 }
 
 /**
- * @param {Holding} old
+ * @param {Claim} old
  * @param {Rect} plot
  */
 function resize(old, plot) {
@@ -84,7 +83,7 @@ function resize(old, plot) {
       showAfter(old, { claim });
       status.say(`The plot of ${named(old.owner)} is now ${plotAt(plot)}, as claim ${claim?.id}.`);
     } catch (error) {
-      if (error instanceof Refusal && error.problem.conflict) showAfter(old, { claim: old, plot, blocker: holding(error.problem.conflict) });
+      if (error instanceof Refusal && error.problem.conflict) showAfter(old, { claim: old, plot, blocker: fromApi(error.problem.conflict) });
       throw error;
     }
   });

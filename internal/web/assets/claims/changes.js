@@ -1,14 +1,13 @@
-// Sends changes to claims, and finds out what became of those whose reply was lost.
+// Sends changes to claims, finds out what became of those whose reply was lost, and explains refusals.
 
-/** @import { Holding } from "./claim.js" */
-/** @import { Asked } from "./refusals.js" */
 import { ask, backoff, lost, pause, send } from "../common/api.js";
+import { covers } from "../common/rect.js";
 import { Refusal } from "../common/refusal.js";
-import { holding } from "./claim.js";
+import { counted, figure, localTime, named, plotAt } from "../common/words.js";
+import { WORLD, fromApi } from "./claim.js";
+import { bearer, sayTokenNeeded } from "./identity.js";
 import { phaseOf, rulesOf } from "./panel.js";
-import { BY_THE_RULES, explain } from "./refusals.js";
 import { current, status } from "./state.js";
-import { bearer, sayTokenNeeded } from "./token.js";
 
 /**
  * Runs an action that changes claims, and explains a refusal.
@@ -24,7 +23,7 @@ export function attemptChange(doing, asked, action) {
       if (!(error instanceof Refusal) || error.transient) throw error;
       await report(error, asked);
     } finally {
-      current.watch?.hurry();
+      current.poller?.refreshSoon();
     }
   });
 }
@@ -39,7 +38,7 @@ async function report(refusal, asked) {
 
   /** @type {Asteroid | undefined} The rules may be newer than those on show. */
   const asteroid = await ask("GET", `asteroids/${asked.asteroid}`).catch(() => undefined);
-  status.say(explain(refusal, asked, asteroid), { refused: true, holds: asteroid && whileRulesStay(asteroid) });
+  status.say(explain(refusal, asked, asteroid), { refused: true, stillTrue: asteroid && whileRulesStay(asteroid) });
 }
 
 /**
@@ -50,9 +49,9 @@ function whileRulesStay(asteroid) {
   /** @param {Asteroid} of */
   const termsOf = (of) => [rulesOf(of), of.opens_at, of.closes_at, phaseOf(of).caption].join();
   const terms = termsOf(asteroid);
-  const older = current.watch?.asteroid;
+  const older = current.poller?.asteroid;
   return () => {
-    const shown = current.watch?.asteroid;
+    const shown = current.poller?.asteroid;
     return !shown || shown === older || termsOf(shown) === terms;
   };
 }
@@ -63,7 +62,7 @@ function whileRulesStay(asteroid) {
  * @param {string} method
  * @param {string} path
  * @param {object} [body]
- * @returns {Promise<{claim?: Holding, already: boolean}>} Already means that it was so before this change.
+ * @returns {Promise<{claim?: Claim, already: boolean}>} Already means that it was so before this change.
  */
 export async function sendChange(what, method, path, body) {
   const stop = new AbortController();
@@ -73,7 +72,7 @@ export async function sendChange(what, method, path, body) {
     try {
       if (failures > 0) await pause(backoff(failures), stop.signal);
       const response = await send(method, path, options);
-      const claim = response.status === 204 ? undefined : holding(await response.json().catch(lost));
+      const claim = response.status === 204 ? undefined : fromApi(await response.json().catch(lost));
       return { claim, already: response.status === 200 && failures === 0 };
     } catch (error) {
       if (stop.signal.aborted) throw unknown();
@@ -85,4 +84,54 @@ export async function sendChange(what, method, path, body) {
       status.say(`No answer yet to ${what}, which may have gone through. Asking again…`, { offers: { "Stop asking": () => stop.abort() } });
     }
   }
+}
+
+/**
+ * @typedef {object} Asked What a change asked for.
+ * @property {string} asteroid
+ * @property {string} [owner]
+ * @property {Rect} [plot]
+ */
+
+/** The codes that the asteroid's rules explain. */
+const BY_THE_RULES = ["not_open", "closed", "quota_reached", "invalid"];
+
+/**
+ * @param {Refusal} refusal
+ * @param {Asked} asked
+ * @param {Asteroid | undefined} asteroid
+ */
+export function explain(refusal, { asteroid: name, owner, plot }, asteroid) {
+  const { opens_at, closes_at, max_claims_per_owner: quota } = asteroid ?? {};
+  switch (refusal.code) {
+    case "plot_taken": {
+      const blocker = refusal.problem.conflict && fromApi(refusal.problem.conflict);
+      return `That land is taken${blocker ? `: claim ${blocker.id}, held by ${named(blocker.owner)}, is in the way` : ""}.`;
+    }
+    case "not_open":
+      return `Staking on ${name} ${opens_at ? `opens on ${localTime(opens_at)}` : "has not opened yet"}.`;
+    case "closed":
+      return `Staking on ${name} ${closes_at ? `closed on ${localTime(closes_at)}` : "has closed"}.`;
+    case "quota_reached": {
+      const most = quota ? counted(quota, "claim") : "so many claims";
+      return `An owner may hold only ${most} on ${name}, and ${named(owner)} has no room for another.`;
+    }
+    case "invalid":
+      return (plot && brokenRule(plot, asteroid)) ?? refusal.message;
+    default:
+      return refusal.message;
+  }
+}
+
+/**
+ * @param {Rect} plot
+ * @param {Asteroid | undefined} asteroid
+ */
+function brokenRule(plot, asteroid) {
+  if (!covers(WORLD, plot)) return "That plot runs off the edge of all land, which ends 1,000,000,000 squares from 0.";
+  if (!asteroid) return "That plot breaks a rule of the asteroid.";
+  const { name, bounds, max_side = Infinity } = asteroid;
+  const side = Math.max(plot.width, plot.height);
+  if (bounds && !covers(bounds, plot)) return `That plot runs off the edge of ${name}, whose land is ${plotAt(bounds)}.`;
+  return side > max_side ? `That plot has a side of ${figure(side)}, and the longest allowed on ${name} is ${figure(max_side)}.` : undefined;
 }

@@ -7,13 +7,11 @@ import { named, plotAt } from "../common/words.js";
 /** All the land that a plot may cover. */
 export const WORLD = { x: -1e9, y: -1e9, width: 2e9, height: 2e9 };
 
-/** @typedef {Rect & Omit<Claim, "plot">} Holding A claim, with its plot as a rectangle. */
-
 /**
- * @param {Claim} claim
- * @returns {Holding}
+ * @param {ApiClaim} claim
+ * @returns {Claim}
  */
-export function holding({ plot: [{ x, y }, , , far], ...rest }) {
+export function fromApi({ plot: [{ x, y }, , , far], ...rest }) {
   return { ...rest, x, y, width: far.x - x, height: far.y - y };
 }
 
@@ -23,7 +21,7 @@ export function holding({ plot: [{ x, y }, , , far], ...rest }) {
  */
 export const corners = ({ x, y, width, height }) => [y, y + height].flatMap((row) => [x, x + width].map((column) => ({ x: column, y: row })));
 
-/** @param {Holding} claim */
+/** @param {Claim} claim */
 export const described = (claim) => `Claim ${claim.id}, ${plotAt(claim)}, is held by ${named(claim.owner)}.`;
 
 /** @param {Rect} rect */
@@ -34,29 +32,29 @@ export const bbox = ({ x, y, width, height }) => [x, y, x + width, y + height].j
  * @param {Query} query
  * @param {number} enough
  * @param {AbortSignal} signal
- * @returns {Promise<{holdings: Holding[], position: number, cursor?: string}>} The position is that of the first page.
+ * @returns {Promise<{claims: Claim[], position: number, cursor?: string}>} The position is that of the first page.
  */
 export async function listClaims(query, enough, signal) {
   /** @type {(more: Query) => Promise<ClaimPage>} */
   const read = (more) => ask("GET", "claims", { query: { ...query, limit: Math.min(enough, 1000), ...more }, signal });
   let page = await read({});
   const { position } = page;
-  const holdings = page.claims.map(holding);
-  while (page.next_cursor && holdings.length < enough) {
+  const claims = page.claims.map(fromApi);
+  while (page.next_cursor && claims.length < enough) {
     page = await read({ cursor: page.next_cursor });
-    holdings.push(...page.claims.map(holding));
+    claims.push(...page.claims.map(fromApi));
   }
-  return { holdings, position, cursor: page.next_cursor };
+  return { claims, position, cursor: page.next_cursor };
 }
 
 /**
  * Who holds the very plot of a claim now: the claim itself, another such as its transfer, or none.
- * @param {Holding} held
+ * @param {Claim} held
  * @param {AbortSignal} signal
  */
 export async function holderOf(held, signal) {
   const plot = corners(held).flatMap(({ x, y }) => [x, y]).join();
-  /** @type {{claim?: Claim}} */
+  /** @type {{claim?: ApiClaim}} */
   const { claim } = await ask("GET", "claims/check", { query: { asteroid: held.asteroid, plot }, signal });
-  return claim && holding(claim);
+  return claim && fromApi(claim);
 }

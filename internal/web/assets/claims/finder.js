@@ -1,14 +1,13 @@
 // Lists claims: an owner's, one's own, or the longest. It also gives the address of their CSV.
 
 /** @import { Query } from "../common/api.js" */
-/** @import { Holding } from "./claim.js" */
 import { go } from "../common/address.js";
 import { Latest, urlOf } from "../common/api.js";
 import { button, byId, dialog, element, field, onSubmit } from "../common/dom.js";
 import { Status } from "../common/status.js";
 import { counted, named, plotAt } from "../common/words.js";
 import { described, listClaims } from "./claim.js";
-import { owner } from "./owner.js";
+import { owner } from "./identity.js";
 import { current, lookups, selection, status as tabStatus } from "./state.js";
 
 const PAGE = 50;
@@ -45,8 +44,8 @@ function load(filter, byLength, after) {
   more.disabled = true;
   status.attempt("Searching", async () => {
     const query = byLength ? { ...filter, sort: "longest" } : { ...filter, cursor: after };
-    const { holdings, cursor } = await listClaims(query, byLength ? LONGEST : PAGE, requests.next());
-    const rows = holdings.map(row);
+    const { claims, cursor } = await listClaims(query, byLength ? LONGEST : PAGE, requests.next());
+    const rows = claims.map(row);
     list.append(...rows);
     if (after) rows[0]?.querySelector("button")?.focus();
     more.disabled = !cursor;
@@ -54,14 +53,14 @@ function load(filter, byLength, after) {
 
     const found = list.childElementCount;
     const whose = `${filter.owner ? ` of ${named(filter.owner)}` : ""} on ${filter.asteroid ?? "any asteroid"}`;
-    const claims = counted(found, "claim") + whose;
+    const listed = counted(found, "claim") + whose;
     if (found === 0) status.say(`There are no claims${whose}.${filter.owner ? " A name must match in full, with its capitals." : ""}`);
-    else if (byLength) status.say(`The longest ${claims}.`);
-    else status.say(cursor ? `The first ${claims}.` : `${claims}.`);
+    else if (byLength) status.say(`The longest ${listed}.`);
+    else status.say(cursor ? `The first ${listed}.` : `${listed}.`);
   });
 }
 
-/** @param {Holding} claim */
+/** @param {Claim} claim */
 function row(claim) {
   const notes = [everywhere.checked ? `on ${claim.asteroid}` : "", claim.expires_at ? "on hold" : ""].filter(Boolean);
   const choice = element("button", element("b", [plotAt(claim), ...notes].join(", ")), element("bdi", claim.owner ?? "no owner"));
@@ -73,12 +72,12 @@ function row(claim) {
   return element("li", choice);
 }
 
-/** @param {Holding} claim */
+/** @param {Claim} claim */
 export function visitClaim(claim) {
   lookups.cancel();
   selection.reveal({ claim });
   tabStatus.say(described(claim));
-  current.watch?.hurry();
+  current.poller?.refreshSoon();
 }
 
 /**
@@ -99,7 +98,7 @@ button("find-top").onclick = () => open("", true);
 button("find-mine").onclick = () => {
   const name = owner();
   if (name) open(name, false);
-  else tabStatus.say("Give your name as Owner first, or enter your token.", { refused: true, holds: () => !owner() });
+  else tabStatus.say("Give your name as Owner first, or enter your token.", { refused: true, stillTrue: () => !owner() });
 };
 onSubmit("find-form", search);
 longest.onchange = everywhere.onchange = search;

@@ -4,8 +4,8 @@ import { field, onSubmit } from "../common/dom.js";
 import { readNumber } from "../common/numbers.js";
 import { covers, square } from "../common/rect.js";
 import { named, place, plotAt } from "../common/words.js";
-import { Chart } from "./chart.js";
 import { bbox, listClaims } from "./claim.js";
+import { ClaimLayer } from "./layers.js";
 import { plotFields } from "./staking.js";
 import { current, lookups, selection, status } from "./state.js";
 
@@ -17,8 +17,8 @@ const MAX_STACK = 100;
  * @param {Point} at
  */
 export function drawnAt(at) {
-  const layer = current.watch?.sight.layer;
-  return layer instanceof Chart ? layer.heldAt(at) : undefined;
+  const layer = current.poller?.loader.layer;
+  return layer instanceof ClaimLayer ? layer.claimAt(at) : undefined;
 }
 
 /**
@@ -28,17 +28,17 @@ export function drawnAt(at) {
 export function lookAt(at, show) {
   status.attempt(`Looking at ${place(at)}`, async () => {
     const spot = square(at);
-    const { holdings } = await listClaims({ asteroid: current.name, bbox: bbox(spot) }, MAX_STACK, lookups.next());
-    const claim = holdings.at(-1);
+    const { claims } = await listClaims({ asteroid: current.name, bbox: bbox(spot) }, MAX_STACK, lookups.next());
+    const claim = claims.at(-1);
     selection[show](claim ? { claim } : { plot: spot });
     if (claim) return status.say(`${place(at)} is in claim ${claim.id}, held by ${named(claim.owner)}.`);
 
-    const asteroid = current.watch?.asteroid;
+    const asteroid = current.poller?.asteroid;
     if (asteroid?.bounds && !covers(asteroid.bounds, spot)) {
       return status.say(`${place(at)} is off the edge of ${asteroid.name}, whose land is ${plotAt(asteroid.bounds)}.`);
     }
     plotFields.fill(spot);
-    status.say(`${place(at)} is free.`, { holds: () => staysFree(at, asteroid) });
+    status.say(`${place(at)} is free.`, { stillTrue: () => staysFree(at, asteroid) });
   });
 }
 
@@ -48,9 +48,9 @@ export function lookAt(at, show) {
  * @param {Asteroid | undefined} then
  */
 function staysFree(at, then) {
-  const layer = current.watch?.sight.layer;
-  if (layer instanceof Chart && covers(layer.window, square(at))) return !layer.heldAt(at);
-  return current.watch?.asteroid?.claimed_area === then?.claimed_area;
+  const layer = current.poller?.loader.layer;
+  if (layer instanceof ClaimLayer && covers(layer.window, square(at))) return !layer.claimAt(at);
+  return current.poller?.asteroid?.claimed_area === then?.claimed_area;
 }
 
 onSubmit("look-form", () => status.attempt("Looking", async () => {

@@ -1,11 +1,10 @@
 // Draws an asteroid and its claims.
 
 /** @import { Camera } from "../stage/camera.js" */
-/** @import { Holding } from "./claim.js" */
-/** @import { Coverage } from "./coverage.js" */
+/** @import { TileLayer } from "./layers.js" */
 import { clamp, clip, overlaps } from "../common/rect.js";
 import { PALETTE, grid, outline, stroke, theme } from "../stage/paint.js";
-import { Chart } from "./chart.js";
+import { ClaimLayer } from "./layers.js";
 
 const NAMELESS = "#a3abb8";
 /** Those of the palette that stand out from the land and can bear dark text. */
@@ -24,20 +23,20 @@ const FONT = "12px system-ui, sans-serif";
  * @param {CanvasRenderingContext2D} pen
  * @param {Camera} camera
  * @param {Asteroid} asteroid
- * @param {Chart | Coverage | undefined} layer
+ * @param {ClaimLayer | TileLayer | undefined} layer
  * @param {Mark[]} marks
  */
 export function drawMap(pen, camera, asteroid, layer, marks) {
   const view = camera.visible();
   drawLand(pen, camera, asteroid.bounds ?? camera.world);
-  if (layer instanceof Chart) {
+  if (layer instanceof ClaimLayer) {
     pen.globalAlpha = asteroid.allow_overlaps ? 0.7 : 1;
-    drawHoldings(pen, camera, [...layer.holdings.values()].filter((held) => overlaps(view, held)));
+    drawClaims(pen, camera, [...layer.claims.values()].filter((claim) => overlaps(view, claim)));
     pen.globalAlpha = 1;
   } else if (layer) {
-    drawCoverage(pen, camera, layer);
+    drawTileLayer(pen, camera, layer);
   }
-  if (asteroid.extent) veilUnknown(pen, camera, asteroid.extent, layer?.window);
+  if (asteroid.extent) greyUnloaded(pen, camera, asteroid.extent, layer?.window);
   for (const mark of marks) {
     if (overlaps(view, mark.plot)) drawMark(pen, camera, mark);
   }
@@ -64,9 +63,9 @@ function drawLand(pen, camera, land) {
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Camera} camera
- * @param {Coverage} coverage
+ * @param {TileLayer} layer
  */
-function drawCoverage(pen, camera, { tiles }) {
+function drawTileLayer(pen, camera, { tiles }) {
   pen.imageSmoothingEnabled = false;
   for (const { land, image } of tiles.values()) {
     // Whole pixels leave no seam between two tiles.
@@ -83,7 +82,7 @@ function drawCoverage(pen, camera, { tiles }) {
  * @param {Rect} extent
  * @param {Rect | undefined} known
  */
-function veilUnknown(pen, camera, extent, known) {
+function greyUnloaded(pen, camera, extent, known) {
   pen.beginPath();
   pen.rect(...camera.project(extent));
   if (known && overlaps(known, extent)) pen.rect(...camera.project(clip(known, extent)));
@@ -94,31 +93,31 @@ function veilUnknown(pen, camera, extent, known) {
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Camera} camera
- * @param {Holding[]} holdings
+ * @param {Claim[]} claims
  */
-function drawHoldings(pen, camera, holdings) {
-  /** @type {Map<string, Holding[]>} Changing the colour costs more than filling a plot. */
+function drawClaims(pen, camera, claims) {
+  /** @type {Map<string, Claim[]>} Changing the colour costs more than filling a plot. */
   const byColor = new Map([NAMELESS, ...OWNER_COLORS].map((color) => [color, []]));
-  for (const held of holdings) byColor.get(colorOf(held.owner))?.push(held);
+  for (const claim of claims) byColor.get(colorOf(claim.owner))?.push(claim);
   for (const [color, alike] of byColor) {
     pen.fillStyle = color;
-    for (const held of alike) {
-      const [x, y, width, height] = camera.project(held);
+    for (const claim of alike) {
+      const [x, y, width, height] = camera.project(claim);
       const gap = Math.min(width, height) > 4 ? 1 : 0;
       const [left, top] = [Math.round(x) + gap, Math.round(y) + gap];
       pen.fillRect(left, top, Math.max(2, Math.round(x + width) - left), Math.max(2, Math.round(y + height) - top));
     }
   }
 
-  for (const held of holdings) {
-    if (held.expires_at) drawHatching(pen, camera.project(held));
+  for (const claim of claims) {
+    if (claim.expires_at) drawHatching(pen, camera.project(claim));
   }
 
   Object.assign(pen, { font: FONT, textAlign: "center", textBaseline: "middle", fillStyle: "#111317" });
-  for (const held of holdings) {
-    if (!held.owner || held.width * camera.scale < 24 || held.height * camera.scale < 15) continue;
-    const [x, y, width, height] = camera.project(held);
-    if (pen.measureText(held.owner).width < width - 4) pen.fillText(held.owner, x + width / 2, y + height / 2 + 1);
+  for (const claim of claims) {
+    if (!claim.owner || claim.width * camera.scale < 24 || claim.height * camera.scale < 15) continue;
+    const [x, y, width, height] = camera.project(claim);
+    if (pen.measureText(claim.owner).width < width - 4) pen.fillText(claim.owner, x + width / 2, y + height / 2 + 1);
   }
 }
 

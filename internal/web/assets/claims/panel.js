@@ -1,21 +1,23 @@
-// Writes what is known of an asteroid beside its map.
+// Writes beside the map what is known of the asteroid, and the card of the selected claim.
 
-/** @import { Watch } from "./watch.js" */
+/** @import { Poller } from "./poller.js" */
 import { serverTime } from "../common/api.js";
 import { button, byId, write } from "../common/dom.js";
-import { countdown, counted, duration, extent, figure, named } from "../common/words.js";
-import { Coverage } from "./coverage.js";
+import { countdown, counted, duration, extent, figure, localTime, named, plotAt } from "../common/words.js";
+import { bearer, owner } from "./identity.js";
+import { TileLayer } from "./layers.js";
+import { current, selection } from "./state.js";
 
 const LINKS = { connecting: "Connecting…", live: "Live", reconnecting: "Reconnecting…", missing: "No such asteroid" };
 
-/** @param {Watch} watch */
-export function showFigures(watch) {
-  const { asteroid, link } = watch;
+/** @param {Poller} poller */
+export function showFigures(poller) {
+  const { asteroid, link } = poller;
   write("claims-link", LINKS[link]);
   byId("claims-link", HTMLElement).classList.toggle("live", link === "live");
-  write("claims-notice", notice(watch));
+  write("claims-notice", notice(poller));
   write("claims-count", asteroid ? figure(asteroid.claim_count) : "–");
-  write("claims-rate", link === "live" ? figure(Math.ceil(watch.rate)) : "–");
+  write("claims-rate", link === "live" ? figure(Math.ceil(poller.rate)) : "–");
   write("claims-rules", asteroid ? rulesOf(asteroid) : "");
 
   const { value, caption } = asteroid ? phaseOf(asteroid) : { value: "", caption: "" };
@@ -23,18 +25,18 @@ export function showFigures(watch) {
   write("claims-phase", caption);
 
   for (const which of /** @type {const} */ (["last", "longest"])) {
-    const held = watch[which];
-    button(`claims-${which}`).disabled = !held;
-    write(`claims-${which}-name`, held ? `${extent(held)}, ${held.owner ? named(held.owner) : "no owner"}` : "–");
+    const claim = poller[which];
+    button(`claims-${which}`).disabled = !claim;
+    write(`claims-${which}-name`, claim ? `${extent(claim)}, ${claim.owner ? named(claim.owner) : "no owner"}` : "–");
   }
 }
 
-/** @param {Watch} watch */
-function notice({ name, link, asteroid, sight }) {
+/** @param {Poller} poller */
+function notice({ name, link, asteroid, loader }) {
   if (link === "missing") return `There is no asteroid called ${name}.`;
   if (link === "reconnecting") return "The connection is lost, so the map may be out of date.";
-  if (!sight.layer) return "Loading the map…";
-  if (sight.layer instanceof Coverage) return "Claimed land is shaded. Zoom in to see whose it is.";
+  if (!loader.layer) return "Loading the map…";
+  if (loader.layer instanceof TileLayer) return "Claimed land is shaded. Zoom in to see whose it is.";
   return asteroid?.claim_count === 0 ? "Nobody holds land here yet." : "";
 }
 
@@ -58,4 +60,52 @@ export function rulesOf({ bounds, max_side, max_claims_per_owner, hold_seconds, 
     hold_seconds && `holds of ${duration(hold_seconds)}`,
     allow_overlaps ? "plots may overlap" : "no overlaps",
   ].filter(Boolean).join(" · ");
+}
+
+/** The card keeps its size and its buttons whatever it shows, so that nothing moves under a pointer. */
+export function showCard() {
+  const { claim, blocker } = selection.picked;
+  const inTheWay = claim !== undefined && claim.id === blocker?.id;
+  const card = byId("claims-card", HTMLElement);
+  card.classList.toggle("conflict", inTheWay);
+  card.classList.toggle("doubtful", !claim || current.poller?.link !== "live");
+
+  write("claims-card-title", claim ? title(claim, inTheWay) : "No claim is selected");
+  write("claims-card-owner", claim ? (claim.owner ?? "No owner") : "");
+  byId("claims-card-owner", HTMLElement).title = claim?.owner ?? "";
+  write("claims-card-plot", claim ? plotAt(claim) : "Click one on the map to see whose it is.");
+  write("claims-card-time", claim ? timeOf(claim) : "");
+
+  const allowed = claim ? rightsOver(claim) : {};
+  button("claims-show").disabled = !claim;
+  for (const action of /** @type {const} */ (["confirm", "resize", "transfer", "release"])) button(`claims-${action}`).disabled = !allowed[action];
+}
+
+/**
+ * @param {Claim} claim
+ * @param {boolean} inTheWay
+ */
+function title(claim, inTheWay) {
+  const own = claim.owner !== undefined && claim.owner === owner();
+  return `${own ? "Your claim" : "Claim"} ${claim.id}${inTheWay ? " is in the way" : ""}`;
+}
+
+/** @param {Claim} claim */
+function timeOf({ staked_at, expires_at }) {
+  if (!expires_at) return `Staked on ${localTime(staked_at)}`;
+  return `On hold: ${countdown(Date.parse(expires_at) - serverTime())} left to confirm it`;
+}
+
+/**
+ * What the token allows. Without one, everything is offered, and the server has the last word.
+ * @param {Claim} claim
+ * @returns {{confirm?: boolean, resize?: boolean, transfer?: boolean, release?: boolean}}
+ */
+function rightsOver(claim) {
+  const held = bearer();
+  const isHold = claim.expires_at !== undefined;
+  if (held?.role !== "owner") return { confirm: isHold, resize: true, transfer: true, release: true };
+  const own = claim.owner === held.owner;
+  const paidFor = isHold || current.poller?.asteroid?.hold_seconds !== undefined;
+  return { resize: own && !paidFor, release: own };
 }

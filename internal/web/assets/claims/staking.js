@@ -1,16 +1,14 @@
 // Stakes a plot that was dragged out, marked and confirmed, or typed in.
 
-/** @import { Holding } from "./claim.js" */
-/** @import { Asked } from "./refusals.js" */
-/** @import { Picked } from "./selection.js" */
+/** @import { Asked } from "./changes.js" */
+/** @import { Picked } from "./state.js" */
 import { onSubmit } from "../common/dom.js";
+import { PlotFields } from "../common/numbers.js";
 import { Refusal } from "../common/refusal.js";
 import { localTime, named, plotAt } from "../common/words.js";
-import { attemptChange, sendChange } from "./changes.js";
-import { corners, holding } from "./claim.js";
-import { requireOwner } from "./owner.js";
-import { PlotFields } from "./plotfields.js";
-import { explain } from "./refusals.js";
+import { attemptChange, explain, sendChange } from "./changes.js";
+import { corners, fromApi } from "./claim.js";
+import { requireOwner } from "./identity.js";
 import { current, lookups, selection, status } from "./state.js";
 
 /** The furthest that the API will move a plot. */
@@ -28,7 +26,7 @@ export function mark(plot, sure) {
   selection.set({ plot });
   if (sure) return stake(plot);
   const offers = { "Stake it": () => stake(plot), Cancel: unmark };
-  status.say(`Marked ${plotAt(plot)}.`, { offers, holds: () => selection.picked.plot === plot });
+  status.say(`Marked ${plotAt(plot)}.`, { offers, stillTrue: () => selection.picked.plot === plot });
 }
 
 export function unmark() {
@@ -61,11 +59,11 @@ function stake(plot, { typed, nearby } = {}) {
       const { claim, already } = await sendChange(`the stake of ${plotAt(plot)}`, "POST", "claims", body);
       show({ claim });
       // A hold's message ends when somebody else confirms it.
-      const holds = () => selection.picked.claim?.id !== claim?.id || selection.picked.claim?.expires_at === claim?.expires_at;
-      if (claim) status.say(granted(claim, already && !nearby), { holds });
+      const stillTrue = () => selection.picked.claim?.id !== claim?.id || selection.picked.claim?.expires_at === claim?.expires_at;
+      if (claim) status.say(granted(claim, already && !nearby), { stillTrue });
     } catch (error) {
       if (!(error instanceof Refusal && error.code === "plot_taken" && error.problem.conflict)) throw error;
-      const blocker = holding(error.problem.conflict);
+      const blocker = fromApi(error.problem.conflict);
       show({ plot, claim: blocker, blocker });
       if (nearby) return status.say("No free plot of that size was found nearby. Try a smaller one, or somewhere else.", { refused: true });
       status.say(explain(error, asked, undefined), { refused: true, offers: asked.asteroid === current.name ? offerNearest(plot) : {} });
@@ -83,7 +81,7 @@ function offerNearest(plot) {
 }
 
 /**
- * @param {Holding} claim
+ * @param {Claim} claim
  * @param {boolean} already
  */
 function granted(claim, already) {

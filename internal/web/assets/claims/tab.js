@@ -1,26 +1,23 @@
-// The Claims tab: its map, and the watch that keeps the map and the panels true.
+// The Claims tab: its map, and the poller that keeps the map and the panels true.
 
 /** @import { Mark } from "./map.js" */
-import { settle } from "../common/address.js";
+import { replacePlace } from "../common/address.js";
 import { button, byId, chosen } from "../common/dom.js";
 import { covers } from "../common/rect.js";
 import { theme } from "../stage/paint.js";
 import { Stage } from "../stage/stage.js";
 import "./actions.js";
 import { selectAsteroid } from "./asteroids.js";
-import { showCard } from "./card.js";
 import { WORLD } from "./claim.js";
 import { linkToCsv, visitClaim } from "./finder.js";
+import { checkStoredToken, showOwner, showToken } from "./identity.js";
 import { drawnAt, lookAt } from "./looking.js";
 import { drawMap } from "./map.js";
-import { showOwner } from "./owner.js";
-import { showFigures } from "./panel.js";
-import "./rules.js";
+import { showCard, showFigures } from "./panel.js";
+import { Poller } from "./poller.js";
 import { mark, plotFields, unmark } from "./staking.js";
 import { current, selection, status } from "./state.js";
-import { checkStoredToken, showToken } from "./token.js";
 import { around, openingView, wholeView } from "./views.js";
-import { Watch } from "./watch.js";
 
 const NAME = /^[a-z0-9_-]{1,64}$/;
 /** How long the view must rest before its land is loaded. */
@@ -45,10 +42,10 @@ let clock;
 /** @type {Stage} */
 const stage = new Stage("claims-stage", {
   draw(pen, camera) {
-    const { watch } = current;
-    if (framed && watch?.asteroid) drawMap(pen, camera, watch.asteroid, watch.sight.layer, marks());
+    const { poller } = current;
+    if (framed && poller?.asteroid) drawMap(pen, camera, poller.asteroid, poller.loader.layer, marks());
   },
-  home: () => wholeView(current.watch?.asteroid),
+  home: () => wholeView(current.poller?.asteroid),
   pick(at) {
     if (framed) lookAt(at, "set");
   },
@@ -76,20 +73,20 @@ export function enter(place) {
     unmark();
   }
   if (name !== asked) status.say(`The address names no asteroid, so this is ${name}.`, { refused: true });
-  settle("claims", name);
+  replacePlace("claims", name);
   selectAsteroid(name);
   linkToCsv("claims-csv", { asteroid: name });
-  watchIfSeen();
+  pollIfVisible();
 }
 
-export const leave = watchIfSeen;
+export const leave = pollIfVisible;
 
-function watchIfSeen() {
-  current.watch?.stop();
-  current.watch = undefined;
+function pollIfVisible() {
+  current.poller?.stop();
+  current.poller = undefined;
   clearInterval(clock);
   if (document.hidden || byId("claims-view", HTMLElement).hidden) return;
-  current.watch = new Watch(current.name, { changed, refreshed });
+  current.poller = new Poller(current.name, { changed, refreshed });
   clock = setInterval(showPanels, CLOCK_MS);
   showPanels();
   stage.redraw();
@@ -112,8 +109,8 @@ async function refreshed(asteroid, signal) {
     const view = await openingView(asteroid, signal);
     if (!framed) frame(view);
     const { extent = view } = asteroid;
-    const holds = () => !covers(stage.camera.visible(), extent);
-    if (holds() && status.empty) status.say("Some claims lie out of view. Fit shows them all.", { holds });
+    const stillTrue = () => !covers(stage.camera.visible(), extent);
+    if (stillTrue() && status.empty) status.say("Some claims lie out of view. Fit shows them all.", { stillTrue });
   }
   loadView();
   checkStoredToken();
@@ -128,17 +125,17 @@ function frame(view) {
 }
 
 function loadView() {
-  if (framed && current.watch?.asteroid) current.watch.sight.look(stage.camera.visible(), stage.camera.scale);
+  if (framed && current.poller?.asteroid) current.poller.loader.show(stage.camera.visible(), stage.camera.scale);
 }
 
 function showPanels() {
-  const { watch } = current;
-  if (!watch) return;
-  const lost = watch.link === "reconnecting";
+  const { poller } = current;
+  if (!poller) return;
+  const lost = poller.link === "reconnecting";
   if (lost && !wasLost) status.clearSuccess();
   wasLost = lost;
   status.review();
-  showFigures(watch);
+  showFigures(poller);
   showCard();
   showToken();
   showOwner();
@@ -147,7 +144,7 @@ function showPanels() {
 /** @returns {Mark[]} */
 function marks() {
   const colors = theme();
-  const { last, longest } = current.watch ?? {};
+  const { last, longest } = current.poller ?? {};
   const { claim, plot, blocker } = selection.picked;
   return [
     longest && { plot: longest, color: colors.longest, label: "Longest" },
@@ -173,8 +170,8 @@ button("claims-show").onclick = () => {
 };
 for (const which of /** @type {const} */ (["last", "longest"])) {
   button(`claims-${which}`).onclick = () => {
-    const claim = current.watch?.[which];
+    const claim = current.poller?.[which];
     if (claim) visitClaim(claim);
   };
 }
-document.addEventListener("visibilitychange", watchIfSeen);
+document.addEventListener("visibilitychange", pollIfVisible);

@@ -37,18 +37,18 @@ export async function openingView(asteroid, signal) {
   const wellFilled = claim_count > SAMPLE && claimed_area > area(extent) / 100;
   if (wellFilled) return wholeView(asteroid);
 
-  const { holdings } = await listClaims({ asteroid: name }, SAMPLE, signal);
-  if (holdings.length === 0) return EMPTY_LAND;
-  const settled = settlement(holdings);
-  const nearlyAll = Math.max(extent.width, extent.height) <= 4 * Math.max(settled.width, settled.height);
-  return nearlyAll ? wholeView(asteroid) : around(settled, 0.02);
+  const { claims } = await listClaims({ asteroid: name }, SAMPLE, signal);
+  if (claims.length === 0) return EMPTY_LAND;
+  const cluster = mainCluster(claims);
+  const nearlyAll = Math.max(extent.width, extent.height) <= 4 * Math.max(cluster.width, cluster.height);
+  return nearlyAll ? wholeView(asteroid) : around(cluster, 0.02);
 }
 
 /**
  * The box around the plots that are not far from most of the others.
  * @param {Rect[]} plots
  */
-function settlement(plots) {
+function mainCluster(plots) {
   /** @type {(a: Rect, b: Rect) => number} */
   const span = (a, b) => Math.max(union(a, b).width, union(a, b).height);
   const middle = Math.floor((plots.length - 1) / 2);

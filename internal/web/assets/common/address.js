@@ -33,7 +33,7 @@ export function go(tab, place = "") {
  * @param {string} tab
  * @param {string} place
  */
-export function settle(tab, place) {
+export function replacePlace(tab, place) {
   const link = byId(`${tab}-tab`, HTMLAnchorElement);
   link.hash = `${tab}/${place}`;
   history.replaceState(null, "", link.hash);

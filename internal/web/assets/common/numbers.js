@@ -1,8 +1,9 @@
 // Fields for numbers. They are text fields, because a browser's own drop what they do not understand: 7,5 becomes 75.
 // Each has its limits in the attributes aria-valuemin and aria-valuemax.
 
-import { invalid } from "./refusal.js";
+import { field } from "./dom.js";
 import { clamp } from "./rect.js";
+import { invalid } from "./refusal.js";
 import { figure } from "./words.js";
 
 /** Digits, which may be grouped in threes, and may be raised to a power: 1000, 1,000 or 2^40. */
@@ -66,4 +67,27 @@ export function stepByArrowKeys(input) {
     input.value = String(clamp(Number((from + step).toFixed(6)), min, max));
     input.dispatchEvent(new Event("change", { bubbles: true }));
   });
+}
+
+const PARTS = /** @type {const} */ (["x", "y", "width", "height"]);
+
+/** The four fields of a plot, whose ids are a prefix and the name of a part. */
+export class PlotFields {
+  #fields;
+
+  /** @param {string} prefix */
+  constructor(prefix) {
+    this.#fields = PARTS.map((part) => field(`${prefix}-${part}`));
+  }
+
+  /** @returns {Rect} */
+  read() {
+    const [x, y, width, height] = this.#fields.map(readNumber);
+    return { x, y, width, height };
+  }
+
+  /** @param {Rect | undefined} plot */
+  fill(plot) {
+    PARTS.forEach((part, i) => (this.#fields[i].value = String(plot?.[part] ?? "")));
+  }
 }

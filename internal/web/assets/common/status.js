@@ -6,7 +6,7 @@ import { Refusal, isAbort } from "./refusal.js";
  * @property {string} text
  * @property {boolean} [refused]
  * @property {Record<string, () => void>} [offers] What can be done next, by the label of its button.
- * @property {() => boolean} [holds] Whether it is still true. Without this it stays until the next message.
+ * @property {() => boolean} [stillTrue] Without this it stays until the next message.
  */
 
 /** A line that tells what is under way, or else how the user's last action went. */
@@ -52,7 +52,7 @@ export class Status {
 
   /** Takes the message away if it has stopped being true. */
   review() {
-    if (this.#shown?.holds?.() === false) this.clear();
+    if (this.#shown?.stillTrue?.() === false) this.clear();
   }
 
   /**
@@ -79,12 +79,12 @@ export class Status {
   /**
    * @param {unknown} error
    * @param {() => void} retry Is offered if the cause may pass.
-   * @param {Message["holds"]} [holds]
+   * @param {Message["stillTrue"]} [stillTrue]
    */
-  fail(error, retry, holds) {
+  fail(error, retry, stillTrue) {
     if (isAbort(error)) return;
     if (!(error instanceof Refusal)) throw error;
-    this.say(error.message, { refused: true, offers: error.transient ? { "Try again": retry } : {}, holds });
+    this.say(error.message, { refused: true, offers: error.transient ? { "Try again": retry } : {}, stillTrue });
   }
 
   /** @param {Message | undefined} message */

@@ -24,7 +24,7 @@ const MAX_SCORED_SIDE = 52;
  * @property {Terms} terms As the server read them.
  * @property {string} [remark] What had to be assumed to read it.
  *
- * @typedef {object} Survey
+ * @typedef {object} Analysis
  * @property {string[]} ownership Rows of b, w, n for nobody, and dots.
  * @property {Count} [count] If the game is scored.
  */
@@ -72,9 +72,9 @@ export function score(position, { captures, ...terms }, dead, signal) {
 /**
  * @param {Game} game
  * @param {AbortSignal} signal
- * @returns {Promise<Survey>}
+ * @returns {Promise<Analysis>}
  */
-export async function survey({ rows, scored, terms, dead, record }, signal) {
+export async function analyse({ rows, scored, terms, dead, record }, signal) {
   if (!scored) return floodFill(rows, signal);
   const position = record ? new Blob([Uint8Array.from(record.bytes, (byte) => byte.charCodeAt(0))]) : { board: rows };
   const count = await score(position, terms, dead, signal);
@@ -84,7 +84,7 @@ export async function survey({ rows, scored, terms, dead, record }, signal) {
 /**
  * @param {string[]} board
  * @param {AbortSignal} signal
- * @returns {Promise<Survey>}
+ * @returns {Promise<Analysis>}
  */
 async function floodFill(board, signal) {
   /** @type {{territories: Territories}} */

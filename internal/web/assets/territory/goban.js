@@ -1,7 +1,7 @@
 // Draws a Go board in the colours of the server's pictures. A point is the middle of a square of the camera's.
 
 /** @import { Camera } from "../stage/camera.js" */
-/** @import { Survey } from "./game.js" */
+/** @import { Analysis } from "./game.js" */
 import { circle, cross, stroke, theme } from "../stage/paint.js";
 
 const [WOOD, LINE, REGION, UNSURE] = ["#e2b96c", "#3d2c14", "#9fd4f5", "#d55e00"];
@@ -17,11 +17,11 @@ const MATERIALS = {
  * @param {CanvasRenderingContext2D} pen
  * @param {Camera} camera
  * @param {string[]} rows
- * @param {Survey | undefined} survey
+ * @param {Analysis | undefined} analysis
  * @param {Point[]} region
  */
-export function drawGoban(pen, camera, rows, survey, region) {
-  const count = survey?.count;
+export function drawGoban(pen, camera, rows, analysis, region) {
+  const count = analysis?.count;
   const { scale, world } = camera;
   pen.fillStyle = WOOD;
   pen.fillRect(...camera.project(world));
@@ -40,7 +40,7 @@ export function drawGoban(pen, camera, rows, survey, region) {
   const view = camera.visible();
   for (let y = view.y; y < view.y + view.height; y++) {
     for (let x = view.x; x < view.x + view.width; x++) {
-      drawPoint(pen, { x, y }, rows[y][x], survey?.ownership[y][x] ?? ".", dead.has(y * world.width + x), scale);
+      drawPoint(pen, { x, y }, rows[y][x], analysis?.ownership[y][x] ?? ".", dead.has(y * world.width + x), scale);
     }
   }
   for (const { x, y } of count?.chains.flatMap((chain) => (chain.unsure ? chain.points : [])) ?? []) {

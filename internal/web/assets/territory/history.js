@@ -1,7 +1,7 @@
-/** @import { Game, Survey } from "./game.js" */
+/** @import { Game, Analysis } from "./game.js" */
 import { Latest } from "../common/api.js";
 import { Stored } from "../common/storage.js";
-import { survey } from "./game.js";
+import { analyse } from "./game.js";
 
 const MAX_UNDO = 200;
 const stored = new Stored("sessionStorage", "game");
@@ -12,12 +12,12 @@ const stored = new Stored("sessionStorage", "game");
  */
 export const storedGame = () => JSON.parse(stored.read() || "null") ?? undefined;
 
-/** The games that have been on show, for Undo. A change shows at once, and is taken back unless the server surveys it. */
+/** The games that have been on show, for Undo. A change shows at once, and is taken back unless the server analyses it. */
 export class History {
-  /** @type {Survey | undefined} Of the last game that the server surveyed, which is behind while a change is pending. */
-  survey;
+  /** @type {Analysis | undefined} Of the last game that the server analysed, which is behind while a change is pending. */
+  analysis;
   /** @type {Game[]} Up to that game. */
-  #surveyed = [];
+  #analysed = [];
   /** @type {Game[]} Up to the current game. Quick clicks build on this, and so add up. */
   #games = [];
   #requests = new Latest();
@@ -33,7 +33,7 @@ export class History {
   }
 
   get pending() {
-    return this.#games !== this.#surveyed;
+    return this.#games !== this.#analysed;
   }
 
   get canUndo() {
@@ -56,15 +56,15 @@ export class History {
     this.#games = games;
     this.#changed();
     try {
-      this.survey = await survey(game, signal);
-      this.#surveyed = games;
+      this.analysis = await analyse(game, signal);
+      this.#analysed = games;
       // A record that is too large to keep leaves its board and its terms.
       if (!stored.write(JSON.stringify(game))) {
         stored.write(JSON.stringify({ ...game, record: undefined, terms: { ...game.record?.terms, ...game.terms } }));
       }
-      return this.survey;
+      return this.analysis;
     } finally {
-      if (!signal.aborted) this.#games = this.#surveyed;
+      if (!signal.aborted) this.#games = this.#analysed;
       this.#changed();
     }
   }

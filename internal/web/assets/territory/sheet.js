@@ -1,21 +1,21 @@
-// Writes a survey beside its board.
+// The score sheet beside the board, with the form for the terms of the game.
 
-/** @import { Game, Survey } from "./game.js" */
-import { button, byId, element, write } from "../common/dom.js";
+/** @import { Analysis, Game, Terms } from "./game.js" */
+import { button, byId, element, field, write } from "../common/dom.js";
+import { readOptional } from "../common/numbers.js";
 import { counted, figure } from "../common/words.js";
 import { termsOf } from "./game.js";
-import { rulesName, showTerms } from "./terms.js";
 import { headline, warningsOf } from "./verdict.js";
 
 const DEAD_SOURCES = { request: "as you marked", markup: "as the record marks", estimate: "by estimate", none: "as these rules have it" };
 
 /**
  * @param {Game} game
- * @param {Survey} survey
+ * @param {Analysis} analysis
  */
-export function showSurvey(game, survey) {
-  const { count } = survey;
-  write("territory-result", headline(survey));
+export function showAnalysis(game, analysis) {
+  const { count } = analysis;
+  write("territory-result", headline(analysis));
   byId("territory-count", HTMLElement).hidden = !count;
   byId("territory-flood", HTMLElement).hidden = Boolean(count);
   if (!count) return;
@@ -32,7 +32,7 @@ export function showSurvey(game, survey) {
   byId("territory-open-key", HTMLElement).hidden = !count.open_points.length;
   byId("territory-seki-key", HTMLElement).hidden = !count.seki_points.length;
   byId("territory-false-key", HTMLElement).hidden = !count.false_eyes.length;
-  byId("territory-warnings", HTMLElement).replaceChildren(...warningsOf(game, survey).map((text) => element("li", text)));
+  byId("territory-warnings", HTMLElement).replaceChildren(...warningsOf(game, analysis).map((text) => element("li", text)));
 }
 
 /**
@@ -49,4 +49,54 @@ function showTally({ black, white }) {
   ];
   byId("territory-tally", HTMLElement).replaceChildren(...lines.map(([part, name]) =>
     element("tr", element("th", name), element("td", figure(black[part])), element("td", figure(white[part])))));
+}
+
+const form = byId("territory-terms", HTMLFormElement);
+const rules = byId("territory-rules", HTMLSelectElement);
+const [komi, handicap, byBlack, byWhite] = ["komi", "handicap", "by-black", "by-white"].map((name) => field(`territory-${name}`));
+
+/** @type {EventTarget | null} The field that is being typed in, which a reply must not overwrite. */
+let typing = null;
+
+/** @param {string} value */
+const rulesName = (value) => [...rules.options].find((option) => option.value === value)?.text ?? value;
+
+/** Takes what is being typed as entered. */
+export function finishTyping() {
+  if (typing instanceof HTMLElement) typing.blur();
+}
+
+/** @param {(readChange: () => Terms) => void} changed Its argument reads the term that changed, or throws a Refusal. */
+export function onTermsChange(changed) {
+  form.oninput = (event) => (typing = event.target);
+  form.addEventListener("focusout", () => (typing = null));
+  form.onchange = ({ target }) => {
+    typing = null;
+    changed(() => readTerm(target));
+  };
+}
+
+/**
+ * A field that is emptied gives undefined, which goes back to the record's value or the usual one.
+ * @param {EventTarget | null} control
+ * @returns {Terms}
+ */
+function readTerm(control) {
+  if (control === rules) return { rules: rules.value };
+  if (control === komi) return { komi: readOptional(komi) };
+  if (control === handicap) return { handicap: readOptional(handicap) };
+  const [black, white] = [byBlack, byWhite].map(readOptional);
+  const emptied = (control === byBlack ? black : white) === undefined;
+  return { captures: emptied ? undefined : { black: black ?? 0, white: white ?? 0 } };
+}
+
+/** @param {Terms} terms */
+function showTerms(terms) {
+  /** @type {[HTMLInputElement | HTMLSelectElement, string | number | undefined][]} */
+  const values = [
+    [rules, terms.rules], [komi, terms.komi], [handicap, terms.handicap], [byBlack, terms.captures?.black], [byWhite, terms.captures?.white],
+  ];
+  for (const [control, value] of values) {
+    if (control !== typing) control.value = String(value ?? "");
+  }
 }

@@ -1,6 +1,6 @@
 // The Territory tab.
 
-/** @import { Game, Survey, Terms } from "./game.js" */
+/** @import { Analysis, Game, Terms } from "./game.js" */
 import { Latest } from "../common/api.js";
 import { button, byId, choose, chosen, field, takesText } from "../common/dom.js";
 import { samePoint } from "../common/rect.js";
@@ -12,9 +12,8 @@ import { canBeScored, regionAt, termsOf, withStone } from "./game.js";
 import { drawGoban } from "./goban.js";
 import { History, storedGame } from "./history.js";
 import { read } from "./reading.js";
-import { showSurvey } from "./sheet.js";
+import { finishTyping, onTermsChange, showAnalysis } from "./sheet.js";
 import { listenForSources } from "./sources.js";
-import { finishTyping, onTermsChange } from "./terms.js";
 import { PLAYERS, headline, regionVerdict, warningsOf } from "./verdict.js";
 
 /** @type {Game} */
@@ -49,8 +48,8 @@ const status = new Status("territory-status");
 /** @type {Stage} */
 const stage = new Stage("territory-stage", {
   draw(pen, camera) {
-    const { game, survey } = history;
-    if (game) drawGoban(pen, camera, game.rows, survey && sameSize(game.rows, survey.ownership) ? survey : undefined, region);
+    const { game, analysis } = history;
+    if (game) drawGoban(pen, camera, game.rows, analysis && sameSize(game.rows, analysis.ownership) ? analysis : undefined, region);
   },
   home: () => stage.camera.world,
   pick,
@@ -63,14 +62,14 @@ export async function enter() {
     await history.push(storedGame() ?? SAMPLE);
   });
   // If a dropped file led here, what is said of that file matters more.
-  if (history.survey && status.empty) status.say(`${headline(history.survey)}. Click a point to see whose it is, or drop an SGF file anywhere.`);
+  if (history.analysis && status.empty) status.say(`${headline(history.analysis)}. Click a point to see whose it is, or drop an SGF file anywhere.`);
 }
 
 /** @type {(a: string[], b: string[]) => boolean} */
 const sameSize = (a, b) => a.length === b.length && a[0].length === b[0].length;
 
 function show() {
-  const { game, survey, pending } = history;
+  const { game, analysis, pending } = history;
   regions.cancel();
   region = [];
   stage.wait(pending || opening > 0);
@@ -81,9 +80,9 @@ function show() {
 
   choose("territory-mode", game.scored ? "score" : "flood");
   field("territory-score").disabled = !canBeScored(game);
-  if (survey && !pending) showSurvey(game, survey);
+  if (analysis && !pending) showAnalysis(game, analysis);
   const [width, height] = [game.rows[0].length, game.rows.length];
-  if (width !== stage.camera.world.width || height !== stage.camera.world.height || !survey) {
+  if (width !== stage.camera.world.width || height !== stage.camera.world.height || !analysis) {
     stage.camera.world = { x: 0, y: 0, width, height };
     stage.frame();
   }
@@ -97,7 +96,7 @@ const change = (next, done) => move(() => history.push(next(history.game ?? SAMP
 
 /**
  * Takes a step in the history, and says how the game then stands. If that fails, the game is as it was, and the message says so.
- * @param {() => Promise<Survey>} step
+ * @param {() => Promise<Analysis>} step
  * @param {string} [done] Goes before the result.
  */
 function move(step, done = "") {
@@ -123,14 +122,14 @@ async function open(source, name) {
   opening++;
   show();
   try {
-    const count = history.survey?.count;
+    const count = history.analysis?.count;
     const inForm = { ...(count && termsOf(count)), ...history.game?.terms };
     const { game, asked } = await read(source, inForm, readings.next());
-    const survey = await history.push(game);
-    const caution = warningsOf(game, survey).length > 0 ? " See the warnings under the score." : "";
+    const analysis = await history.push(game);
+    const caution = warningsOf(game, analysis).length > 0 ? " See the warnings under the score." : "";
     choose("territory-tool", "inspect");
     stage.frame();
-    if (!asked) status.say(`Opened ${name}. ${headline(survey)}.${caution}`);
+    if (!asked) status.say(`Opened ${name}. ${headline(analysis)}.${caution}`);
     else if (asked === "off the board") status.say("The point that the text asks about is off the board.", { refused: true });
     else showRegion(asked, "at the point that the text asks about");
   } finally {
@@ -141,16 +140,16 @@ async function open(source, name) {
 
 /** @param {Point} at */
 function pick(at) {
-  const { game, survey } = history;
+  const { game, analysis } = history;
   if (!game || opening > 0) return;
   const tool = chosen("territory-tool") ?? "inspect";
-  const dead = game.dead ?? survey?.count?.dead ?? [];
+  const dead = game.dead ?? analysis?.count?.dead ?? [];
   if (tool !== "inspect") return change((current) => withStone(current, at, tool, dead));
-  const chain = game.scored ? survey?.count?.chains.find(({ points }) => points.some((point) => samePoint(point, at))) : undefined;
+  const chain = game.scored ? analysis?.count?.chains.find(({ points }) => points.some((point) => samePoint(point, at))) : undefined;
   if (chain) return toggle(chain, dead);
   if (history.pending) return;
   status.attempt(`Looking at ${place(at)}`, async () => {
-    showRegion(await regionAt(game.rows, survey?.count?.dead, at, regions.next()), `around ${place(at)}`);
+    showRegion(await regionAt(game.rows, analysis?.count?.dead, at, regions.next()), `around ${place(at)}`);
   });
 }
 
@@ -161,7 +160,7 @@ function pick(at) {
 function showRegion(found, where) {
   region = found.points;
   stage.redraw();
-  status.say(region.length === 0 ? "That point holds a stone, so it is nobody's territory." : regionVerdict(found, where, history.survey?.count));
+  status.say(region.length === 0 ? "That point holds a stone, so it is nobody's territory." : regionVerdict(found, where, history.analysis?.count));
 }
 
 /**

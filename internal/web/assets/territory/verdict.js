@@ -1,6 +1,6 @@
-// Puts a survey into words.
+// Puts an analysis into words.
 
-/** @import { Game, Survey } from "./game.js" */
+/** @import { Game, Analysis } from "./game.js" */
 import { samePoint } from "../common/rect.js";
 import { counted, figure } from "../common/words.js";
 
@@ -14,7 +14,7 @@ const WINNERS = [
 /** @type {[RegExp, string][]} And how the game ended. */
 const ENDINGS = [[/\+\s*r|resign|中押|中盘|中盤|불계/i, "by resignation"], [/\+\s*t|time/i, "on time"], [/\+\s*f|forfeit/i, "by forfeit"]];
 
-/** @param {Survey} survey */
+/** @param {Analysis} analysis */
 export function headline({ count, ownership }) {
   if (!count) {
     const [black, white, none] = ["b", "w", "n"].map((owner) => ownership.join("").split(owner).length - 1);
@@ -77,7 +77,7 @@ const ADVICE = {
 
 /**
  * @param {Game} game
- * @param {Survey} survey
+ * @param {Analysis} analysis
  */
 export function warningsOf({ record }, { count }) {
   const warnings = (count?.warnings ?? []).map(({ code, detail }) => {

@@ -1,7 +1,7 @@
 // The Tiling tab.
 
 /** @import { Patch } from "./patch.js" */
-import { go, settle } from "../common/address.js";
+import { go, replacePlace } from "../common/address.js";
 import { Latest } from "../common/api.js";
 import { button, onPress, onSubmit, write } from "../common/dom.js";
 import { clip, covers } from "../common/rect.js";
@@ -10,11 +10,10 @@ import { Status } from "../common/status.js";
 import { counted, extent, sentence } from "../common/words.js";
 import { Stage } from "../stage/stage.js";
 import { fillForm, fromAddress, readForm, titleOf, toAddress, whole } from "./board.js";
-import { drawFloor } from "./floor.js";
-import { rankOf } from "./order.js";
+import { drawTiling } from "./draw.js";
 import { bare, blockFor, fetchPatch, suffices, tilesInView } from "./patch.js";
 import { savePicture } from "./save.js";
-import { Steps } from "./steps.js";
+import { Steps, rankOf } from "./steps.js";
 
 /** @type {Board} The board that the address names. */
 let board = { width: 16, height: 16, defect: { x: 5, y: 3 } };
@@ -30,7 +29,7 @@ const status = new Status("tiling-status");
 const steps = new Steps(() => stage.redraw());
 /** @type {Stage} */
 const stage = new Stage("tiling-stage", {
-  draw: (pen, camera) => drawFloor(pen, camera, patch, steps.tiles, steps.laid),
+  draw: (pen, camera) => drawTiling(pen, camera, patch, steps.tiles, steps.laid),
   home: () => whole(board),
   pick: (defect) => go("tiling", toAddress({ ...board, defect })),
   moved() {
@@ -46,7 +45,7 @@ export function enter(place) {
   const next = asked ?? board;
   const changed = toAddress(next) !== toAddress(board);
   board = next;
-  settle("tiling", toAddress(board));
+  replacePlace("tiling", toAddress(board));
   fillForm(board);
   const remark = asked ? "" : "The address names no board, so this is ";
   if (changed || state === "untiled" || !asked) status.attempt(`Tiling ${titleOf(board)}`, () => tile(remark));
@@ -134,8 +133,8 @@ async function followView() {
     await load();
   } catch (error) {
     if (!isAbort(error)) state = "tiled";
-    const holds = () => !suffices(patch, stage.camera);
-    return status.fail(error, followView, holds);
+    const stillTrue = () => !suffices(patch, stage.camera);
+    return status.fail(error, followView, stillTrue);
   }
   summarise();
   followView();

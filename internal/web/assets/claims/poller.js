@@ -1,26 +1,25 @@
-/** @import { Holding } from "./claim.js" */
 import { ask, backoff, ignoring, pause } from "../common/api.js";
 import { Refusal, isAbort } from "../common/refusal.js";
-import { holding } from "./claim.js";
-import { Sight } from "./sight.js";
+import { fromApi } from "./claim.js";
+import { LayerLoader } from "./layers.js";
 
 const TICK_MS = 100;
 /** The feed tells neither of new rules nor of land out of view, so the figures are asked for this often. */
 const POLL_MS = 2000;
 
 /**
- * @typedef {object} Watcher
+ * @typedef {object} Listener
  * @property {() => void} changed The land in view or the figures did.
  * @property {(asteroid: Asteroid, signal: AbortSignal) => Promise<void>} refreshed The figures are new. A Refusal counts as a lost link.
  */
 
 /** Keeps up with one asteroid, through lost connections, until it is stopped. */
-export class Watch {
+export class Poller {
   /** @type {Asteroid | undefined} */
   asteroid;
-  /** @type {Holding | undefined} */
+  /** @type {Claim | undefined} */
   last;
-  /** @type {Holding | undefined} */
+  /** @type {Claim | undefined} */
   longest;
   /** By how much the number of claims has been growing, a second. */
   rate = 0;
@@ -30,16 +29,16 @@ export class Watch {
   #askedAt = -Infinity;
   /** @type {{claims: number, at: number} | undefined} The count that the rate is measured from. */
   #sample;
-  #watcher;
+  #listener;
 
   /**
    * @param {string} name
-   * @param {Watcher} watcher
+   * @param {Listener} listener
    */
-  constructor(name, watcher) {
+  constructor(name, listener) {
     this.name = name;
-    this.#watcher = watcher;
-    this.sight = new Sight(() => this.asteroid ?? { name, claim_count: 0, allow_overlaps: false }, (events) => this.#hear(events));
+    this.#listener = listener;
+    this.loader = new LayerLoader(() => this.asteroid ?? { name, claim_count: 0, allow_overlaps: false }, (events) => this.#applyEvents(events));
     this.#poll(this.#stop.signal).catch((error) => {
       if (!isAbort(error)) throw error;
     });
@@ -48,30 +47,30 @@ export class Watch {
   /** @returns {"connecting" | "live" | "reconnecting" | "missing"} */
   get link() {
     if (this.#failure?.code === "unknown_asteroid") return "missing";
-    if (this.#failure || this.sight.state === "failing") return "reconnecting";
-    return this.sight.state === "following" ? "live" : "connecting";
+    if (this.#failure || this.loader.state === "failing") return "reconnecting";
+    return this.loader.state === "following" ? "live" : "connecting";
   }
 
   /** Has the figures asked for at the next tick. */
-  hurry() {
+  refreshSoon() {
     this.#askedAt = -Infinity;
   }
 
   stop() {
     this.#stop.abort();
-    this.sight.stop();
+    this.loader.stop();
   }
 
   /**
    * Keeps last and longest up with the land in view between two polls.
    * @param {ClaimEvent[]} events
    */
-  #hear(events) {
+  #applyEvents(events) {
     for (const { type, claim } of events) {
-      if (type === "staked" && claim.id > (this.last?.id ?? 0)) this.last = holding(claim);
-      if (type === "released" && [this.last?.id, this.longest?.id].includes(claim.id)) this.hurry();
+      if (type === "staked" && claim.id > (this.last?.id ?? 0)) this.last = fromApi(claim);
+      if (type === "released" && [this.last?.id, this.longest?.id].includes(claim.id)) this.refreshSoon();
     }
-    this.#watcher.changed();
+    this.#listener.changed();
   }
 
   /** @param {number} claims */
@@ -95,8 +94,8 @@ export class Watch {
         if (!(error instanceof Refusal)) throw error;
         failures++;
         this.#failure = error;
-        this.hurry();
-        this.#watcher.changed();
+        this.refreshSoon();
+        this.#listener.changed();
       }
       await pause(failures > 0 ? backoff(failures) : TICK_MS, signal);
     }
@@ -110,9 +109,9 @@ export class Watch {
     this.#measureRate(asteroid.claim_count);
     [this.last, this.longest] = asteroid.claim_count > 0 ? await Promise.all([this.#pick("last", signal), this.#pick("longest", signal)]) : [];
     this.asteroid = asteroid;
-    await this.#watcher.refreshed(asteroid, signal);
+    await this.#listener.refreshed(asteroid, signal);
     this.#failure = undefined;
-    this.#watcher.changed();
+    this.#listener.changed();
   }
 
   /**
@@ -120,8 +119,8 @@ export class Watch {
    * @param {AbortSignal} signal
    */
   async #pick(which, signal) {
-    /** @type {Claim | undefined} */
+    /** @type {ApiClaim | undefined} */
     const claim = await ask("GET", `claims/${which}`, { query: { asteroid: this.name }, signal }).catch(ignoring("not_found"));
-    return claim && holding(claim);
+    return claim && fromApi(claim);
   }
 }

@@ -4,7 +4,7 @@
 /** @import { Patch } from "./patch.js" */
 import { PALETTE, circle, cross, grid, outline, stroke, theme } from "../stage/paint.js";
 import { isRecursive, whole } from "./board.js";
-import { quadrantAround } from "./order.js";
+import { quadrantAround } from "./steps.js";
 
 const GROUT = "#22252b";
 
@@ -15,7 +15,7 @@ const GROUT = "#22252b";
  * @param {Tile[]} tiles Those of the patch that are in view.
  * @param {number} laid How many of them to show.
  */
-export function drawFloor(pen, camera, { board, block, window, picture }, tiles, laid) {
+export function drawTiling(pen, camera, { board, block, window, picture }, tiles, laid) {
   pen.fillStyle = theme().land;
   pen.fillRect(...camera.project(whole(board)));
   if (camera.scale * block >= 5) grid(pen, camera, camera.visible(), block);
