@@ -31,8 +31,10 @@ func TestNoClaimIsReleasedByAccident(t *testing.T) {
 	}
 	p.drag(land.at(28, 18), land.at(31, 21))
 	p.awaitText("#claims-card", "is in the way")
+	p.await(`document.querySelector("#claims-release").disabled`) // The user has not selected it.
 	stayPut()
 
+	p.clickAt(land.at(33, 23))
 	p.doubleClick("#claims-release")
 	p.awaitText("#release-dialog", "Release the claim of bo?")
 	p.click("#release-dialog .cancel")

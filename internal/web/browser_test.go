@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
@@ -60,10 +61,19 @@ const manualTimeouts = `
 		return send(url, options);
 	};`
 
+// manualEventTimes lets a test, and not the machine's load, decide what is a double tap.
+const manualEventTimes = `
+	window.eventTime = 0;
+	for (const type of ["pointerdown", "pointerup"]) {
+		addEventListener(type, event => Object.defineProperty(event, "timeStamp", {value: eventTime}), true);
+	}`
+
 // A page is a tab with a profile of its own. Anything in its console fails the test, unless it is tolerated.
 type page struct {
 	t   *testing.T
 	ctx context.Context
+
+	pointer input.DispatchMouseEventPointerType
 
 	mu        sync.Mutex
 	console   []string
@@ -82,8 +92,14 @@ func browse(t *testing.T, url string) *page {
 func browseByPhone(t *testing.T, url string) *page {
 	t.Helper()
 	p := newPage(t)
-	p.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateMobile, chromedp.EmulateTouch), chromedp.Navigate(url))
+	p.emulatePhone(360, 740)
+	p.do(chromedp.Navigate(url))
 	return p
+}
+
+func (p *page) emulatePhone(width, height int64) {
+	p.t.Helper()
+	p.do(chromedp.EmulateViewport(width, height, chromedp.EmulateMobile, chromedp.EmulateTouch))
 }
 
 func newPage(t *testing.T) *page {
@@ -96,7 +112,7 @@ func newPage(t *testing.T) *page {
 	ctx, closeTab := chromedp.NewContext(shared, chromedp.WithNewBrowserContext())
 	t.Cleanup(closeTab)
 
-	p := &page{t: t, ctx: ctx}
+	p := &page{t: t, ctx: ctx, pointer: "mouse"}
 	messages := chromedp.Console(ctx)
 	go func() {
 		for message, err := range messages {
@@ -109,7 +125,7 @@ func newPage(t *testing.T) *page {
 		}
 	}()
 	t.Cleanup(p.checkConsole)
-	call(p, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: manualTimeouts})
+	call(p, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: manualTimeouts + manualEventTimes})
 	call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	call(p, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
 	still := []*emulation.MediaFeature{{Name: "prefers-reduced-motion", Value: "reduce"}} // A spinner is costly to paint.

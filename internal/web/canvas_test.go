@@ -20,7 +20,7 @@ func (p *page) board(tab string, width, height float64) board {
 	return board{p, "#" + tab + "-view canvas", width, height}
 }
 
-// at returns the middle of a square. The margins are those of camera.js.
+// at returns the middle of a square. The margins are those of stage.js.
 func (b board) at(x, y float64) pixel {
 	b.page.t.Helper()
 	b.page.await(`document.querySelector(%q).checkVisibility()`, b.canvas)

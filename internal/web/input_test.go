@@ -3,6 +3,7 @@ package web_test
 import (
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -30,7 +31,26 @@ func (p *page) click(selector string) {
 
 func (p *page) clickAt(at pixel) {
 	p.t.Helper()
-	p.do(chromedp.MouseClickXY(at.X, at.Y))
+	p.stroke(deliberate, 1, at)
+}
+
+// deliberate is a pause after which a press is no part of a double tap.
+const deliberate = time.Second
+
+// stroke presses at the first pixel, some time after the last stroke, moves through the rest, and lets go.
+func (p *page) stroke(after time.Duration, clicks int64, path ...pixel) {
+	p.t.Helper()
+	p.run("eventTime += %d", after.Milliseconds())
+	send := func(step input.DispatchMouseEventType, at pixel) {
+		call(p, input.DispatchMouseEvent, input.DispatchMouseEventParams{
+			Type: step, X: at.X, Y: at.Y, Button: "left", ClickCount: clicks, PointerType: p.pointer,
+		})
+	}
+	send("mousePressed", path[0])
+	for _, at := range path[1:] {
+		send("mouseMoved", at)
+	}
+	send("mouseReleased", path[len(path)-1])
 }
 
 func (p *page) hover(at pixel) {
@@ -41,7 +61,8 @@ func (p *page) hover(at pixel) {
 func (p *page) doubleClick(selector string) {
 	p.t.Helper()
 	at := p.locate(selector)
-	p.do(chromedp.MouseClickXY(at.X, at.Y), chromedp.MouseClickXY(at.X, at.Y, chromedp.ClickCount(2)))
+	p.clickAt(at)
+	p.stroke(120*time.Millisecond, 2, at)
 }
 
 // offer is the selector of the first button that a tab's status offers, once that has a label.
@@ -54,13 +75,14 @@ func (p *page) offer(tab, label string) string {
 
 func (p *page) drag(from, to pixel) {
 	p.t.Helper()
-	p.do(chromedp.DragAndDropXY(from.X, from.Y, to.X, to.Y, 3))
+	p.stroke(deliberate, 1, from, pixel{(from.X + to.X) / 2, (from.Y + to.Y) / 2}, to)
 }
 
 // touch puts a finger on the first pixel, slides it through the rest, and lifts it.
 // It is for a canvas. On a button, a slow machine would turn it into a long press, which is no click.
 func (p *page) touch(path ...pixel) {
 	p.t.Helper()
+	p.run("eventTime += %d", deliberate.Milliseconds())
 	step := input.DispatchTouchEventType("touchStart")
 	for _, at := range path {
 		call(p, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: step, TouchPoints: []*input.TouchPoint{{X: at.X, Y: at.Y}}})

@@ -43,7 +43,7 @@ func TestAHoldIsConfirmedResizedAndTransferred(t *testing.T) {
 		t.Errorf("the claim is still a hold: %+v", hold)
 	}
 
-	p.expectRefusal("/resize", http.StatusConflict)
+	p.expectRefusal("/claims/transaction", http.StatusConflict)
 	p.click("#claims-resize")
 	p.fill("#resize-width", "12", kb.Enter)
 	p.awaitText("#claims-status.refused", "held by cy, is in the way")
@@ -101,6 +101,7 @@ func TestClaimsAreFoundListedAndDownloaded(t *testing.T) {
 	p.awaitExactly("#find-status", "The longest 10 claims on default.")
 	p.awaitText("#find-list li:first-child", "40 × 1 at (0, 31)")
 	p.awaitText("#find-list li:nth-child(2)", "1 × 11 at (10, 0)")
+	p.await(`!document.querySelector("#find-csv").href`) // It would hold every claim.
 	p.click("#find-dialog .cancel")
 
 	p.click("#find-open")

@@ -112,6 +112,9 @@ func TestTheCardIsTrueAfterATripToAnotherTab(t *testing.T) {
 	plot.Owner = "cy"
 	next := server.Stake(t, plot)
 	p.click("#claims-tab")
+	p.awaitExactly("#claims-status", fmt.Sprintf("Claim %d is no longer held.", old.ID))
+	p.awaitExactly("#claims-card-title", "No claim is selected")
+	p.clickAt(land.at(5, 5))
 	p.awaitExactly("#claims-card-owner", "cy")
 
 	server.Do(t, http.MethodDelete, next.Path(), "", http.StatusNoContent)

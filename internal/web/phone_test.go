@@ -103,3 +103,17 @@ func TestAPhoneHasTheAnswerInView(t *testing.T) {
 	p.awaitText("#claims-status.refused", "the longest allowed")
 	p.wantInView("#claims-status")
 }
+
+func TestAPhoneHeldSidewaysGivesThePictureItsHeight(t *testing.T) {
+	t.Parallel()
+	p := browseByPhone(t, startField(t, "").URL)
+	p.emulatePhone(844, 390)
+	for _, tab := range []string{"claims", "territory", "tiling"} {
+		p.click("#" + tab + "-tab")
+		p.locate("#" + tab + "-view aside > :last-child")
+		p.await(`document.querySelector("#%s-view canvas").clientHeight > 320`, tab)
+		for _, part := range []string{"canvas", ".zoom > :first-child", ".zoom > :last-child", ".answer > div"} {
+			p.wantInView("#" + tab + "-view " + part)
+		}
+	}
+}

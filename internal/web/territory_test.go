@@ -101,7 +101,7 @@ func TestPastedBoardsShowWhatTheAPISays(t *testing.T) {
 	t.Parallel()
 	server := servertest.Start(t)
 	p := browseTerritory(t, server.URL)
-	p.tolerate("/territory/score?dead= Failed to load resource") // It takes neither a point nor a large board.
+	p.tolerate("/territory/score Failed to load resource") // It takes neither a point nor a large board.
 
 	for _, body := range append(manualExamples(t),
 		"..B..\n.B.B.\nB.W.B\n.W.W.\n..W..",
@@ -146,7 +146,7 @@ func TestTheScoreShowsWhatDoesNotCountAndWhy(t *testing.T) {
 	}{
 		{".X.O.OX..\nXXXOOOX..\nOOOXXXX..\n..OOOOX..\n.....OX..", "In seki", "#0072b2", "but none counts: its group is in seki", 0, 0},
 		{"...X.XO..\n...XXOO..\n...XOO...", "False eye", "#7b2d8e", "but none counts: a false eye must be filled", 4, 0},
-		{".....O...\n" + strings.Repeat("....XO...\n", 8), "Open border", "#c81e1e", "as its border is open", 4, 0},
+		{".....O...\n" + strings.Repeat("....XO...\n", 5) + "XXXXXO...\n.X.XXO...\nXXXXXO...", "Open border", "#c81e1e", "as its border is open", 4, 0},
 	} {
 		p.paste(c.board)
 		rows := strings.Fields(c.board)
@@ -235,5 +235,5 @@ func TestARecordsTermsAndResultAreTakenAsMeant(t *testing.T) {
 	p.fill("#territory-komi", "8.5")
 	p.dropFile("odd.sgf", "(;KM[plenty]"+stones)
 	p.awaitText("#territory-warnings", "The record's komi cannot be read")
-	p.awaitExactly("#territory-result", "White wins by 1.5")
+	p.awaitExactly("#territory-result", "Black wins by 0.5") // The usual komi, and not that of the game before.
 }

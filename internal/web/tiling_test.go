@@ -25,6 +25,8 @@ func TestTilingFollowsTheDefectStepByStep(t *testing.T) {
 	p.awaitText("#tiling-status", "less (12, 13): 85 tiles")
 	floor.awaitPaint(0, 0, skyBlue)
 
+	p.await(`document.querySelector("#tiling-forward").disabled`)
+	p.click("#tiling-clear")
 	p.click("#tiling-forward")
 	p.awaitExactly("#tiling-laid", "1 of 85")
 	floor.awaitPaint(0, 0, bare)
@@ -94,14 +96,17 @@ func TestTheAddressTheFormAndTheTilingAgree(t *testing.T) {
 	agree(16, 5, 3)
 
 	p.run(`location.hash = "tiling/8x8/9,9"`)
-	p.awaitText("#tiling-status", "The address names no board")
-	agree(16, 5, 3)
+	p.awaitText("#tiling-status", "The address names no board, so this is 16 × 16 less (5, 3)")
+	p.awaitAddress("#tiling/8x8/9,9")
+	p.run(`location.hash = "tiling/8X8/2%%2C5/"`)
+	agree(8, 2, 5)
 }
 
 func TestWhatIsSavedIsWhatIsOnScreen(t *testing.T) {
 	t.Parallel()
 	p := browse(t, servertest.Start(t).URL)
 	p.awaitText("#tiling-status", "85 tiles")
+	p.click("#tiling-clear")
 	p.press("#tiling-forward", strings.Repeat(kb.Enter, 5))
 	p.awaitExactly("#tiling-laid", "5 of 85")
 
@@ -147,6 +152,7 @@ func TestSteppingKeepsItsPlaceAndStaysInView(t *testing.T) {
 	t.Parallel()
 	p := browse(t, servertest.Start(t).URL+"/#tiling/1024x1024/1000,1000")
 	p.awaitExactly("#tiling-laid", "341 of 341")
+	p.click("#tiling-clear")
 	p.press("#tiling-forward", strings.Repeat(kb.Enter, 5))
 	p.awaitExactly("#tiling-laid", "5 of 341")
 	p.press("#tiling-view canvas", "+")
@@ -160,10 +166,75 @@ func TestSteppingKeepsItsPlaceAndStaysInView(t *testing.T) {
 	p.awaitExactly("#tiling-laid", "5,461 of 5,461")
 	p.click("#tiling-find")
 	const picture = `document.querySelector("#tiling-view canvas").toDataURL()`
-	p.click("#tiling-forward")
+	p.click("#tiling-clear")
 	for range 3 {
 		p.run("new Promise(requestAnimationFrame).then(() => { window.before = %s })", picture)
 		p.click("#tiling-forward")
 		p.await("before !== %s", picture)
 	}
+}
+
+func TestTheAddressHoldsTheStepAndTheView(t *testing.T) {
+	t.Parallel()
+	p := browse(t, servertest.Start(t).URL+"/#tiling/16x16/5,3?step=29")
+	p.awaitExactly("#tiling-laid", "29 of 85")
+	p.doubleClick("#tiling-forward")
+	p.click("#tiling-back")
+	p.awaitAddress("#tiling/16x16/5,3?step=30")
+
+	// This corner is laid already, so there is no next tile to lay in it.
+	p.run(`location.hash += "&view=0,0,3,3"`)
+	p.await(`document.querySelector("#tiling-forward").disabled`)
+	p.press("#tiling-view canvas", "0")
+	p.awaitExactly("#tiling-laid", "30 of 85")
+
+	p.press("#tiling-view canvas", "++")
+	p.await(`location.hash.match(/step=30&view=[4-6],[4-6],/)`)
+	zoomed := evaluate[string](p, "location.hash")
+	p.reload()
+	p.await(`document.querySelector("#tiling-laid").textContent.match(/^\d+ of [1-3]\d$/)`)
+	p.awaitAddress(zoomed)
+
+	p.run(`location.hash = "tiling/16x16/15,15?step=3"`)
+	p.awaitExactly("#tiling-laid", "3 of 85")
+	p.board("tiling", 16, 16).awaitPaint(15.35, 15, "#000000")
+	p.click("#tiling-form button")
+	p.awaitExactly("#tiling-laid", "85 of 85")
+	p.awaitAddress("#tiling/16x16/15,15")
+
+	p.run(`location.hash = "tiling/9x5?step=7"`)
+	p.awaitExactly("#tiling-laid", "7 of 15")
+}
+
+func TestASavedPictureIsWhole(t *testing.T) {
+	t.Parallel()
+	relay := startRelay(t, servertest.Start(t))
+	p := browse(t, relay.URL+"/#tiling/4x4/1,1")
+	p.awaitText("#tiling-status", "5 tiles")
+	picture, err := png.Decode(bytes.NewReader(p.download("#tiling-png", "tiling-4x4.png")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// border measures the grout from a pixel on the edge inwards.
+	border := func(x, y, dx, dy int) (width int) {
+		for picture.At(x+width*dx, y+width*dy) == picture.At(x, y) {
+			width++
+		}
+		return width
+	}
+	size := picture.Bounds().Size()
+	top, left, bottom, right := border(50, 0, 0, 1), border(0, 50, 1, 0), border(50, size.Y-1, 0, -1), border(size.X-1, 50, -1, 0)
+	if top < 2 || left != top || bottom != top || right != top {
+		t.Errorf("the borders are %d, %d, %d and %d pixels wide", top, left, bottom, right)
+	}
+
+	p.run(`location.hash = "tiling/4096x4096/0,0?view=0,0,30,30"`)
+	p.locate("#tiling-png")
+	p.awaitText("#tiling-status:not(.busy)", "4,096")
+	relay.freeze("^POST")
+	p.press("#tiling-view canvas", "0")
+	relay.awaitCaught()
+	p.timeOut(http.MethodPost)
+	p.awaitText("#tiling-status.refused", timedOut)
+	p.await(`document.querySelector("#tiling-png").disabled && document.querySelector("#tiling-svg").disabled`)
 }

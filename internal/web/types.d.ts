@@ -15,8 +15,10 @@ interface Territories { black: Point[]; white: Point[]; none: Point[] }
 interface TerritoryAnswer { width: number; height: number; territory?: Region; territories?: Territories }
 interface Chain { color: Color; points: Point[]; dead: boolean; unsure: boolean }
 interface Tally { territory: number; stones: number; prisoners: number; compensation: number; total: number }
+interface Warning { code: string; detail: string }
 interface Count {
   result: string;
+  result_after_fills: string;
   winner: Color;
   margin: number;
   rules: string;
@@ -34,14 +36,16 @@ interface Count {
   open_points: Point[];
   seki_points: Point[];
   false_eyes: Point[];
-  warnings: { code: string; detail: string }[];
+  forced_fills: Point[];
+  warnings: Warning[];
 }
 
-interface ApiClaim { id: number; asteroid: string; owner?: string; plot: Point[]; staked_at: string; expires_at?: string }
-/** A claim as the page has it, with its plot as a rectangle. */
-type Claim = Rect & Omit<ApiClaim, "plot">;
+interface ApiClaim { id: number; asteroid: string; owner?: string; ref?: string; plot: Point[]; staked_at: string; expires_at?: string; replaces?: number }
+/** A claim as the page has it, with its plot as a rectangle, and with the position of the list that it came from. */
+type Claim = Rect & Omit<ApiClaim, "plot"> & { asOf?: number };
 interface ClaimPage { claims: ApiClaim[]; position: number; next_cursor?: string }
-interface ClaimEvent { type: string; claim: ApiClaim }
+interface ClaimEvent { type: string; reason?: string; claim: ApiClaim }
+interface HistoryPage { events: ClaimEvent[]; next_cursor?: string }
 interface Rules {
   bounds?: Rect;
   opens_at?: string;
@@ -50,6 +54,7 @@ interface Rules {
   max_claims_per_owner?: number;
   hold_seconds?: number;
   allow_overlaps: boolean;
+  admin_only?: boolean;
 }
 interface Asteroid extends Rules { name: string; claim_count: number; claimed_area?: number; extent?: Rect }
 interface AsteroidPage { asteroids: Asteroid[]; next_cursor?: string }

@@ -125,9 +125,9 @@ func TestAChangeWhoseReplyIsLostFindsOutTheTruth(t *testing.T) {
 	p.awaitExactly("#claims-status", "Staked 3 × 3 at (1, 1) for ada.")
 	wantClaims(t, server, "ada 3x3 at 1,1")
 
-	p.expectRefusal("/claims/2", http.StatusNotFound)
+	p.expectRefusal("/claims/transaction", http.StatusNotFound)
 	p.click("#claims-release")
-	loseReply(http.MethodDelete, func() { p.click("#release-dialog .danger") })
+	loseReply(http.MethodPost, func() { p.click("#release-dialog .danger") })
 	p.awaitExactly("#claims-status", "Claim 2 is no longer held.")
 
 	relay.freeze("^(GET|POST)")

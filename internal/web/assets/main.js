@@ -1,9 +1,11 @@
 // Shows the tab that the address names.
 
-import * as claims from "./claims/tab.js";
 import { followAddress } from "./common/address.js";
 import { byId } from "./common/dom.js";
 import { stepByArrowKeys } from "./common/numbers.js";
+import { ignoreSecondTaps } from "./common/taps.js";
+
+import * as claims from "./claims/tab.js";
 import * as territory from "./territory/tab.js";
 import * as tiling from "./tiling/tab.js";
 
@@ -25,11 +27,12 @@ function route(asked, place) {
     if (name !== shown) tab.leave?.();
   }
   document.title = `${byId(`${shown}-view`, HTMLElement).ariaLabel} · gridstake`;
-  tabs[shown].enter(known ? place : "");
+  tabs[shown].enter(known ? place : asked);
 }
 
 for (const dialog of dialogs) dialog.querySelector(".cancel")?.addEventListener("click", () => dialog.close());
 for (const input of document.querySelectorAll("input")) {
   if (input.classList.contains("number")) stepByArrowKeys(input);
 }
+ignoreSecondTaps();
 followAddress(route);

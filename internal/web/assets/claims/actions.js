@@ -1,46 +1,75 @@
 // What the card's buttons do to a claim. Each acts on the claim that was shown when it was pressed.
 
 /** @import { Picked } from "./state.js" */
-import { ignoring } from "../common/api.js";
+import { ask } from "../common/api.js";
 import { button, dialog, field, submitted, write } from "../common/dom.js";
 import { PlotFields } from "../common/numbers.js";
 import { Refusal } from "../common/refusal.js";
 import { Status } from "../common/status.js";
 import { named, plotAt } from "../common/words.js";
-import { attemptChange, sendChange } from "./changes.js";
-import { corners, described, fromApi } from "./claim.js";
-import { current, selection, status } from "./state.js";
+import { attemptChange, untilAnswered } from "./changes.js";
+import { corners, described, fateOf, fromApi } from "./claim.js";
+import { selection, status } from "./state.js";
 
 const resizeFields = new PlotFields("resize");
 const resizeStatus = new Status("resize-status");
 
+/** How the status line speaks of each change: while it is under way, and as a noun. */
+const WORDS = {
+  release: ["Releasing", "release"],
+  confirm: ["Confirming", "confirmation"],
+  transfer: ["Transferring", "transfer"],
+  resize: ["Resizing", "resizing"],
+};
+
 /**
- * @param {Claim} before
- * @param {Picked} picked
+ * Changes a claim, unless it is no longer as the user saw it.
+ * @param {keyof typeof WORDS} kind
+ * @param {Claim} old
+ * @param {{owner?: string, plot?: Rect, override?: boolean}} to
+ * @param {(id: number | undefined) => string} done Words the success, given the claim's id afterwards.
  */
-function showAfter(before, picked) {
-  if (before.asteroid === current.name) selection.set(picked);
+function change(kind, old, to, done) {
+  const { id, asteroid, owner, ref } = old;
+  const seen = { owner, ref, plot: corners(old), hold: old.expires_at !== undefined };
+  const body = { changes: [{ [kind]: { ...to, id, if: seen, plot: to.plot && corners(to.plot) } }] };
+  const mayOverride = (kind === "resize" || kind === "transfer") && !to.override;
+  const override = mayOverride ? () => change(kind, old, { ...to, override: true }, done) : undefined;
+  const [doing, noun] = WORDS[kind];
+  /** @param {Picked} picked */
+  const showIfSelected = (picked) => {
+    if (selection.picked.claim?.id === id) selection.set(picked);
+  };
+
+  attemptChange(`${doing} claim ${id}`, { asteroid, owner, ...to, override }, async () => {
+    try {
+      /** @type {{results: {claim?: ApiClaim}[]}} */
+      const { results: [{ claim }] } =
+        await untilAnswered(`the ${noun} of claim ${id}`, (options) => ask("POST", "claims/transaction", { ...options, body }));
+      showIfSelected({ claim: claim && fromApi(claim) });
+      status.say(done(claim?.id));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const { conflict } = error.problem;
+      if (error.code === "plot_taken" && conflict) showIfSelected({ claim: old, plot: to.plot, blocker: fromApi(conflict) });
+      if (error.code !== "not_found" && error.code !== "mismatch") throw error;
+      const { claim, news } = await fateOf(old);
+      showIfSelected({ claim });
+      status.say(claim ? `${news} The ${noun} was not made.` : news, { refused: claim !== undefined || kind !== "release" });
+    }
+  });
 }
 
 /** @param {Claim} claim */
 async function release(claim) {
   write("release-title", `Release the claim of ${named(claim.owner)}?`);
   write("release-claim", described(claim));
-  if (!(await submitted("release-dialog"))) return;
-  attemptChange(`Releasing claim ${claim.id}`, { asteroid: claim.asteroid }, async () => {
-    const released = await sendChange(`the release of claim ${claim.id}`, "DELETE", `claims/${claim.id}`).catch(ignoring("not_found"));
-    showAfter(claim, {});
-    status.say(released ? `Released claim ${claim.id}.` : `Claim ${claim.id} is no longer held.`);
-  });
+  if (await submitted("release-dialog")) change("release", claim, {}, () => `Released claim ${claim.id}.`);
 }
 
 /** @param {Claim} hold */
 function confirm(hold) {
-  attemptChange(`Confirming claim ${hold.id}`, { asteroid: hold.asteroid }, async () => {
-    const { claim } = await sendChange(`the confirmation of claim ${hold.id}`, "POST", `claims/${hold.id}/confirm`);
-    showAfter(hold, { claim });
-    status.say(`Confirmed claim ${hold.id}, which no longer expires.`);
-  });
+  change("confirm", hold, {}, (id) => `Confirmed claim ${id}, which no longer expires.`);
 }
 
 /** @param {Claim} old */
@@ -49,15 +78,11 @@ async function transfer(old) {
   field("transfer-owner").value = "";
   if (!(await submitted("transfer-dialog"))) return;
   const owner = field("transfer-owner").value.trim();
-  attemptChange(`Transferring claim ${old.id}`, { asteroid: old.asteroid, owner }, async () => {
-    const { claim } = await sendChange(`the transfer of claim ${old.id}`, "POST", `claims/${old.id}/transfer`, { owner });
-    showAfter(old, { claim });
-    status.say(`The plot ${plotAt(old)} is now held by ${named(claim?.owner)}, as claim ${claim?.id}.`);
-  });
+  change("transfer", old, { owner }, (id) => `The plot ${plotAt(old)} is now held by ${named(owner)}, as claim ${id}.`);
 }
 
 /** @param {Claim} old */
-function askForSize(old) {
+function resize(old) {
   write("resize-claim", described(old));
   resizeFields.fill(old);
   resizeStatus.clear();
@@ -65,31 +90,15 @@ function askForSize(old) {
   box.onsubmit = (event) => {
     event.preventDefault();
     resizeStatus.attempt("Resizing", async () => {
-      resize(old, resizeFields.read());
+      const plot = resizeFields.read();
+      change("resize", old, { plot }, (id) => `The plot of ${named(old.owner)} is now ${plotAt(plot)}, as claim ${id}.`);
       box.close();
     });
   };
   box.showModal();
 }
 
-/**
- * @param {Claim} old
- * @param {Rect} plot
- */
-function resize(old, plot) {
-  attemptChange(`Resizing claim ${old.id}`, { asteroid: old.asteroid, owner: old.owner, plot }, async () => {
-    try {
-      const { claim } = await sendChange(`the resizing of claim ${old.id}`, "POST", `claims/${old.id}/resize`, { plot: corners(plot) });
-      showAfter(old, { claim });
-      status.say(`The plot of ${named(old.owner)} is now ${plotAt(plot)}, as claim ${claim?.id}.`);
-    } catch (error) {
-      if (error instanceof Refusal && error.problem.conflict) showAfter(old, { claim: old, plot, blocker: fromApi(error.problem.conflict) });
-      throw error;
-    }
-  });
-}
-
-for (const [name, action] of Object.entries({ release, confirm, transfer, resize: askForSize })) {
+for (const [name, action] of Object.entries({ release, confirm, transfer, resize })) {
   button(`claims-${name}`).onclick = () => {
     const { claim } = selection.picked;
     if (claim) action(claim);

@@ -72,6 +72,7 @@ function open(name, rules) {
   input("opens").value = toLocalInput(rules.opens_at);
   input("closes").value = toLocalInput(rules.closes_at);
   input("overlaps").checked = rules.allow_overlaps;
+  input("admin-only").checked = rules.admin_only ?? false;
   before = name ? readRules() : undefined;
   status.clear();
   box.showModal();
@@ -98,13 +99,14 @@ function readRules() {
     max_claims_per_owner: readOptional(input("quota")),
     hold_seconds: readOptional(input("hold")),
     allow_overlaps: input("overlaps").checked,
+    admin_only: input("admin-only").checked || undefined,
   };
 }
 
 function readBounds() {
   const [x = 0, y = 0, width, height] = ["x", "y", "width", "height"].map((part) => readOptional(input(part)));
-  if (width === undefined && height === undefined) return undefined;
-  if (width === undefined || height === undefined) throw invalid("Give both a width and a height, or neither.");
+  if (!x && !y && !width && !height) return undefined;
+  if (!width || !height) throw invalid("Give the land both a width and a height. For endless land, empty x and y too.");
   if (!covers(WORLD, { x, y, width, height })) throw invalid("The land must end within 1,000,000,000 squares of 0.");
   return { x, y, width, height };
 }

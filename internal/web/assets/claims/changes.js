@@ -1,6 +1,6 @@
 // Sends changes to claims, finds out what became of those whose reply was lost, and explains refusals.
 
-import { ask, backoff, lost, pause, send } from "../common/api.js";
+import { ask, backoff, pause } from "../common/api.js";
 import { covers } from "../common/rect.js";
 import { Refusal } from "../common/refusal.js";
 import { counted, figure, localTime, named, plotAt } from "../common/words.js";
@@ -8,6 +8,21 @@ import { WORLD, fromApi } from "./claim.js";
 import { bearer, sayTokenNeeded } from "./identity.js";
 import { phaseOf, rulesOf } from "./panel.js";
 import { current, status } from "./state.js";
+
+/**
+ * @typedef {object} Asked What a change asked for.
+ * @property {string} asteroid
+ * @property {string} [owner]
+ * @property {Rect} [plot]
+ * @property {() => void} [override] Asks again, for an admin, in spite of the asteroid's rules.
+ */
+
+/** The codes that the asteroid's rules explain. */
+const BY_THE_RULES = ["not_open", "closed", "quota_reached", "invalid", "forbidden"];
+
+/** @type {string[]} The changes that await an answer, such as "the release of claim 7". */
+const unanswered = [];
+let asking = new AbortController();
 
 /**
  * Runs an action that changes claims, and explains a refusal.
@@ -38,7 +53,8 @@ async function report(refusal, asked) {
 
   /** @type {Asteroid | undefined} The rules may be newer than those on show. */
   const asteroid = await ask("GET", `asteroids/${asked.asteroid}`).catch(() => undefined);
-  status.say(explain(refusal, asked, asteroid), { refused: true, stillTrue: asteroid && whileRulesStay(asteroid) });
+  const offers = asked.override && bearer()?.role !== "owner" ? { "Override the rules": asked.override } : undefined;
+  status.say(explain(refusal, asked, asteroid), { refused: true, offers, stillTrue: asteroid && whileRulesStay(asteroid) });
 }
 
 /**
@@ -56,45 +72,45 @@ function whileRulesStay(asteroid) {
   };
 }
 
-/**
- * Sends a change until the server says what became of it. Every change that the page makes is safe to send again.
- * @param {string} what Such as "the release of claim 7".
- * @param {string} method
- * @param {string} path
- * @param {object} [body]
- * @returns {Promise<{claim?: Claim, already: boolean}>} Already means that it was so before this change.
- */
-export async function sendChange(what, method, path, body) {
-  const stop = new AbortController();
-  const options = { body, token: bearer()?.token, signal: stop.signal };
-  const unknown = () => new Refusal({ code: "unknown_outcome" }, `It is not known whether ${what} went through. The map shows it if it did.`);
-  for (let failures = 0; ; failures++) {
-    try {
-      if (failures > 0) await pause(backoff(failures), stop.signal);
-      const response = await send(method, path, options);
-      const claim = response.status === 204 ? undefined : fromApi(await response.json().catch(lost));
-      return { claim, already: response.status === 200 && failures === 0 };
-    } catch (error) {
-      if (stop.signal.aborted) throw unknown();
-      if (!(error instanceof Refusal)) throw error;
-      // A token that has run out, or a busy server, says nothing of an earlier try.
-      if (failures > 0 && error.code === "unauthenticated") throw unknown();
-      const stillInDoubt = failures > 0 ? error.transient : error.inDoubt;
-      if (!stillInDoubt) throw error;
-      status.say(`No answer yet to ${what}, which may have gone through. Asking again…`, { offers: { "Stop asking": () => stop.abort() } });
-    }
-  }
+/** @param {string} what */
+const unknownOutcome = (what) =>
+  new Refusal({ code: "unknown_outcome" }, `It is not known whether ${what} went through. The map shows what did.`);
+
+function stopAsking() {
+  asking.abort(unknownOutcome(unanswered.join(" and ")));
+  asking = new AbortController();
 }
 
 /**
- * @typedef {object} Asked What a change asked for.
- * @property {string} asteroid
- * @property {string} [owner]
- * @property {Rect} [plot]
+ * Tries a change until the server says what became of it, or the user stops all asking.
+ * @template T
+ * @param {string} what Such as "the release of claim 7".
+ * @param {(options: {token?: string, signal: AbortSignal}, again: boolean) => Promise<T>} tryOnce
+ * @returns {Promise<T>}
  */
-
-/** The codes that the asteroid's rules explain. */
-const BY_THE_RULES = ["not_open", "closed", "quota_reached", "invalid"];
+export async function untilAnswered(what, tryOnce) {
+  const options = { token: bearer()?.token, signal: asking.signal };
+  unanswered.push(what);
+  try {
+    for (let failures = 0; ; failures++) {
+      try {
+        return await tryOnce(options, failures > 0);
+      } catch (error) {
+        options.signal.throwIfAborted();
+        if (!(error instanceof Refusal)) throw error;
+        // A token that has run out, or a busy server, says nothing of an earlier try.
+        if (failures > 0 && error.code === "unauthenticated") throw unknownOutcome(what);
+        const stillInDoubt = failures > 0 ? error.transient : error.inDoubt;
+        if (!stillInDoubt) throw error;
+      }
+      const text = `No answer yet to ${unanswered.join(" and ")}, which may have gone through. Asking again…`;
+      status.say(text, { offers: { "Stop asking": stopAsking } });
+      await pause(backoff(failures + 1), options.signal);
+    }
+  } finally {
+    unanswered.splice(unanswered.indexOf(what), 1);
+  }
+}
 
 /**
  * @param {Refusal} refusal
@@ -116,6 +132,8 @@ export function explain(refusal, { asteroid: name, owner, plot }, asteroid) {
       const most = quota ? counted(quota, "claim") : "so many claims";
       return `An owner may hold only ${most} on ${name}, and ${named(owner)} has no room for another.`;
     }
+    case "forbidden":
+      return asteroid?.admin_only ? `Land on ${name} is sold elsewhere, so only an admin can change its claims here.` : refusal.message;
     case "invalid":
       return (plot && brokenRule(plot, asteroid)) ?? refusal.message;
     default:

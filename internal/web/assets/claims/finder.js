@@ -30,7 +30,8 @@ export function linkToCsv(id, filter) {
 
 function search() {
   const filter = { asteroid: everywhere.checked ? undefined : current.name, owner: ownerField.value.trim() || undefined };
-  linkToCsv("find-csv", filter);
+  if (longest.checked) byId("find-csv", HTMLElement).removeAttribute("href"); // An export cannot stop at the longest.
+  else linkToCsv("find-csv", filter);
   list.replaceChildren();
   load(filter, longest.checked, undefined);
 }

@@ -13,18 +13,15 @@ import { named } from "../common/words.js";
  */
 
 const storedToken = new Stored("sessionStorage", "token");
+const storedOwner = new Stored("localStorage", "owner");
+const ownerField = field("claims-owner");
 const status = new Status("token-status");
 
 let inUse = decode(storedToken.read());
-/** @type {(owner: string) => void} */
-let accepted = () => undefined;
+/** @type {Promise<string | undefined> | undefined} Two stakes in a row wait for the same answer. */
+let asking;
 
 export const bearer = () => inUse;
-
-/** @param {typeof accepted} listener Is told the owner of each new token. */
-export function onNewToken(listener) {
-  accepted = listener;
-}
 
 /**
  * Reads what a JWT says of itself, which only the server can confirm.
@@ -64,10 +61,11 @@ export async function checkStoredToken() {
   if (kept && !kept.role) kept.role = await roleOf(kept.token).catch(() => undefined);
 }
 
-/** @param {Bearer} held */
-const hasExpired = (held) => held.expires <= serverTime();
+/** @param {Bearer} bearer */
+const hasExpired = ({ expires }) => expires <= serverTime();
 
 export function showToken() {
+  ownerField.readOnly = inUse?.role === "owner";
   write("token-enter", label());
   button("token-enter").classList.toggle("refused", inUse !== undefined && (hasExpired(inUse) || inUse.role === "refused"));
 }
@@ -84,17 +82,18 @@ function label() {
  * @param {Status} line
  */
 export function sayTokenNeeded(line) {
-  const held = inUse;
+  const sent = inUse;
   let text = "This server wants a token for that.";
-  if (held) {
-    held.role = "refused";
-    text = hasExpired(held) ? "Your token has expired." : "The server does not accept your token.";
+  if (sent) {
+    sent.role = "refused";
+    text = hasExpired(sent) ? "Your token has expired." : "The server does not accept your token.";
   }
-  line.say(text, { refused: true, offers: { "Enter a token…": askForToken }, stillTrue: () => inUse === held });
+  line.say(text, { refused: true, offers: { "Enter a token…": askForToken }, stillTrue: () => inUse === sent });
 }
 
 function askForToken() {
-  field("token-text").value = inUse?.token ?? "";
+  field("token-text").value = "";
+  button("token-forget").disabled = !inUse;
   status.clear();
   dialog("token-dialog").showModal();
 }
@@ -109,56 +108,43 @@ async function verify(token) {
   return { ...next, role };
 }
 
-button("token-enter").onclick = askForToken;
-onSubmit("token-form", () => status.attempt("Checking the token", async () => {
-  const token = field("token-text").value.trim().replace(/^(Authorization:\s*)?Bearer\s+/i, "");
-  inUse = token ? await verify(token) : undefined;
-  storedToken.write(token);
-  if (inUse) accepted(inUse.owner);
+/** @param {Bearer | undefined} next */
+function useToken(next) {
+  inUse = next;
+  storedToken.write(next?.token ?? "");
+  ownerField.value = next?.owner ?? storedOwner.read();
   showToken();
   dialog("token-dialog").close();
-}));
-
-const storedOwner = new Stored("localStorage", "owner");
-const ownerField = field("claims-owner");
-
-/** @type {Promise<string | undefined> | undefined} Two stakes in a row wait for the same answer. */
-let asking;
-
-/** @param {string} name */
-function keep(name) {
-  ownerField.value = name;
-  storedOwner.write(name);
 }
 
 /** The name as the server will spell it, if there is one. Only an admin may use another than the token's. */
 export function owner() {
-  const held = bearer();
-  if (held && held.role !== "admin") return held.owner;
-  return ownerField.value.trim().normalize() || held?.owner;
+  if (inUse && inUse.role !== "admin") return inUse.owner;
+  return ownerField.value.trim().normalize() || inUse?.owner;
 }
 
-export function showOwner() {
-  const held = bearer();
-  ownerField.readOnly = held?.role === "owner";
-  if (held && ownerField.readOnly) ownerField.value = held.owner;
+/** The browser's tabs share the stored name, but not a token. So a name that is used with a token is not stored. */
+function storeOwner() {
+  if (!inUse) storedOwner.write(ownerField.value);
 }
 
 /** Returns undefined if the user will not say. */
 export async function requireOwner() {
-  const known = owner();
-  if (known) return known;
-  asking ??= askForOwner().finally(() => (asking = undefined));
-  return asking;
+  return owner() ?? (asking ??= askForOwner().finally(() => (asking = undefined)));
 }
 
 async function askForOwner() {
   // Where a token is needed, it gives the name.
   if ((await roleOf()) === "refused") throw new Refusal({ code: "unauthenticated" });
-  if (await submitted("owner-dialog")) keep(field("owner-name").value.trim());
+  if (await submitted("owner-dialog")) ownerField.value = field("owner-name").value.trim();
+  storeOwner();
   return owner();
 }
 
-ownerField.value = storedOwner.read();
-ownerField.oninput = () => storedOwner.write(ownerField.value);
-onNewToken(keep);
+ownerField.value = inUse?.owner ?? storedOwner.read();
+ownerField.oninput = storeOwner;
+button("token-enter").onclick = askForToken;
+button("token-forget").onclick = () => useToken(undefined);
+onSubmit("token-form", () => status.attempt("Checking the token", async () => {
+  useToken(await verify(field("token-text").value.trim().replace(/^(Authorization:\s*)?Bearer\s+/i, "")));
+}));

@@ -36,6 +36,7 @@ function notice({ name, link, asteroid, loader }) {
   if (link === "missing") return `There is no asteroid called ${name}.`;
   if (link === "reconnecting") return "The connection is lost, so the map may be out of date.";
   if (!loader.layer) return "Loading the map…";
+  if (asteroid?.admin_only && bearer()?.role !== "admin") return "Land here is sold elsewhere: only an admin can stake it.";
   if (loader.layer instanceof TileLayer) return "Claimed land is shaded. Zoom in to see whose it is.";
   return asteroid?.claim_count === 0 ? "Nobody holds land here yet." : "";
 }
@@ -52,20 +53,21 @@ export function phaseOf({ opens_at, closes_at }) {
 }
 
 /** @param {Asteroid} asteroid */
-export function rulesOf({ bounds, max_side, max_claims_per_owner, hold_seconds, allow_overlaps }) {
+export function rulesOf({ bounds, max_side, max_claims_per_owner, hold_seconds, allow_overlaps, admin_only }) {
   return [
     bounds ? `${extent(bounds)} squares` : "Endless land",
     max_side && `sides up to ${figure(max_side)}`,
     max_claims_per_owner && `${counted(max_claims_per_owner, "claim")} an owner`,
     hold_seconds && `holds of ${duration(hold_seconds)}`,
     allow_overlaps ? "plots may overlap" : "no overlaps",
+    admin_only && "admins only",
   ].filter(Boolean).join(" · ");
 }
 
 /** The card keeps its size and its buttons whatever it shows, so that nothing moves under a pointer. */
 export function showCard() {
-  const { claim, blocker } = selection.picked;
-  const inTheWay = claim !== undefined && claim.id === blocker?.id;
+  const { blocker, claim = blocker } = selection.picked;
+  const inTheWay = claim !== undefined && claim === blocker;
   const card = byId("claims-card", HTMLElement);
   card.classList.toggle("conflict", inTheWay);
   card.classList.toggle("doubtful", !claim || current.poller?.link !== "live");
@@ -76,7 +78,7 @@ export function showCard() {
   write("claims-card-plot", claim ? plotAt(claim) : "Click one on the map to see whose it is.");
   write("claims-card-time", claim ? timeOf(claim) : "");
 
-  const allowed = claim ? rightsOver(claim) : {};
+  const allowed = claim && !inTheWay ? rightsOver(claim) : {};
   button("claims-show").disabled = !claim;
   for (const action of /** @type {const} */ (["confirm", "resize", "transfer", "release"])) button(`claims-${action}`).disabled = !allowed[action];
 }
@@ -93,7 +95,7 @@ function title(claim, inTheWay) {
 /** @param {Claim} claim */
 function timeOf({ staked_at, expires_at }) {
   if (!expires_at) return `Staked on ${localTime(staked_at)}`;
-  return `On hold: ${countdown(Date.parse(expires_at) - serverTime())} left to confirm it`;
+  return `On hold: ${countdown(Date.parse(expires_at) - serverTime())} left, unless it is confirmed`;
 }
 
 /**
@@ -102,10 +104,10 @@ function timeOf({ staked_at, expires_at }) {
  * @returns {{confirm?: boolean, resize?: boolean, transfer?: boolean, release?: boolean}}
  */
 function rightsOver(claim) {
-  const held = bearer();
+  const token = bearer();
   const isHold = claim.expires_at !== undefined;
-  if (held?.role !== "owner") return { confirm: isHold, resize: true, transfer: true, release: true };
-  const own = claim.owner === held.owner;
+  if (token?.role !== "owner") return { confirm: isHold, resize: true, transfer: true, release: true };
+  const own = claim.owner === token.owner && !current.poller?.asteroid?.admin_only;
   const paidFor = isHold || current.poller?.asteroid?.hold_seconds !== undefined;
   return { resize: own && !paidFor, release: own };
 }

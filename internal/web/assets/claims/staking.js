@@ -1,18 +1,22 @@
 // Stakes a plot that was dragged out, marked and confirmed, or typed in.
 
 /** @import { Asked } from "./changes.js" */
-/** @import { Picked } from "./state.js" */
+import { lost, send, serverTime } from "../common/api.js";
 import { onSubmit } from "../common/dom.js";
 import { PlotFields } from "../common/numbers.js";
 import { Refusal } from "../common/refusal.js";
 import { localTime, named, plotAt } from "../common/words.js";
-import { attemptChange, explain, sendChange } from "./changes.js";
-import { corners, fromApi } from "./claim.js";
+import { attemptChange, explain, untilAnswered } from "./changes.js";
+import { bbox, corners, fromApi, listEvents } from "./claim.js";
 import { requireOwner } from "./identity.js";
 import { current, lookups, selection, status } from "./state.js";
 
+/** @typedef {{max_shift: number, ref: string}} Nearby Asks for the nearest free plot if this one is taken. */
+
 /** The furthest that the API will move a plot. */
 const MAX_SHIFT = 1000;
+/** The server's clock is known only to within two seconds. */
+const CLOCK_SLACK_MS = 3000;
 
 export const plotFields = new PlotFields("claims");
 
@@ -22,7 +26,6 @@ export const plotFields = new PlotFields("claims");
  */
 export function mark(plot, sure) {
   lookups.cancel();
-  plotFields.fill(plot);
   selection.set({ plot });
   if (sure) return stake(plot);
   const offers = { "Stake it": () => stake(plot), Cancel: unmark };
@@ -37,37 +40,49 @@ export function unmark() {
 
 /**
  * @param {Rect} plot
- * @param {object} [options]
- * @param {boolean} [options.typed] The plot may be out of view.
- * @param {{max_shift: number, ref: string}} [options.nearby] Takes the nearest free plot if this one is taken.
+ * @param {Nearby} [nearby]
  */
-function stake(plot, { typed, nearby } = {}) {
+function stake(plot, nearby) {
   /** @type {Asked} */
   const asked = { asteroid: current.name, plot };
-  /** @param {Picked} picked */
-  const show = (picked) => {
-    if (asked.asteroid !== current.name) return;
-    if (typed || nearby) selection.reveal(picked);
-    else selection.set(picked);
-  };
+  const stillMarked = () => selection.picked.plot === plot;
 
   attemptChange(`Staking ${plotAt(plot)}`, asked, async () => {
     asked.owner = await requireOwner();
     if (!asked.owner) return status.say("Nothing was staked, as a claim needs an owner's name.", { refused: true });
     try {
-      const body = { ...asked, plot: corners(plot), ...nearby };
-      const { claim, already } = await sendChange(`the stake of ${plotAt(plot)}`, "POST", "claims", body);
-      show({ claim });
-      // A hold's message ends when somebody else confirms it.
-      const stillTrue = () => selection.picked.claim?.id !== claim?.id || selection.picked.claim?.expires_at === claim?.expires_at;
-      if (claim) status.say(granted(claim, already && !nearby), { stillTrue });
+      const { claim, already } = await sendStake(asked, plot, nearby);
+      if (stillMarked()) selection[nearby ? "reveal" : "set"]({ claim });
+      status.say(granted(claim, already && !nearby));
     } catch (error) {
       if (!(error instanceof Refusal && error.code === "plot_taken" && error.problem.conflict)) throw error;
-      const blocker = fromApi(error.problem.conflict);
-      show({ plot, claim: blocker, blocker });
+      if (stillMarked()) selection.set({ plot, blocker: fromApi(error.problem.conflict) });
       if (nearby) return status.say("No free plot of that size was found nearby. Try a smaller one, or somewhere else.", { refused: true });
-      status.say(explain(error, asked, undefined), { refused: true, offers: asked.asteroid === current.name ? offerNearest(plot) : {} });
+      status.say(explain(error, asked, undefined), { refused: true, offers: stillMarked() ? offerNearest(plot) : {} });
     }
+  });
+}
+
+/**
+ * Looks in the history before it sends a stake again, or a second try would undo a release of the first.
+ * @param {Asked} asked
+ * @param {Rect} plot
+ * @param {Nearby | undefined} nearby
+ * @returns {Promise<{claim: Claim, already: boolean}>} Already means that the owner held it before.
+ */
+function sendStake({ asteroid, owner }, plot, nearby) {
+  const sinceFirstTry = { after: current.poller?.last?.id, since: new Date(serverTime() - CLOCK_SLACK_MS).toISOString() };
+  /** @param {ClaimEvent} event */
+  const isOfThisStake = ({ claim }) => (nearby ? claim.ref === nearby.ref : bbox(fromApi(claim)) === bbox(plot));
+
+  return untilAnswered(`the stake of ${plotAt(plot)}`, async (options, again) => {
+    const event = again ? (await listEvents({ asteroid, owner, ...sinceFirstTry }, options.signal)).findLast(isOfThisStake) : undefined;
+    if (event?.type === "released") {
+      throw new Refusal({ code: "released" }, `The stake was not sent again, as its claim, ${event.claim.id}, has since been released.`);
+    }
+    if (event) return { claim: fromApi(event.claim), already: false };
+    const response = await send("POST", "claims", { ...options, body: { asteroid, owner, plot: corners(plot), ...nearby } });
+    return { claim: fromApi(await response.json().catch(lost)), already: response.status === 200 && !again };
   });
 }
 
@@ -77,7 +92,7 @@ function stake(plot, { typed, nearby } = {}) {
  */
 function offerNearest(plot) {
   const ref = `page-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;
-  return { "Take the nearest free plot": () => stake(plot, { nearby: { max_shift: MAX_SHIFT, ref } }) };
+  return { "Take the nearest free plot": () => stake(plot, { max_shift: MAX_SHIFT, ref }) };
 }
 
 /**
@@ -91,9 +106,17 @@ function granted(claim, already) {
   return `Staked ${where} for ${named(claim.owner)}.`;
 }
 
+// Typing marks a plot too, so that what is offered is what the form shows.
+plotFields.onInput(() => {
+  try {
+    mark(plotFields.read(), false);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (selection.picked.plot) unmark();
+  }
+});
 onSubmit("claims-form", () => status.attempt("Staking", async () => {
-  lookups.cancel();
   const plot = plotFields.read();
-  selection.set({ plot });
-  stake(plot, { typed: true });
+  selection.reveal({ plot });
+  mark(plot, true);
 }));

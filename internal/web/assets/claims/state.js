@@ -1,14 +1,13 @@
 // What the parts of the Claims tab share.
 
 /** @import { Poller } from "./poller.js" */
-import { Latest, serverTime } from "../common/api.js";
+import { Latest } from "../common/api.js";
 import { Status } from "../common/status.js";
-import { named } from "../common/words.js";
-import { holderOf } from "./claim.js";
+import { fateOf } from "./claim.js";
 
 /**
  * @typedef {object} Picked
- * @property {Claim} [claim] The one on the card.
+ * @property {Claim} [claim] The one that the user selected, and that the card's buttons act on.
  * @property {Rect} [plot] One that is marked but not staked, or that was refused.
  * @property {Claim} [blocker] The claim that was in that plot's way.
  */
@@ -39,27 +38,15 @@ class Selection {
    * Asks whether the picked claims still stand, since the feed covers neither all the land nor the time away from the tab.
    * @param {AbortSignal} signal
    * @param {() => boolean} changing Whether a change of the user's own is under way, which will tell its own result.
-   * @returns {Promise<string | undefined>} The news, if one of them has gone.
+   * @returns {Promise<string | undefined>} The news, if one of them has changed.
    */
   async recheck(signal, changing) {
     const { picked } = this;
-    const [claim, blocker] = await Promise.all([picked.claim, picked.blocker].map((held) => held && holderOf(held, signal)));
+    const [claim, blocker] = await Promise.all([picked.claim, picked.blocker].map((each) => each && fateOf(each, signal)));
     if (this.picked !== picked || changing()) return undefined;
-    this.set({ plot: picked.plot, claim, blocker });
-    if (picked.claim && picked.claim.id !== claim?.id) return news(picked.claim, claim);
-    return picked.blocker && picked.blocker.id !== blocker?.id ? news(picked.blocker, blocker) : undefined;
+    this.set({ plot: picked.plot, claim: claim?.claim, blocker: blocker?.claim });
+    return claim?.news || blocker?.news;
   }
-}
-
-/**
- * @param {Claim} gone
- * @param {Claim | undefined} successor
- */
-function news(gone, successor) {
-  if (successor) return `The plot of claim ${gone.id} is now claim ${successor.id}, held by ${named(successor.owner)}.`;
-  // The server's clock is known only to within two seconds.
-  const expired = gone.expires_at !== undefined && Date.parse(gone.expires_at) < serverTime() + 2000;
-  return expired ? `The hold on claim ${gone.id} has expired.` : `Claim ${gone.id} is no longer held.`;
 }
 
 export const status = new Status("claims-status");

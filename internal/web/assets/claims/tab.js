@@ -10,7 +10,7 @@ import "./actions.js";
 import { selectAsteroid } from "./asteroids.js";
 import { WORLD } from "./claim.js";
 import { linkToCsv, visitClaim } from "./finder.js";
-import { checkStoredToken, showOwner, showToken } from "./identity.js";
+import { checkStoredToken, showToken } from "./identity.js";
 import { drawnAt, lookAt } from "./looking.js";
 import { drawMap } from "./map.js";
 import { showCard, showFigures } from "./panel.js";
@@ -52,7 +52,9 @@ const stage = new Stage("claims-stage", {
   describe: (at) => drawnAt(at)?.owner ?? "",
   marks: () => chosen("claims-tool") === "stake",
   marked(plot, sure) {
-    if (framed) mark(plot, sure);
+    if (!framed) return;
+    plotFields.fill(plot);
+    mark(plot, sure);
   },
   escaped: unmark,
   moved() {
@@ -64,7 +66,7 @@ stage.camera.world = WORLD;
 
 /** @param {string} place */
 export function enter(place) {
-  const asked = place.toLowerCase() || current.name;
+  const asked = place || current.name;
   const name = NAME.test(asked) ? asked : current.name;
   if (name !== current.name) {
     current.name = name;
@@ -72,8 +74,8 @@ export function enter(place) {
     plotFields.fill(undefined);
     unmark();
   }
-  if (name !== asked) status.say(`The address names no asteroid, so this is ${name}.`, { refused: true });
-  replacePlace("claims", name);
+  if (name === asked) replacePlace("claims", name);
+  else status.say(`The address names no asteroid, so this is ${name}.`, { refused: true });
   selectAsteroid(name);
   linkToCsv("claims-csv", { asteroid: name });
   pollIfVisible();
@@ -138,7 +140,6 @@ function showPanels() {
   showFigures(poller);
   showCard();
   showToken();
-  showOwner();
 }
 
 /** @returns {Mark[]} */
@@ -165,7 +166,7 @@ selection.onchange = (reveal) => {
   stage.redraw();
 };
 button("claims-show").onclick = () => {
-  const { claim } = selection.picked;
+  const { blocker, claim = blocker } = selection.picked;
   if (claim) frame(around(claim, 0.5));
 };
 for (const which of /** @type {const} */ (["last", "longest"])) {

@@ -4,10 +4,15 @@ import { byId } from "./dom.js";
 
 /** @type {(tab: string, place: string) => void} */
 let route;
+/** The address that the page has followed. It is behind while a change is still to be announced. */
+let followed = "";
 
 function read() {
-  const [tab, ...place] = location.hash.slice(1).split("/");
-  route(tab, place.join("/"));
+  followed = location.hash;
+  // Programs that pass a link on may escape its commas, or end it with a slash.
+  const text = location.hash.slice(1).replace(/%([0-7][\da-f])/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+  const [tab, ...place] = text.toLowerCase().split("/").filter(Boolean);
+  route(tab ?? "", place.join("/"));
 }
 
 /** @param {typeof route} listener Is told of the address now, and at each change. */
@@ -29,12 +34,14 @@ export function go(tab, place = "") {
 }
 
 /**
- * Writes the place that a tab has entered into the current entry of the history, and into the tab's link.
+ * Writes a tab's place into its link and, if the tab is on show, into the current entry of the history.
  * @param {string} tab
  * @param {string} place
  */
 export function replacePlace(tab, place) {
   const link = byId(`${tab}-tab`, HTMLAnchorElement);
   link.hash = `${tab}/${place}`;
+  if (!link.ariaCurrent || location.hash !== followed) return;
   history.replaceState(null, "", link.hash);
+  followed = location.hash;
 }

@@ -65,7 +65,7 @@ export function stepByArrowKeys(input) {
     event.preventDefault();
     const [min, max] = limitsOf(input);
     input.value = String(clamp(Number((from + step).toFixed(6)), min, max));
-    input.dispatchEvent(new Event("change", { bubbles: true }));
+    for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
   });
 }
 
@@ -84,6 +84,11 @@ export class PlotFields {
   read() {
     const [x, y, width, height] = this.#fields.map(readNumber);
     return { x, y, width, height };
+  }
+
+  /** @param {() => void} listener */
+  onInput(listener) {
+    for (const input of this.#fields) input.addEventListener("input", listener);
   }
 
   /** @param {Rect | undefined} plot */

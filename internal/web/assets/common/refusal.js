@@ -12,7 +12,6 @@ const MESSAGES = {
   internal: "Something went wrong on the server.",
   unauthenticated: "The server does not accept this token.",
   forbidden: "Only an admin may do that.",
-  not_found: "That claim is no longer held.",
   unknown_asteroid: "There is no such asteroid.",
   registry_full: "The registry is full, and can take nothing more.",
   ref_taken: "That owner already has a claim with the same reference.",

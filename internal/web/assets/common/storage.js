@@ -20,17 +20,13 @@ export class Stored {
     }
   }
 
-  /**
-   * Returns whether the text was kept.
-   * @param {string} text
-   */
+  /** @param {string} text */
   write(text) {
     try {
       window[this.#area].removeItem(this.#key); // If there is no room, the old value must not come back.
       window[this.#area].setItem(this.#key, text);
-      return true;
     } catch {
-      return false;
+      // The page works without it.
     }
   }
 }

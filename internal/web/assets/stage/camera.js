@@ -1,8 +1,6 @@
 import { clamp, clip } from "../common/rect.js";
 
 const MAX_SCALE = 160;
-/** The pixels left around what is framed, so that the buttons and notices over the canvas hide none of it. */
-const MARGIN = { x: 18, y: 52 };
 
 /**
  * One coordinate of the middle of the view. Near 2^52 a number has no bits left for a fraction,
@@ -56,6 +54,8 @@ export class Camera {
   scale = 1;
   width = 1;
   height = 1;
+  /** The pixels left around what is framed, so that the buttons over the canvas hide none of it. */
+  margin = { x: 0, y: 0 };
   /** @type {Rect} */
   world = { x: 0, y: 0, width: 1, height: 1 };
 
@@ -91,10 +91,10 @@ export class Camera {
     return { x: this.#x.squareAt((x - this.width / 2) / this.scale), y: this.#y.squareAt((y - this.height / 2) / this.scale) };
   }
 
-  /** The squares of the world that are in view. */
-  visible() {
-    const first = this.squareAt({ x: 0, y: 0 });
-    const last = this.squareAt({ x: this.width, y: this.height });
+  /** The squares of the world that are in view, less a margin of some pixels. */
+  visible(margin = { x: 0, y: 0 }) {
+    const first = this.squareAt(margin);
+    const last = this.squareAt({ x: this.width - margin.x, y: this.height - margin.y });
     return clip({ ...first, width: last.x - first.x + 1, height: last.y - first.y + 1 }, this.world);
   }
 
@@ -132,6 +132,6 @@ export class Camera {
   #scaleFor({ width, height }) {
     /** @type {(pixels: number, margin: number) => number} */
     const room = (pixels, margin) => Math.max(pixels - 2 * margin, pixels / 2);
-    return Math.min(room(this.width, MARGIN.x) / width, room(this.height, MARGIN.y) / height, MAX_SCALE);
+    return Math.min(room(this.width, this.margin.x) / width, room(this.height, this.margin.y) / height, MAX_SCALE);
   }
 }

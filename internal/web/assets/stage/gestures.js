@@ -42,6 +42,8 @@ export function recognise(target, on) {
   }
 
   target.addEventListener("pointerdown", (event) => {
+    // The browser would drag selected text, and cancel the gesture. A mere caret stays, or the page scrolls to its field.
+    if (!getSelection()?.isCollapsed) getSelection()?.empty();
     target.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, locate(event));
     if (gesture === "mark") on.dropMark();

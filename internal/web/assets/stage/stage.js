@@ -1,5 +1,6 @@
 import { byId, element } from "../common/dom.js";
-import { clip, covers, square, union } from "../common/rect.js";
+import { clip, covers, samePoint, square, union } from "../common/rect.js";
+import { isSecondTap } from "../common/taps.js";
 import { place, plotAt } from "../common/words.js";
 import { Camera } from "./camera.js";
 import { recognise } from "./gestures.js";
@@ -31,6 +32,7 @@ export class Stage {
   #scene;
   #canvas;
   #readout = Object.assign(element("p"), { className: "readout" });
+  #buttons = this.#zoomButtons();
   #stale = false;
   /** @type {Rect | undefined} What a resize keeps in view, until the user moves the camera. */
   #framed;
@@ -38,6 +40,8 @@ export class Stage {
   #cursor;
   /** @type {Point | undefined} The corner, opposite the cursor, of the area being marked. */
   #anchor;
+  /** @type {Point | undefined} */
+  #tapped;
 
   /**
    * @param {string} id An element that holds a canvas.
@@ -47,7 +51,7 @@ export class Stage {
     const box = byId(id, HTMLElement);
     this.#scene = scene;
     this.#canvas = box.getElementsByTagName("canvas")[0];
-    box.append(this.#readout, this.#zoomButtons());
+    box.append(this.#readout, this.#buttons);
     this.#listenToPointers();
     this.#canvas.addEventListener("keydown", (event) => this.#press(event));
     this.#canvas.addEventListener("blur", () => this.#dropMark());
@@ -60,6 +64,11 @@ export class Stage {
     this.#framed = rect;
     this.#cursor = this.#anchor = undefined;
     this.#resize();
+  }
+
+  /** What to frame in order to come back to this view. */
+  get view() {
+    return this.#framed ?? this.camera.visible(this.camera.margin);
   }
 
   /**
@@ -80,7 +89,8 @@ export class Stage {
   #resize() {
     const { clientWidth: width, clientHeight: height } = this.#canvas;
     if (width === 0 || height === 0) return;
-    Object.assign(this.camera, { width, height });
+    const margin = this.#buttons.offsetHeight > this.#buttons.offsetWidth ? { x: 56, y: 18 } : { x: 18, y: 52 };
+    Object.assign(this.camera, { width, height, margin });
     if (this.#framed) this.camera.frame(this.#framed);
     this.#scene.moved?.();
     this.redraw();
@@ -164,7 +174,9 @@ export class Stage {
       tap: (pixel) => {
         this.#anchor = undefined;
         this.#point(this.camera.squareAt(pixel));
-        if (this.#cursor) this.#scene.pick(this.#cursor);
+        const repeated = isSecondTap() && samePoint(this.#cursor, this.#tapped);
+        this.#tapped = this.#cursor;
+        if (this.#cursor && !repeated) this.#scene.pick(this.#cursor);
       },
       pan: (dx, dy) => this.#move((camera) => camera.pan(dx, dy)),
       zoom: (factor, about) => this.#move((camera) => camera.zoom(factor, about)),
@@ -222,7 +234,8 @@ export class Stage {
 
   #zoomButtons() {
     /** @type {(text: string, label: string, onclick: () => void) => HTMLElement} */
-    const control = (text, label, onclick) => Object.assign(element("button", text), { ariaLabel: label, title: label, onclick });
+    const control = (text, label, onclick) =>
+      Object.assign(element("button", text), { ariaLabel: label, title: label, className: "repeats", onclick });
     const buttons = element(
       "div",
       control("−", "Zoom out", () => this.#zoom(1 / 2)),

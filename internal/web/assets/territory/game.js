@@ -1,33 +1,40 @@
 // A game, the changes that can be made to it, and what the server says of it.
 
 import { ask } from "../common/api.js";
-import { samePoint } from "../common/rect.js";
+import { place } from "../common/words.js";
 
 const MAX_SCORED_SIDE = 52;
+const SGF_LINES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 /**
  * @typedef {object} Terms
  * @property {string} [rules]
  * @property {number} [komi]
  * @property {number} [handicap]
- * @property {Count["captures"]} [captures]
+ * @property {number} [byBlack] The stones that Black took in play.
+ * @property {number} [byWhite]
  *
- * @typedef {object} Game A plain value, which is never changed in place, so that it can be undone and stored.
+ * @typedef {object} Game What the user and the file have said, and never an estimate. It is not changed in place, so that it can be undone.
  * @property {string[]} rows In B, W and dots.
  * @property {boolean} scored Whether it is shown by the rules of Go, rather than by flood fill.
- * @property {Terms} terms Those that the user gave.
- * @property {Point[]} [dead] The user's marks. Without them the record's own count, or else an estimate.
- * @property {GameRecord} [record] Until a stone is changed.
+ * @property {Terms} terms Those that the user gave. They override the source's.
+ * @property {Record<string, boolean | undefined>} marks Whether the user marked the stone at a place dead or alive.
+ * @property {Source} source
  *
- * @typedef {object} GameRecord
- * @property {string} bytes One character for each byte, since only the server can tell the character set.
- * @property {Terms} terms As the server read them.
- * @property {string} [remark] What had to be assumed to read it.
+ * @typedef {object} Source What the file or the text said besides its stones, as the server read it.
+ * @property {Terms} terms
+ * @property {Warning[]} warnings
+ * @property {string} [result] As it is recorded.
+ * @property {string} [agreed] A count that the server took to agree with that result.
+ * @property {Point[]} [dead] The stones that it marks as dead, until a stone is changed.
  *
  * @typedef {object} Analysis
  * @property {string[]} ownership Rows of b, w, n for nobody, and dots.
  * @property {Count} [count] If the game is scored.
  */
+
+/** @type {(rows: string[], scored: boolean, source?: Partial<Source>) => Game} */
+export const newGame = (rows, scored, source) => ({ rows, scored, terms: {}, marks: {}, source: { terms: {}, warnings: [], ...source } });
 
 /** @param {Game} game */
 export const canBeScored = ({ rows }) => Math.max(rows.length, rows[0].length) <= MAX_SCORED_SIDE;
@@ -36,25 +43,39 @@ export const canBeScored = ({ rows }) => Math.max(rows.length, rows[0].length) <
  * @param {Count} count
  * @returns {Terms}
  */
-export const termsOf = ({ rules, komi, handicap, captures }) => ({ rules, komi, handicap, captures });
+export const termsOf = ({ rules, komi, handicap, captures }) => ({ rules, komi, handicap, byBlack: captures.black, byWhite: captures.white });
+
+/** @type {(count: Count, code: string) => boolean} */
+export const warns = (count, code) => count.warnings.some((warning) => warning.code === code);
 
 /**
  * Puts a stone on a point, or lifts the one there if it is of that colour.
  * @param {Game} game
  * @param {Point} at
  * @param {string} stone B, W, or a dot to lift.
- * @param {Point[]} dead The stones that are shown as dead. They stay so, as an estimate would kill stones as they were placed.
  * @returns {Game}
  */
-export function withStone({ rows, scored, terms, record }, at, stone, dead) {
-  const row = [...rows[at.y]];
+export function withStone(game, at, stone) {
+  const row = [...game.rows[at.y]];
   row[at.x] = row[at.x] === stone ? "." : stone;
-  return {
-    rows: rows.with(at.y, row.join("")),
-    scored,
-    terms: { ...record?.terms, ...terms },
-    dead: scored ? dead.filter((other) => !samePoint(at, other)) : undefined,
-  };
+  const rows = game.rows.with(at.y, row.join(""));
+  return { ...game, rows, marks: { ...game.marks, [place(at)]: undefined }, source: { ...game.source, dead: undefined } };
+}
+
+/** @type {(game: Game, chain: Chain, dead: boolean) => Game} */
+export const withMark = (game, { points }, dead) =>
+  ({ ...game, marks: { ...game.marks, ...Object.fromEntries(points.map((point) => [place(point), dead])) } });
+
+/**
+ * Whether the user has marked a chain dead, alive, or not at all. What is joined to a live stone lives, but a wall
+ * that is joined to a dead one need not die, so that chain is left to the estimate.
+ * @param {Game} game
+ * @param {Chain} chain
+ */
+export function markOf({ marks }, { points }) {
+  const fates = points.map((point) => marks[place(point)]);
+  if (fates.includes(false)) return false;
+  return fates.includes(undefined) ? undefined : true;
 }
 
 /**
@@ -64,21 +85,51 @@ export function withStone({ rows, scored, terms, record }, at, stone, dead) {
  * @param {AbortSignal} signal
  * @returns {Promise<Count>}
  */
-export function score(position, { captures, ...terms }, dead, signal) {
-  const query = { ...terms, captures: captures && `${captures.black},${captures.white}`, dead: dead?.flatMap(({ x, y }) => [x, y]).join() };
-  return ask("POST", "territory/score", { body: position, query, signal });
+export function score(position, { byBlack, byWhite, ...terms }, dead, signal) {
+  const captures = (byBlack ?? byWhite) === undefined ? undefined : `${byBlack ?? 0},${byWhite ?? 0}`;
+  return ask("POST", "territory/score", { body: position, query: { ...terms, captures, dead: dead?.flatMap(({ x, y }) => [x, y]).join() }, signal });
 }
 
 /**
+ * A board with a recorded result is sent as a record, so that the server judges the count against that result.
+ * @param {Game} game
+ */
+function positionOf({ rows, source: { result } }) {
+  if (!result) return { board: rows };
+  const stones = ["B", "W"].map((color) => {
+    const points = rows.flatMap((row, y) => [...row].flatMap((stone, x) => (stone === color ? `[${SGF_LINES[x]}${SGF_LINES[y]}]` : [])));
+    return points.length > 0 ? `A${color}${points.join("")}` : "";
+  });
+  return { sgf: `(;SZ[${rows[0].length}:${rows.length}]RE[${result.replace(/[\]\\]/g, "\\$&")}]${stones.join("")})` };
+}
+
+/**
+ * Has the server judge every chain afresh, and then count again with the user's marks laid over its judgement.
  * @param {Game} game
  * @param {AbortSignal} signal
  * @returns {Promise<Analysis>}
  */
-export async function analyse({ rows, scored, terms, dead, record }, signal) {
-  if (!scored) return floodFill(rows, signal);
-  const position = record ? new Blob([Uint8Array.from(record.bytes, (byte) => byte.charCodeAt(0))]) : { board: rows };
-  const count = await score(position, terms, dead, signal);
-  return { ownership: count.ownership, count };
+export async function analyse(game, signal) {
+  if (!game.scored) return floodFill(game.rows, signal);
+  const { source } = game;
+  const given = Object.entries(game.terms).filter(([, value]) => value !== undefined);
+  const [position, terms] = [positionOf(game), { ...source.terms, ...Object.fromEntries(given) }];
+  const judged = await score(position, terms, source.dead, signal);
+
+  const chains = judged.chains.map((chain) => {
+    const dead = markOf(game, chain);
+    return dead === undefined ? chain : { ...chain, dead, unsure: false };
+  });
+  const marked = chains.some((chain, i) => chain !== judged.chains[i]);
+  const count = marked ? await score(position, terms, chains.filter(({ dead }) => dead).map(({ points }) => points[0]), signal) : judged;
+
+  // A doubt about the source's komi, rules, handicap or marks ends once they are no longer used.
+  const replaced = [...given.map(([term]) => term), ...(marked || !source.dead ? ["marks"] : [])];
+  const warnings = [
+    ...source.warnings.filter(({ code }) => !replaced.includes(code.split("_")[0])),
+    ...count.warnings.filter(({ code }) => code !== "differs_from_record" || count.result !== source.agreed),
+  ];
+  return { ownership: count.ownership, count: { ...count, chains, warnings, dead_source: judged.dead_source } };
 }
 
 /**

@@ -5,7 +5,7 @@
 import { circle, cross, stroke, theme } from "../stage/paint.js";
 
 const [WOOD, LINE, REGION, UNSURE] = ["#e2b96c", "#3d2c14", "#9fd4f5", "#d55e00"];
-const [NOBODY, SEKI, FALSE_EYE, OPEN] = ["#77736a", "#0072b2", "#7b2d8e", "#c81e1e"];
+const [NOBODY, SEKI, FALSE_EYE, FORCED_FILL, OPEN] = ["#77736a", "#0072b2", "#7b2d8e", "#00784f", "#c81e1e"];
 
 /** @type {Record<string, {body: string, sheen: string, rim: string, plain: string} | undefined>} */
 const MATERIALS = {
@@ -50,6 +50,7 @@ export function drawGoban(pen, camera, rows, analysis, region) {
   pen.restore();
   drawTags(pen, camera, count?.seki_points ?? [], "S", SEKI);
   drawTags(pen, camera, count?.false_eyes ?? [], "F", FALSE_EYE);
+  drawTags(pen, camera, count?.forced_fills ?? [], "+", FORCED_FILL);
   drawTags(pen, camera, count?.open_points ?? [], "!", OPEN);
   if (scale >= 16) drawCoordinates(pen, camera);
 }

@@ -4,7 +4,7 @@ import { Stored } from "../common/storage.js";
 import { analyse } from "./game.js";
 
 const MAX_UNDO = 200;
-const stored = new Stored("sessionStorage", "game");
+const stored = new Stored("sessionStorage", "territory");
 
 /**
  * The game that was on show before a reload.
@@ -58,10 +58,7 @@ export class History {
     try {
       this.analysis = await analyse(game, signal);
       this.#analysed = games;
-      // A record that is too large to keep leaves its board and its terms.
-      if (!stored.write(JSON.stringify(game))) {
-        stored.write(JSON.stringify({ ...game, record: undefined, terms: { ...game.record?.terms, ...game.terms } }));
-      }
+      stored.write(JSON.stringify(game));
       return this.analysis;
     } finally {
       if (!signal.aborted) this.#games = this.#analysed;

@@ -1,10 +1,10 @@
 // Makes a game of a file or of pasted text. Either goes to the server as it is, and the server says what it holds.
 
-/** @import { Game, Terms } from "./game.js" */
+/** @import { Game } from "./game.js" */
 import { ask, ignoring } from "../common/api.js";
 import { Refusal, invalid } from "../common/refusal.js";
 import { sentence } from "../common/words.js";
-import { score, termsOf } from "./game.js";
+import { newGame, score, termsOf, warns } from "./game.js";
 
 /** The API takes larger boards, but lists every empty point of them, which is more than a page should hold. */
 const MAX_SHOWN_SIDE = 256;
@@ -17,6 +17,8 @@ const TOO_LARGE = `That is too large. This page shows boards of up to ${MAX_SHOW
 const RECORD = /\(\s*;|\(\s*[A-Z]+\s*\[/;
 /** The codes with which the server refuses what it is given to read. */
 const UNREADABLE = ["malformed", "invalid", "invalid_coordinate", "too_large"];
+/** The warnings that the stones and the result alone would not get again. */
+const ABOUT_THE_RECORD = /^(rules_|komi_|handicap_|marks_|more_games|stray_moves|unclosed_record)/;
 
 /**
  * @typedef {object} Reading
@@ -26,18 +28,16 @@ const UNREADABLE = ["malformed", "invalid", "invalid_coordinate", "too_large"];
 
 /**
  * @param {Blob} source
- * @param {Terms} fallback Stands in for a komi or a handicap that a record spells badly.
  * @param {AbortSignal} signal
  * @returns {Promise<Reading>}
  */
-export async function read(source, fallback, signal) {
+export async function read(source, signal) {
   if (source.size > MAX_RECORD_BYTES) throw invalid(TOO_LARGE);
   const buffer = await source.arrayBuffer().catch(() => Promise.reject(invalid("The file cannot be read.")));
-  const bytes = Array.from(new Uint8Array(buffer), (byte) => String.fromCharCode(byte)).join("");
-  const ascii = bytes.replace(/[\0\x80-\xff]/g, ""); // This drops a BOM, and the zeros of UTF-16.
+  const ascii = new TextDecoder("latin1").decode(buffer).replace(/[^\x01-\x7f]/g, ""); // This drops a BOM, and the zeros of UTF-16.
   const body = new Blob([buffer]);
   try {
-    return RECORD.test(ascii) ? await readRecord(body, bytes, fallback, signal) : await readBoard(body, ascii, signal);
+    return RECORD.test(ascii) ? { game: await readRecord(body, signal) } : await readBoard(body, ascii, signal);
   } catch (error) {
     throw error instanceof Refusal && UNREADABLE.includes(error.code) ? reword(error) : error;
   }
@@ -45,27 +45,53 @@ export async function read(source, fallback, signal) {
 
 /**
  * @param {Blob} body
- * @param {string} bytes
- * @param {Terms} fallback
  * @param {AbortSignal} signal
- * @returns {Promise<Reading>}
  */
-async function readRecord(body, bytes, { komi = 6.5, handicap = 0 }, signal) {
-  /** @type {Terms[]} The fewest terms that make the record readable are kept. */
-  const tries = [{}, { komi }, { handicap }, { komi, handicap }];
+async function readRecord(body, signal) {
   let refusal;
-  for (const terms of tries) {
+  // The fewest terms that make the record readable stand in for its own.
+  for (const standIns of [{}, { komi: 0 }, { handicap: 0 }, { komi: 0, handicap: 0 }]) {
     try {
-      const count = await score(body, terms, [], signal);
-      const replaced = Object.keys(terms).join(" and ");
-      const remark = replaced && `The record's ${replaced} cannot be read, so the form's is used. Check it.`;
-      return { game: { rows: count.board, scored: true, terms, record: { bytes, terms: termsOf(count), remark } } };
+      return await gameOfRecord(await score(body, standIns, undefined, signal), Object.keys(standIns), signal);
     } catch (error) {
       if (!(error instanceof Refusal && error.code === "invalid")) throw error;
       refusal = error;
     }
   }
   throw refusal;
+}
+
+/**
+ * @param {Count} count
+ * @param {string[]} unreadable The names of the terms that the record spells badly.
+ * @param {AbortSignal} signal
+ */
+async function gameOfRecord(count, unreadable, signal) {
+  const terms = termsOf(count);
+  // A bare board gets the usual komi of its rules.
+  if (unreadable.includes("komi")) terms.komi = (await score({ board: count.board }, { ...terms, komi: undefined }, [], signal)).komi;
+  const warnings = [
+    ...unreadable.map((term) => ({ code: `${term}_doubtful`, detail: `The record's ${term} cannot be read, so the usual one was used.` })),
+    ...count.warnings.filter(({ code }) => ABOUT_THE_RECORD.test(code)),
+  ];
+  const agreed = warns(count, "differs_from_record") ? undefined : count.result;
+  return newGame(count.board, true, { terms, warnings, result: count.recorded_result, agreed, dead: markedDead(count) });
+}
+
+/** @param {Count} count */
+const markedDead = ({ dead, dead_source }) => (dead_source === "markup" || dead_source === "request" ? dead : undefined);
+
+/**
+ * Keeps the terms that a JSON board gives, and not those that the server assumed.
+ * @param {Count} count
+ */
+function gameOfBoard(count) {
+  const terms = termsOf(count);
+  if (warns(count, "rules_assumed")) delete terms.rules;
+  if (warns(count, "komi_assumed")) delete terms.komi;
+  if (warns(count, "captures_assumed")) terms.byBlack = terms.byWhite = undefined;
+  const dead = markedDead(count);
+  return newGame(count.board, (terms.rules ?? terms.komi ?? terms.byBlack ?? dead) !== undefined, { terms, dead });
 }
 
 /**
@@ -76,15 +102,14 @@ async function readRecord(body, bytes, { komi = 6.5, handicap = 0 }, signal) {
  */
 async function readBoard(body, text, signal) {
   // Only the score's reply has the stones, and only the territory's has the answer to a point.
-  const count = await score(body, {}, [], signal).catch(ignoring(...UNREADABLE));
+  const count = await score(body, {}, undefined, signal).catch(ignoring(...UNREADABLE));
   if (!count && body.size > MAX_BOARD_BYTES) throw invalid(TOO_LARGE);
   try {
     const answer = await askTerritory(body, signal);
-    const rows = count?.board ?? (await findRows(text, answer, signal));
-    return { game: { rows, scored: false, terms: {} }, asked: answer.territory };
+    return { game: count ? gameOfBoard(count) : newGame(await findRows(text, answer, signal), false), asked: answer.territory };
   } catch (error) {
     if (!count || !(error instanceof Refusal) || error.transient) throw error;
-    return { game: { rows: count.board, scored: false, terms: {} }, asked: error.code === "invalid_coordinate" ? "off the board" : undefined };
+    return { game: gameOfBoard(count), asked: error.code === "invalid_coordinate" ? "off the board" : undefined };
   }
 }
 

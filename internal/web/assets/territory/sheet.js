@@ -4,10 +4,10 @@
 import { button, byId, element, field, write } from "../common/dom.js";
 import { readOptional } from "../common/numbers.js";
 import { counted, figure } from "../common/words.js";
-import { termsOf } from "./game.js";
+import { markOf, termsOf } from "./game.js";
 import { headline, warningsOf } from "./verdict.js";
 
-const DEAD_SOURCES = { request: "as you marked", markup: "as the record marks", estimate: "by estimate", none: "as these rules have it" };
+const DEAD_SOURCES = { request: "as recorded", markup: "as recorded", estimate: "by estimate", none: "as these rules have it" };
 
 /**
  * @param {Game} game
@@ -22,17 +22,19 @@ export function showAnalysis(game, analysis) {
 
   showTally(count);
   showTerms(termsOf(count));
-  button("territory-reset").disabled = count.dead_source !== "request";
+  const marked = count.chains.filter((chain) => markOf(game, chain) !== undefined).length;
+  button("territory-reset").disabled = marked === 0;
   write("territory-dead", [
     `${rulesName(count.rules)} rules.`,
-    `${counted(count.dead.length, "dead stone")}, ${DEAD_SOURCES[count.dead_source]}.`,
+    `${counted(count.dead.length, "dead stone")}, ${DEAD_SOURCES[count.dead_source]}${marked ? ` but for ${counted(marked, "chain")} that you marked` : ""}.`,
     count.recorded_result ? `The record says ${count.recorded_result}.` : "",
   ].join(" ").trim());
 
   byId("territory-open-key", HTMLElement).hidden = !count.open_points.length;
   byId("territory-seki-key", HTMLElement).hidden = !count.seki_points.length;
   byId("territory-false-key", HTMLElement).hidden = !count.false_eyes.length;
-  byId("territory-warnings", HTMLElement).replaceChildren(...warningsOf(game, analysis).map((text) => element("li", text)));
+  byId("territory-fill-key", HTMLElement).hidden = !count.forced_fills.length;
+  byId("territory-warnings", HTMLElement).replaceChildren(...warningsOf(analysis).map((text) => element("li", text)));
 }
 
 /**
@@ -53,7 +55,8 @@ function showTally({ black, white }) {
 
 const form = byId("territory-terms", HTMLFormElement);
 const rules = byId("territory-rules", HTMLSelectElement);
-const [komi, handicap, byBlack, byWhite] = ["komi", "handicap", "by-black", "by-white"].map((name) => field(`territory-${name}`));
+const numberFields = Object.entries({ komi: "komi", handicap: "handicap", byBlack: "by-black", byWhite: "by-white" })
+  .map(([term, id]) => ({ term: /** @type {keyof Terms} */ (term), input: field(`territory-${id}`) }));
 
 /** @type {EventTarget | null} The field that is being typed in, which a reply must not overwrite. */
 let typing = null;
@@ -82,21 +85,14 @@ export function onTermsChange(changed) {
  * @returns {Terms}
  */
 function readTerm(control) {
-  if (control === rules) return { rules: rules.value };
-  if (control === komi) return { komi: readOptional(komi) };
-  if (control === handicap) return { handicap: readOptional(handicap) };
-  const [black, white] = [byBlack, byWhite].map(readOptional);
-  const emptied = (control === byBlack ? black : white) === undefined;
-  return { captures: emptied ? undefined : { black: black ?? 0, white: white ?? 0 } };
+  const changed = numberFields.find(({ input }) => input === control);
+  return changed ? { [changed.term]: readOptional(changed.input) } : { rules: rules.value };
 }
 
-/** @param {Terms} terms */
+/** @param {Terms} terms Those that the count used. */
 function showTerms(terms) {
-  /** @type {[HTMLInputElement | HTMLSelectElement, string | number | undefined][]} */
-  const values = [
-    [rules, terms.rules], [komi, terms.komi], [handicap, terms.handicap], [byBlack, terms.captures?.black], [byWhite, terms.captures?.white],
-  ];
-  for (const [control, value] of values) {
-    if (control !== typing) control.value = String(value ?? "");
+  if (rules !== typing) rules.value = terms.rules ?? "";
+  for (const { term, input } of numberFields) {
+    if (input !== typing) input.value = String(terms[term]);
   }
 }

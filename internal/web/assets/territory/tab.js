@@ -8,7 +8,7 @@ import { Refusal } from "../common/refusal.js";
 import { Status } from "../common/status.js";
 import { counted, place } from "../common/words.js";
 import { Stage } from "../stage/stage.js";
-import { canBeScored, regionAt, termsOf, withStone } from "./game.js";
+import { canBeScored, markOf, newGame, regionAt, withMark, withStone } from "./game.js";
 import { drawGoban } from "./goban.js";
 import { History, storedGame } from "./history.js";
 import { read } from "./reading.js";
@@ -16,22 +16,17 @@ import { finishTyping, onTermsChange, showAnalysis } from "./sheet.js";
 import { listenForSources } from "./sources.js";
 import { PLAYERS, headline, regionVerdict, warningsOf } from "./verdict.js";
 
-/** @type {Game} */
-const SAMPLE = {
-  rows: [
-    "..BW.....",
-    ".BBW..WB.",
-    "..BBW.W..",
-    "W..BW..W.",
-    ".BBBWW...",
-    ".B.BBW...",
-    "..BBWWW..",
-    ".BBWW.W..",
-    "..BW.....",
-  ],
-  scored: true,
-  terms: { rules: "japanese", komi: 6.5, captures: { black: 0, white: 0 } },
-};
+const SAMPLE = newGame([
+  "..BW.....",
+  ".BBWW.WB.",
+  "..BBW.W..",
+  "W..BW....",
+  ".BBBWW...",
+  ".B.BBW...",
+  "..BBWWW..",
+  ".BBWW.W..",
+  "..BW.....",
+], true, { terms: { rules: "japanese", komi: 6.5, byBlack: 0, byWhite: 0 } });
 
 /** @type {Record<string, string | undefined>} */
 const STONES = { B: "black stone", W: "white stone" };
@@ -122,11 +117,9 @@ async function open(source, name) {
   opening++;
   show();
   try {
-    const count = history.analysis?.count;
-    const inForm = { ...(count && termsOf(count)), ...history.game?.terms };
-    const { game, asked } = await read(source, inForm, readings.next());
+    const { game, asked } = await read(source, readings.next());
     const analysis = await history.push(game);
-    const caution = warningsOf(game, analysis).length > 0 ? " See the warnings under the score." : "";
+    const caution = warningsOf(analysis).length > 0 ? " See the warnings under the score." : "";
     choose("territory-tool", "inspect");
     stage.frame();
     if (!asked) status.say(`Opened ${name}. ${headline(analysis)}.${caution}`);
@@ -143,10 +136,14 @@ function pick(at) {
   const { game, analysis } = history;
   if (!game || opening > 0) return;
   const tool = chosen("territory-tool") ?? "inspect";
-  const dead = game.dead ?? analysis?.count?.dead ?? [];
-  if (tool !== "inspect") return change((current) => withStone(current, at, tool, dead));
-  const chain = game.scored ? analysis?.count?.chains.find(({ points }) => points.some((point) => samePoint(point, at))) : undefined;
-  if (chain) return toggle(chain, dead);
+  const stone = game.rows[at.y][at.x];
+  // In the score, only Lift changes a stone: the other tools mark its chain.
+  if (game.scored && stone !== "." && tool !== ".") {
+    const chain = analysis?.count?.chains.find(({ points }) => points.some((point) => samePoint(point, at)));
+    return chain && toggle(chain, !(markOf(game, chain) ?? chain.dead));
+  }
+  if (tool === "." && stone === ".") return;
+  if (tool !== "inspect") return change((current) => withStone(current, at, tool));
   if (history.pending) return;
   status.attempt(`Looking at ${place(at)}`, async () => {
     showRegion(await regionAt(game.rows, analysis?.count?.dead, at, regions.next()), `around ${place(at)}`);
@@ -165,15 +162,11 @@ function showRegion(found, where) {
 
 /**
  * @param {Chain} chain
- * @param {Point[]} dead
+ * @param {boolean} dead
  */
-function toggle({ color, points }, dead) {
-  const others = dead.filter((stone) => !points.some((point) => samePoint(point, stone)));
-  const dies = others.length === dead.length;
-  change(
-    (game) => ({ ...game, dead: dies ? [...others, ...points] : others }),
-    `${PLAYERS[color]}'s chain of ${counted(points.length, "stone")} is now ${dies ? "dead" : "alive"}.`,
-  );
+function toggle(chain, dead) {
+  const done = `${PLAYERS[chain.color]}'s chain of ${counted(chain.points.length, "stone")} is now ${dead ? "dead" : "alive"}.`;
+  change((game) => withMark(game, chain, dead), done);
 }
 
 /** @param {() => Terms} readChange */
@@ -196,7 +189,7 @@ byId("territory-mode", HTMLElement).onchange = () => {
   const scored = chosen("territory-mode") === "score";
   change((game) => ({ ...game, scored }));
 };
-button("territory-reset").onclick = () => change((game) => ({ ...game, dead: undefined }));
+button("territory-reset").onclick = () => change((game) => ({ ...game, marks: {} }));
 button("territory-undo").onclick = undo;
 document.addEventListener("keydown", (event) => {
   const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
@@ -208,5 +201,5 @@ sizes.onchange = () => {
   const side = Number(sizes.value);
   sizes.value = "";
   choose("territory-tool", "B");
-  change(() => ({ rows: Array.from({ length: side }, () => ".".repeat(side)), scored: false, terms: {} }));
+  change(() => newGame(Array.from({ length: side }, () => ".".repeat(side)), false));
 };

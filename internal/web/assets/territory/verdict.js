@@ -1,8 +1,9 @@
 // Puts an analysis into words.
 
-/** @import { Game, Analysis } from "./game.js" */
+/** @import { Analysis } from "./game.js" */
 import { samePoint } from "../common/rect.js";
 import { counted, figure } from "../common/words.js";
+import { warns } from "./game.js";
 
 export const PLAYERS = { BLACK: "Black", WHITE: "White", NONE: "Nobody" };
 
@@ -20,21 +21,21 @@ export function headline({ count, ownership }) {
     const [black, white, none] = ["b", "w", "n"].map((owner) => ownership.join("").split(owner).length - 1);
     return `Black has ${counted(black, "point")}, White ${figure(white)}, and nobody ${figure(none)}`;
   }
-  /** @param {string} code */
-  const warned = (code) => count.warnings.some((warning) => warning.code === code);
-  if (warned("not_counted")) return uncounted(count.recorded_result ?? "");
-  if (warned("open_border")) return `Unfinished: ${standing(count, "leads")}`;
-  if (warned("differs_from_record")) return `${standing(count, "wins")} on this count, unlike the record`;
-  return standing(count, "wins");
+  if (warns(count, "not_counted")) return uncounted(count.recorded_result ?? "");
+  if (warns(count, "open_border")) return `Unfinished: ${standing(count.result, "leads")}`;
+  const [prefix, verb] = warns(count, "unsettled") ? ["Unsettled: ", "leads"] : ["", "wins"];
+  const now = prefix + standing(count.result, verb) + (warns(count, "differs_from_record") ? " on this count, unlike the record" : "");
+  return count.result_after_fills === count.result ? now : `${now}. After forced fills: ${standing(count.result_after_fills, verb)}`;
 }
 
 /**
- * @param {Count} count
+ * @param {string} result Such as B+3.5, or 0 for a draw.
  * @param {string} verb
  */
-function standing({ winner, margin }, verb) {
-  if (winner === "NONE") return "A draw";
-  return margin === 0 ? `${PLAYERS[winner]} wins the tie` : `${PLAYERS[winner]} ${verb} by ${figure(margin)}`;
+function standing(result, verb) {
+  if (result === "0") return "A draw";
+  const [winner, margin] = [result[0] === "B" ? "Black" : "White", Number(result.slice(2))];
+  return margin === 0 ? `${winner} wins the tie` : `${winner} ${verb} by ${figure(margin)}`;
 }
 
 /**
@@ -67,7 +68,6 @@ export function regionVerdict({ owner, points }, where, count) {
 
 /** @type {Record<string, string | undefined>} What to do at the page, for the warnings whose detail says what to do in a request. */
 const ADVICE = {
-  unsure_chains: "They are ringed. Click a chain to mark it dead or alive.",
   open_border: "Place stones on the points marked !, or click any stones that are dead there.",
   marks_doubtful: "Click any stones that are dead.",
   komi_doubtful: "Check Komi.",
@@ -75,14 +75,13 @@ const ADVICE = {
   not_counted: "The table shows only how that position stands.",
 };
 
-/**
- * @param {Game} game
- * @param {Analysis} analysis
- */
-export function warningsOf({ record }, { count }) {
-  const warnings = (count?.warnings ?? []).map(({ code, detail }) => {
+/** @param {Analysis} analysis */
+export function warningsOf({ count }) {
+  // The server's own warning of unsure chains knows nothing of the user's marks.
+  const warnings = (count?.warnings ?? []).filter(({ code }) => code !== "unsure_chains").map(({ code, detail }) => {
     const [firstSentence] = detail.split(/(?<=\.) (?=[A-Z])/);
     return ADVICE[code] ? `${firstSentence} ${ADVICE[code]}` : detail;
   });
-  return record?.remark ? [record.remark, ...warnings] : warnings;
+  const unsure = count?.chains.filter((chain) => chain.unsure).length;
+  return unsure ? [`The estimate is unsure of ${counted(unsure, "ringed chain")}. Click a chain to mark it dead or alive.`, ...warnings] : warnings;
 }

@@ -1,8 +1,8 @@
-// A board to tile, and its two spellings: in the form, and in the address, as 16x16/5,3.
+// A board to tile, and its two spellings: in the form, and in the address, as 16x16/5,3?step=30&view=0,0,8,8.
 
 import { field } from "../common/dom.js";
 import { readNumber, readOptional } from "../common/numbers.js";
-import { covers, square } from "../common/rect.js";
+import { clip, covers, square } from "../common/rect.js";
 import { invalid } from "../common/refusal.js";
 import { extent, place } from "../common/words.js";
 
@@ -25,18 +25,33 @@ export const whole = ({ width, height }) => ({ x: 0, y: 0, width, height });
 /** @param {Board} board */
 export const titleOf = (board) => (board.defect ? `${extent(board)} less ${place(board.defect)}` : extent(board));
 
-/** @param {Board} board */
-export const toAddress = ({ width, height, defect }) => (defect ? `${width}x${height}/${defect.x},${defect.y}` : `${width}x${height}`);
+/**
+ * @typedef {object} Place What an address names.
+ * @property {Board} board
+ * @property {bigint} [step] Without it, every tile is laid.
+ * @property {Rect} [view]
+ */
+
+/** @param {Place} place */
+export function toAddress({ board: { width, height, defect }, step, view }) {
+  const options = [step !== undefined && `step=${step}`, view && `view=${[view.x, view.y, view.width, view.height]}`].filter(Boolean).join("&");
+  return `${width}x${height}${defect ? `/${defect.x},${defect.y}` : ""}${options && `?${options}`}`;
+}
 
 /**
- * Returns undefined for text that names no board.
+ * Returns undefined for text that it cannot read.
  * @param {string} text
- * @returns {Board | undefined}
+ * @returns {Place | undefined}
  */
 export function fromAddress(text) {
-  const [, width, height, x, y] = /^([1-9]\d*)x([1-9]\d*)(?:\/(\d+),(\d+))?$/.exec(text) ?? [];
+  const [, width, height, x, y, query] = /^([1-9]\d*)x([1-9]\d*)(?:\/(\d+),(\d+))?\/?(\?.*)?$/.exec(text) ?? [];
   const board = { width: Number(width), height: Number(height), defect: x ? { x: Number(x), y: Number(y) } : undefined };
-  return board.width <= MAX_SIDE && board.height <= MAX_SIDE && holdsItsDefect(board) ? board : undefined;
+  const { step, view } = Object.fromEntries(new URLSearchParams(query));
+  const readable = board.width <= MAX_SIDE && board.height <= MAX_SIDE && holdsItsDefect(board) &&
+    /^\d*$/.test(step ?? "") && /^(\d+,\d+,\d+,\d+)?$/.test(view ?? "");
+  if (!readable) return undefined;
+  const [left, top, columns, rows] = view?.split(",").map(Number) ?? [];
+  return { board, step: step ? BigInt(step) : undefined, view: view ? clip({ x: left, y: top, width: columns, height: rows }, whole(board)) : undefined };
 }
 
 /** @param {Board} board */

@@ -9,6 +9,12 @@ import { quadrantAround } from "./steps.js";
 const GROUT = "#22252b";
 
 /**
+ * The grout lies along the top and left of each square, so the board's right and bottom edges stick out by this many pixels.
+ * @param {number} pitch Pixels to a square.
+ */
+export const groutWidth = (pitch) => (pitch < 4 ? 0 : 1 + Math.floor(pitch / 24));
+
+/**
  * @param {Pen} pen
  * @param {Camera} camera
  * @param {Patch} patch
@@ -41,7 +47,7 @@ export function drawTiling(pen, camera, { board, block, window, picture }, tiles
  */
 function drawTiles(pen, camera, tiles, block, recursive) {
   const pitch = camera.scale * block;
-  const grout = pitch < 4 ? 0 : 1 + Math.floor(pitch / 24);
+  const grout = groutWidth(pitch);
   /** @param {number} pixels */
   const snap = (pixels) => Math.round(pixels * devicePixelRatio) / devicePixelRatio;
 

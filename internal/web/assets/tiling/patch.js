@@ -12,8 +12,6 @@ import { isRecursive, whole } from "./board.js";
 /** A square or block is drawn no smaller than this many pixels, which bounds the tiles in view. */
 const MIN_PITCH = 5;
 const MIN_BLOCK_PITCH = 12;
-/** A board of no more squares is fetched whole. */
-const SMALL_BOARD = 256 * 256;
 /** The longest side of a view that a picture is fetched for. */
 const MAX_PICTURE_SIDE = 2048;
 
@@ -33,12 +31,18 @@ const MAX_PICTURE_SIDE = 2048;
 export const bare = (board) => ({ board, block: 1, tiles: [] });
 
 /**
+ * A small board is fetched whole.
+ * @param {Board} board
+ */
+export const isSmall = (board) => area(whole(board)) <= 256 * 256;
+
+/**
  * The size of block to show at a scale, or undefined if the board has no tiles to show from so far.
  * @param {Board} board
  * @param {number} scale
  */
 export function blockFor(board, scale) {
-  if (scale >= MIN_PITCH || (area(whole(board)) <= SMALL_BOARD && scale >= 1)) return 1;
+  if (scale >= MIN_PITCH || (isSmall(board) && scale >= 1)) return 1;
   return isRecursive(board) ? Math.min(board.width, 2 ** Math.ceil(Math.log2(MIN_BLOCK_PITCH / scale))) : undefined;
 }
 
@@ -101,7 +105,7 @@ export async function fetchPatch(board, camera, signal) {
   if (!block) return fetchPicture(board, camera.visible(), signal);
   const shrunk = { width: board.width / block, height: board.height / block, defect: board.defect && blockOf(board.defect, block) };
   const all = whole(shrunk);
-  const window = area(all) <= SMALL_BOARD ? all : clip(grow(blocksInView(camera, block), 0.2), all);
+  const window = isSmall(shrunk) ? all : clip(grow(blocksInView(camera, block), 0.2), all);
   /** @type {TilingAnswer} */
   const { tiles } = await ask("POST", "tiling", { body: { ...shrunk, window }, signal });
   return { board, block, window, tiles };

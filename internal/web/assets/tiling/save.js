@@ -8,7 +8,7 @@ import { clip, covers } from "../common/rect.js";
 import { invalid } from "../common/refusal.js";
 import { figure, plotAt } from "../common/words.js";
 import { titleOf, whole } from "./board.js";
-import { drawTiling } from "./draw.js";
+import { drawTiling, groutWidth } from "./draw.js";
 
 /**
  * Returns the name of the file.
@@ -18,8 +18,10 @@ import { drawTiling } from "./draw.js";
  * @param {Steps} steps
  */
 export async function savePicture(format, camera, patch, steps) {
-  const [left, top, width, height] = camera.project(whole(patch.board)).map(Math.round);
-  const crop = clip({ x: left, y: top, width: width + 1, height: height + 1 }, { x: 0, y: 0, width: camera.width, height: camera.height });
+  const [left, top, width, height] = camera.project(whole(patch.board));
+  const [x, y] = [left, top].map(Math.round);
+  const [right, bottom] = [left + width, top + height].map((edge) => Math.round(edge) + groutWidth(camera.scale * patch.block));
+  const crop = clip({ x, y, width: right - x, height: bottom - y }, { x: 0, y: 0, width: camera.width, height: camera.height });
   const { title, name } = describe(camera.visible(), patch, steps);
   /** @param {Pen} pen */
   const draw = (pen) => drawTiling(pen, camera, patch, steps.tiles, steps.laid);

@@ -1,10 +1,12 @@
 // The order in which the server lays tiles, and the controls that step through it.
 
+/** @import { Camera } from "../stage/camera.js" */
 /** @import { Patch } from "./patch.js" */
 import { button, field, write } from "../common/dom.js";
-import { clamp } from "../common/rect.js";
+import { clamp, covers } from "../common/rect.js";
 import { figure } from "../common/words.js";
-import { isRecursive } from "./board.js";
+import { isRecursive, whole } from "./board.js";
+import { isSmall, tilesInView } from "./patch.js";
 
 /**
  * The square that the recursion was dividing when it laid a tile in its middle.
@@ -19,37 +21,41 @@ export function quadrantAround({ x, y }, block) {
 }
 
 /**
- * A number that is greater for a tile that is laid later.
+ * The step at which one of a patch's tiles is laid, counted from 1. It is the same in every patch and at every zoom.
  * @param {Tile} tile
  * @param {Patch} patch
  */
-export function rankOf(tile, { board, block }) {
-  if (!isRecursive(board)) {
-    const firstColumn = tile.gap === "top-left" ? tile.x + 1 : tile.x;
-    return BigInt(tile.y) * BigInt(board.width) + BigInt(firstColumn);
-  }
-  // Quadrants come in the Z-order of their corners, and of two with one corner the larger comes first.
-  const { x, y, width } = quadrantAround(tile, block);
-  const corner = 2n * spreadBits(y) + spreadBits(x);
-  return corner * BigInt(board.width) + BigInt(board.width - width);
+function stepOf(tile, { board, block, tiles }) {
+  if (isRecursive(board)) return stepOfQuadrant(quadrantAround(tile, block), board.width);
+  if (isSmall(board)) return BigInt(tiles.indexOf(tile) + 1);
+  // How many tiles lie before this one is not known, so the squares before it, row by row, are counted instead.
+  const firstColumn = tile.gap === "top-left" ? tile.x + 1 : tile.x;
+  return BigInt(tile.y) * BigInt(board.width) + BigInt(firstColumn) + 1n;
 }
 
 /**
- * Puts a zero before each bit of a number.
- * @param {number} n
+ * Each square lays its middle tile, and then all the tiles of its four quarters, in reading order.
+ * @param {Rect} quadrant
+ * @param {number} side Of the board.
  */
-const spreadBits = (n) => BigInt(`0b${[...n.toString(2)].join("0")}`);
+function stepOfQuadrant({ x, y, width }, side) {
+  let step = 1n;
+  for (let half = side / 2; half >= width; half /= 2) {
+    const quartersBefore = 2 * (Math.floor(y / half) % 2) + (Math.floor(x / half) % 2);
+    step += 1n + BigInt(quartersBefore) * ((BigInt(half) ** 2n - 1n) / 3n);
+  }
+  return step;
+}
 
 /** The controls that lay the tiles in view one after another. They keep their place when the view changes. */
 export class Steps {
-  /** @type {Tile[]} */
+  /** @type {Tile[]} Those in view, in the order in which they are laid. */
   tiles = [];
-  /** How many of the tiles are laid. */
-  laid = 0;
+  /** @type {bigint | undefined} Tiles up to this step are laid, in view or not. Without it, all are. */
+  reached;
   /** @type {(tile: Tile) => bigint} */
-  #rankOf = () => 0n;
-  /** @type {bigint | undefined} Tiles up to this rank are laid, in view or not. Without it, all are. */
-  #reached;
+  #stepOf = () => 0n;
+  #wholeInView = false;
   /** @type {number | undefined} The animation frame that is awaited, while playing. */
   #frame;
   #changed;
@@ -58,29 +64,32 @@ export class Steps {
   constructor(changed) {
     this.#changed = changed;
     button("tiling-play").onclick = () => (this.#frame === undefined ? this.#play() : this.pause());
+    button("tiling-clear").onclick = () => this.#seek(0);
     button("tiling-back").onclick = () => this.#seek(this.laid - 1);
-    button("tiling-forward").onclick = () => this.#seek(this.#reached === undefined ? 1 : this.laid + 1);
+    button("tiling-forward").onclick = () => this.#seek(this.laid + 1);
     field("tiling-step").oninput = () => this.#seek(field("tiling-step").valueAsNumber);
   }
 
-  /**
-   * @param {Tile[]} tiles Those in view, in the order in which they are laid.
-   * @param {(tile: Tile) => bigint} rankOf
-   */
-  view(tiles, rankOf) {
-    this.tiles = tiles;
-    this.#rankOf = rankOf;
-    field("tiling-step").max = String(tiles.length);
-    for (const id of ["tiling-play", "tiling-back", "tiling-forward"]) button(id).disabled = tiles.length === 0;
-    const reached = this.#reached;
-    const next = reached === undefined ? -1 : tiles.findIndex((tile) => rankOf(tile) > reached);
-    this.#show(next < 0 ? tiles.length : next);
+  /** How many of the tiles in view are laid. */
+  get laid() {
+    let [low, high] = [0, this.tiles.length];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      if (this.reached === undefined || this.#stepOf(this.tiles[middle]) <= this.reached) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
 
-  /** Forgets the place, so that every tile of the next view is laid. */
-  reset() {
-    this.pause();
-    this.#reached = undefined;
+  /**
+   * @param {Patch} patch
+   * @param {Camera} camera
+   */
+  view(patch, camera) {
+    this.tiles = tilesInView(patch, camera);
+    this.#stepOf = (tile) => stepOf(tile, patch);
+    this.#wholeInView = covers(camera.visible(), whole(patch.board));
+    this.#show();
   }
 
   pause() {
@@ -104,7 +113,7 @@ export class Steps {
       const due = Math.floor(2 * seconds + Math.exp(seconds / 2.5));
       if (due > played) this.#lay(this.laid + due - played);
       played = due;
-      if (this.#reached === undefined) return this.pause();
+      if (this.laid === this.tiles.length) return this.pause();
       this.#frame = requestAnimationFrame(advance);
     };
     if (this.laid === this.tiles.length) this.#lay(0);
@@ -114,17 +123,21 @@ export class Steps {
 
   /** @param {number} count */
   #lay(count) {
-    const laid = clamp(count, 0, this.tiles.length);
-    if (laid === this.tiles.length) this.#reached = undefined;
-    else this.#reached = laid === 0 ? -1n : this.#rankOf(this.tiles[laid - 1]);
-    this.#show(laid);
+    const { tiles } = this;
+    const laid = clamp(count, 0, tiles.length);
+    if (laid === this.laid) return;
+    if (laid === tiles.length && this.#wholeInView) this.reached = undefined;
+    else this.reached = laid === 0 ? this.#stepOf(tiles[0]) - 1n : this.#stepOf(tiles[laid - 1]);
+    this.#show();
   }
 
-  /** @param {number} laid */
-  #show(laid) {
-    this.laid = laid;
-    field("tiling-step").valueAsNumber = laid;
-    write("tiling-laid", `${figure(laid)} of ${figure(this.tiles.length)}`);
+  #show() {
+    const { laid, tiles: { length } } = this;
+    Object.assign(field("tiling-step"), { max: length, valueAsNumber: laid });
+    button("tiling-play").disabled = length === 0;
+    button("tiling-clear").disabled = button("tiling-back").disabled = laid === 0;
+    button("tiling-forward").disabled = laid === length;
+    write("tiling-laid", `${figure(laid)} of ${figure(length)}`);
     this.#changed();
   }
 }

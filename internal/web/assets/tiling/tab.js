@@ -1,5 +1,6 @@
 // The Tiling tab.
 
+/** @import { Place } from "./board.js" */
 /** @import { Patch } from "./patch.js" */
 import { go, replacePlace } from "../common/address.js";
 import { Latest } from "../common/api.js";
@@ -11,9 +12,12 @@ import { counted, extent, sentence } from "../common/words.js";
 import { Stage } from "../stage/stage.js";
 import { fillForm, fromAddress, readForm, titleOf, toAddress, whole } from "./board.js";
 import { drawTiling } from "./draw.js";
-import { bare, blockFor, fetchPatch, suffices, tilesInView } from "./patch.js";
+import { bare, blockFor, fetchPatch, suffices } from "./patch.js";
 import { savePicture } from "./save.js";
-import { Steps, rankOf } from "./steps.js";
+import { Steps } from "./steps.js";
+
+/** How long the view and the step must rest before they go into the address. A browser allows it only so many changes a second. */
+const REST_MS = 400;
 
 /** @type {Board} The board that the address names. */
 let board = { width: 16, height: 16, defect: { x: 5, y: 3 } };
@@ -21,17 +25,23 @@ let board = { width: 16, height: 16, defect: { x: 5, y: 3 } };
 let patch = bare(board);
 /** @type {"untiled" | "tiling" | "tiled" | "fetching"} Only a board that is tiled fetches more as the view moves. */
 let state = "untiled";
-/** A new defect on a board of the same size leaves the view where it is. */
-let framedSize = "";
+/** An address that cannot be read stays as it is, so that the user can mend it. */
+let addressReadable = true;
+/** @type {number | undefined} */
+let addressTimer;
 
 const requests = new Latest();
 const status = new Status("tiling-status");
-const steps = new Steps(() => stage.redraw());
+const steps = new Steps(() => {
+  stage.redraw();
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(writeAddress, REST_MS);
+});
 /** @type {Stage} */
 const stage = new Stage("tiling-stage", {
   draw: (pen, camera) => drawTiling(pen, camera, patch, steps.tiles, steps.laid),
   home: () => whole(board),
-  pick: (defect) => go("tiling", toAddress({ ...board, defect })),
+  pick: (defect) => go("tiling", toAddress({ board: { ...board, defect }, view: here().view })),
   moved() {
     show(patch);
     status.review();
@@ -39,40 +49,50 @@ const stage = new Stage("tiling-stage", {
   },
 });
 
-/** @param {string} place */
-export function enter(place) {
-  const asked = place ? fromAddress(place) : board;
-  const next = asked ?? board;
-  const changed = toAddress(next) !== toAddress(board);
-  board = next;
-  replacePlace("tiling", toAddress(board));
+/** @returns {Place} */
+function here() {
+  const showsAll = covers(stage.view, whole(board)) && blockFor(board, stage.camera.scale);
+  return { board, step: steps.reached, view: showsAll ? undefined : stage.view };
+}
+
+function writeAddress() {
+  if (addressReadable) replacePlace("tiling", toAddress(here()));
+}
+
+/** @param {string} text */
+export function enter(text) {
+  const asked = text ? fromAddress(text) : { board };
+  const next = asked ?? { board };
+  const afresh = extent(next.board) !== extent(board) || state === "untiled";
+  const moved = afresh || toAddress({ board, view: next.view }) !== toAddress({ board, view: here().view });
+  const needsTiles = afresh || titleOf(next.board) !== titleOf(board);
+  addressReadable = asked !== undefined;
+  board = next.board;
+  steps.pause();
+  steps.reached = next.step;
+  if (needsTiles) state = "tiling";
+  if (afresh) [patch, stage.camera.world] = [bare(board), whole(board)];
+  if (moved) frame(next.view);
+  show(patch);
+  writeAddress();
   fillForm(board);
-  const remark = asked ? "" : "The address names no board, so this is ";
-  if (changed || state === "untiled" || !asked) status.attempt(`Tiling ${titleOf(board)}`, () => tile(remark));
+  if (needsTiles) status.attempt(`Tiling ${titleOf(board)}`, tile);
   else if (state === "tiled") summarise();
 }
 
 export const leave = () => steps.pause();
 
-onSubmit("tiling-form", () => status.attempt("Tiling", async () => visit(toAddress(readForm()))));
-onPress("tiling-samples", visit);
+onSubmit("tiling-form", () => status.attempt("Tiling", async () => go("tiling", toAddress({ board: readForm() }))));
+onPress("tiling-samples", (place) => go("tiling", place));
 onPress("tiling-save", (format) => status.attempt("Saving", async () => {
   status.say(`Saved ${await savePicture(format, stage.camera, patch, steps)}.`);
 }));
 button("tiling-find").onclick = closeIn;
 
-/**
- * Goes to a board that was asked for by name, and makes sure that its defect is in view.
- * @param {string} place
- */
-function visit(place) {
-  go("tiling", place);
-  if (!covers(stage.camera.visible(), whole(board))) frameBoard();
-}
-
-function frameBoard() {
-  stage.frame();
-  if (!blockFor(board, stage.camera.scale)) closeIn();
+/** @param {Rect | undefined} view Without it, all of the board, unless no tiles can be shown from so far. */
+function frame(view) {
+  stage.frame(view);
+  if (!view && !blockFor(board, stage.camera.scale)) closeIn();
 }
 
 function closeIn() {
@@ -80,17 +100,9 @@ function closeIn() {
   stage.frame(clip({ x: x - 12, y: y - 12, width: 25, height: 25 }, whole(board)));
 }
 
-/** @param {string} remark Goes before the summary. */
-async function tile(remark) {
+async function tile() {
   state = "tiling";
-  steps.reset();
   button("tiling-find").disabled = !board.defect;
-  if (extent(board) !== framedSize) {
-    framedSize = extent(board);
-    patch = bare(board);
-    stage.camera.world = whole(board);
-    frameBoard();
-  }
   try {
     await load();
   } catch (error) {
@@ -99,7 +111,7 @@ async function tile(remark) {
     show(bare(board));
     throw error instanceof Refusal && error.code === "untileable" ? whyUntileable(error) : error;
   }
-  summarise(remark);
+  summarise();
   followView();
 }
 
@@ -121,7 +133,8 @@ async function load() {
   }
 }
 
-function summarise(remark = "") {
+function summarise() {
+  const remark = addressReadable ? "" : "The address names no board, so this is ";
   status.say(`${remark}${titleOf(board)}: ${counted((BigInt(board.width) * BigInt(board.height)) / 3n, "tile")}.`);
 }
 
@@ -143,9 +156,10 @@ async function followView() {
 /** @param {Patch} next */
 function show(next) {
   patch = next;
-  steps.view(tilesInView(next, stage.camera), (tile) => rankOf(tile, next));
+  steps.view(patch, stage.camera);
   write("tiling-notice", notice());
-  for (const format of ["png", "svg"]) button(`tiling-${format}`).disabled = !patch.window;
+  const complete = state !== "tiling" && patch.window && suffices(patch, stage.camera);
+  for (const format of ["png", "svg"]) button(`tiling-${format}`).disabled = !complete;
 }
 
 function notice() {
