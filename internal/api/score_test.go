@@ -45,9 +45,10 @@ func TestACountInFull(t *testing.T) {
 func TestUncountedPointsAreListedAndDrawn(t *testing.T) {
 	s := start(t, Config{}).Loose()
 	for board, want := range map[string]struct{ member, caption string }{
-		".....O..\n....XO..\n....XO..":                          {`"open_points":[{"x":4,"y":0}]`, "open border"},
-		".X.O.OX..\nXXXOOOX..\nOOOXXXX..\n..OOOOX..\n.....OX..": {`"seki_points":[{"x":0,"y":0},{"x":4,"y":0}]`, "seki"},
-		"...X.XO..\n...XXOO..\n...XOO...":                       {`"false_eyes":[{"x":4,"y":0}]`, "false eye"},
+		".....O..\n....XO..\n....XO..":                               {`"open_points":[{"x":4,"y":0}]`, "open border"},
+		".X.O.OX..\nXXXOOOX..\nOOOXXXX..\n..OOOOX..\n.....OX..":      {`"seki_points":[{"x":0,"y":0},{"x":4,"y":0}]`, "seki"},
+		"...X.XO..\n...XXOO..\n...XOO...":                            {`"false_eyes":[{"x":4,"y":0}]`, "false eye"},
+		"..X.O...\n..X.O...\n..XXXO..\n....XO..\n....XO..\n....XO..": {`"forced_fills":[{"x":5,"y":1}]`, "forced fill"},
 	} {
 		for query, text := range map[string]string{"": want.member, "&format=svg": want.caption} {
 			if got := s.Post(t, "/territory/score?dead="+query, board, 200).Body; !strings.Contains(got, text) {

@@ -32,7 +32,7 @@ func (g *group) canMakeEyes(space board.PointSet, eyes int) bool {
 	if sound.Len() >= roomy || space.Or(openings).Len() > maxCells {
 		return true
 	}
-	f, start := g.newFight(space, openings, eyes)
+	f, start := g.newEyeFight(space, openings, eyes)
 	for moves := range readingDepth + 1 {
 		if f.ownerWins(start, moves) {
 			return true
@@ -53,8 +53,8 @@ func (c cells) each() iter.Seq[cells] {
 	}
 }
 
-// A fight is one eye space and its openings, as a tiny board of its own.
-type fight struct {
+// An eyeFight is one eye space and its openings, as a tiny board of its own.
+type eyeFight struct {
 	neighbours []cells
 	all        cells
 	byWall     cells // the owner's stones here are joined to the group
@@ -73,7 +73,7 @@ type turn struct {
 	movesLeft int32
 }
 
-func (g *group) newFight(space, openings board.PointSet, goal int) (*fight, stones) {
+func (g *group) newEyeFight(space, openings board.PointSet, goal int) (*eyeFight, stones) {
 	points := slices.Collect(space.Or(openings).Points())
 	// The vital point of a shape is the one with most neighbours, so trying those first ends a search soonest.
 	slices.SortStableFunc(points, func(p, q board.Point) int { return space.SidesIn(q) - space.SidesIn(p) })
@@ -85,7 +85,7 @@ func (g *group) newFight(space, openings board.PointSet, goal int) (*fight, ston
 		}
 		return c
 	}
-	f := &fight{
+	f := &eyeFight{
 		all:      1<<len(points) - 1,
 		byWall:   cellsIn(g.stones.Grown()),
 		openings: cellsIn(openings),
@@ -101,7 +101,7 @@ func (g *group) newFight(space, openings board.PointSet, goal int) (*fight, ston
 }
 
 // ownerWins has the owner to move.
-func (f *fight) ownerWins(s stones, movesLeft int) bool {
+func (f *eyeFight) ownerWins(s stones, movesLeft int) bool {
 	if f.eyes(s) >= f.goal {
 		return true
 	}
@@ -129,7 +129,7 @@ func (f *fight) ownerWins(s stones, movesLeft int) bool {
 }
 
 // holds reports whether the owner wins whatever the intruder replies, short of restoring the position before.
-func (f *fight) holds(s, before stones, movesLeft int) bool {
+func (f *eyeFight) holds(s, before stones, movesLeft int) bool {
 	if f.eyes(s) >= f.goal {
 		return true
 	}
@@ -142,10 +142,10 @@ func (f *fight) holds(s, before stones, movesLeft int) bool {
 	return f.ownerWins(s, movesLeft)
 }
 
-func (f *fight) empty(s stones) cells { return f.all &^ (s.owner | s.intruder) }
+func (f *eyeFight) empty(s stones) cells { return f.all &^ (s.owner | s.intruder) }
 
 // play adds a stone to mine and makes its captures. A chain on one of its side's safe cells is never taken.
-func (f *fight) play(move, mine, theirs, mySafe, theirSafe cells) (_, _ cells, legal bool) {
+func (f *eyeFight) play(move, mine, theirs, mySafe, theirSafe cells) (_, _ cells, legal bool) {
 	mine |= move
 	breathing := func(stones, safe cells) cells {
 		return f.spread(stones&(safe|f.around(f.all&^(mine|theirs))), stones)
@@ -156,7 +156,7 @@ func (f *fight) play(move, mine, theirs, mySafe, theirSafe cells) (_, _ cells, l
 
 // eyes counts the flawless rooms that the owner's safe stones have walled off. A chain is safe if it is
 // joined to the group or, as in Benson's algorithm, has two such rooms that are all its liberties.
-func (f *fight) eyes(s stones) int {
+func (f *eyeFight) eyes(s stones) int {
 	empty := f.empty(s)
 	for safe := s.owner; ; {
 		var rooms [maxCells]cells
@@ -189,21 +189,21 @@ func (f *fight) eyes(s stones) int {
 	}
 }
 
-func (f *fight) around(c cells) (neighbours cells) {
+func (f *eyeFight) around(c cells) (neighbours cells) {
 	for ; c != 0; c &= c - 1 {
 		neighbours |= f.neighbours[bits.TrailingZeros16(uint16(c))]
 	}
 	return neighbours
 }
 
-func (f *fight) spread(from, paths cells) cells {
+func (f *eyeFight) spread(from, paths cells) cells {
 	for front := from; front != 0; from |= front {
 		front = f.around(front) & paths &^ from
 	}
 	return from
 }
 
-func (f *fight) pieces(c cells) iter.Seq[cells] {
+func (f *eyeFight) pieces(c cells) iter.Seq[cells] {
 	return func(yield func(cells) bool) {
 		for c != 0 {
 			piece := f.spread(c&-c, c)

@@ -87,9 +87,6 @@ func TestDoubtsAboutMarks(t *testing.T) {
 		if slices.Contains(codes(got), scoring.MarksDoubtful) != want || got.DeadSource != scoring.FromMarkup {
 			t.Errorf("%s: %v from %s", marks, got.Warnings, got.DeadSource)
 		}
-		if game.NeedsEstimate() != strings.Contains(marks, "TB[]") {
-			t.Errorf("%s: NeedsEstimate is %t", marks, game.NeedsEstimate())
-		}
 		game.Dead = marked(walls(), 'o')[:0]
 		if got := codes(score(t, game)); slices.Contains(got, scoring.MarksDoubtful) {
 			t.Errorf("%s: given dead stones are doubted", marks)

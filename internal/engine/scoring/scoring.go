@@ -47,9 +47,6 @@ const (
 	FromNowhere  DeadSource = "none"
 )
 
-// NeedsEstimate reports whether Score will estimate the dead stones, which costs far more than the count.
-func (g Game) NeedsEstimate() bool { return g.deadSource() == FromEstimate || g.hasEmptyMarksToCheck() }
-
 func (g Game) mayEstimate() bool {
 	rules, _ := g.rules()
 	return g.Estimate && rules != TrompTaylor

@@ -188,9 +188,6 @@ func TestDeadSource(t *testing.T) {
 			if got.DeadSource != c.source || !slices.Equal(got.Dead, c.dead) {
 				t.Errorf("%v from %s, want %v from %s", got.Dead, got.DeadSource, c.dead, c.source)
 			}
-			if game.NeedsEstimate() != (c.source == scoring.FromEstimate) {
-				t.Errorf("NeedsEstimate is %v", game.NeedsEstimate())
-			}
 		})
 	}
 }

@@ -13,7 +13,7 @@ const (
 	longestLine = 10
 	// mostNodes is how many positions one question may read. What is too much to read is no threat.
 	mostNodes = 3000
-	// readingBudget is the work of all of a reader's questions: some fifty times what a usual professional game takes.
+	// readingBudget is the work of all of a reader's questions, and of whoever asks them.
 	readingBudget = 2_000_000
 	// nodeWork is what it costs to read a position, beside the work of copying it.
 	nodeWork = 8

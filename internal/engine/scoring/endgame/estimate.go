@@ -26,9 +26,10 @@ type Verdict struct {
 	Rivals [][]board.Point
 }
 
-// These bound the work of whoever looks into the rivals, and of a playout's look at the lost chains before each move.
 const (
-	mostRivals     = 16
+	// mostRivals bounds the work of whoever looks into them.
+	mostRivals = 16
+	// mostLostChains bounds what a playout looks at before each move.
 	mostLostChains = 8
 )
 
@@ -85,7 +86,7 @@ func (e *estimator) findLostChains(ctx context.Context) (lost []point) {
 	var pos position
 	for _, s := range e.fates {
 		stone := s.stones[0]
-		if c := e.start.chainAt(stone); c.liberties > 1 || e.start.countChainsBeside(c.libertyXor, s.color) < 2 {
+		if !e.start.mayConnectOutOfAtari(stone) {
 			continue
 		}
 		if len(lost) == mostLostChains || r.work >= readingBudget || ctx.Err() != nil {
@@ -121,8 +122,8 @@ func hasBothColors(b *board.Board) bool {
 	return seen == both
 }
 
-// Work is counted in points looked at, and a move costs about as much as moveWork of them. The budget is some
-// twenty times what a usual ending on 19 x 19 takes.
+// Work is counted in points looked at, and a move costs about as much as moveWork of them. The budget is many
+// times what a usual ending on 19 x 19 takes.
 const (
 	moveWork = 32
 	budget   = 300_000 * moveWork

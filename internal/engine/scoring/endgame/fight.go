@@ -13,7 +13,7 @@ const (
 	plainPlayouts = 128
 	// firstRound is the size of the search's first round, in playouts. Each round is twice the one before.
 	firstRound = 128
-	// trustedRound is the first round that may end a search by itself. Smaller ones overlook too much.
+	// trustedRound is the first round that may end a search by being unanimous. Smaller ones overlook too much.
 	trustedRound = 1024
 	// secondRound is the first that may end a search by agreeing with the one before.
 	secondRound = 2 * firstRound
@@ -27,14 +27,14 @@ const (
 type fight struct {
 	points    []point
 	fates     []*fate
-	contested bool    // it holds a standoff, on which only a long search is believed
+	contested bool    // it holds a standoff, on which plain playouts are not believed
 	plain     tally   // of playouts without search
 	unweighed tally   // what the risks were last taken from
 	trees     [2]tree // with Black to move, and with White
 	looseEnds map[outcome]int
 }
 
-// read revises the risks of the chains that the playouts of the whole board left in doubt. The fights take turns, so that a hard
+// read revises the risks of the chains that are still in doubt. The fights take turns, so that a hard
 // one cannot use up the budget of the others.
 func (e *estimator) read(ctx context.Context, fights []*fight) {
 	var unread []*fight
@@ -290,7 +290,9 @@ func (e *estimator) looseEnds(f *fight, o outcome) int {
 				touched |= live[p+step]
 			}
 			border |= touched
-			if isStone := e.fateAt[p] != nil; !isStone && touched == both || isStone && touched != both && e.start.chainAt(p).liberties == 1 {
+			isDame := e.fateAt[p] == nil && touched == both
+			isTakenWithDame := e.fateAt[p] != nil && touched != both && e.start.chainAt(p).liberties == 1
+			if isDame || isTakenWithDame {
 				dame++
 			}
 		}

@@ -217,7 +217,8 @@ func (f *finisher) playOut(first []move) *ending {
 			}
 		}
 	}
-	for f.mayGoOn() && (f.fillDame(f.owner.Opponent()) || f.fillDame(f.owner) || f.prepareDame() || f.fillFalseEyes()) {
+	for played := true; played && f.mayGoOn(); {
+		played = f.fillDame(f.owner.Opponent()) || f.fillDame(f.owner) || f.prepareDame() || f.fillFalseEyes()
 	}
 	for _, head := range f.pos.weakChains(f.owner, atariOnly) {
 		f.protect(f.owner, head, atariOnly)

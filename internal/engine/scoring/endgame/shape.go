@@ -175,3 +175,12 @@ func (pos *position) isBentFourInCorner(shape []point) bool {
 func (pos *position) isCorner(p point) bool {
 	return (pos.at(p-1) == frame || pos.at(p+1) == frame) && (pos.at(p-pos.down) == frame || pos.at(p+pos.down) == frame)
 }
+
+// mayConnectOutOfAtari reports whether the chain on p is in atari, with a stronger chain of its own beside its liberty.
+func (pos *position) mayConnectOutOfAtari(p point) bool {
+	c := pos.chainAt(p)
+	return c.liberties == 1 && slices.ContainsFunc(pos.sides[:], func(step point) bool {
+		q := c.libertyXor + step
+		return pos.at(q) == pos.at(p) && pos.chainAt(q).liberties > 1
+	})
+}
