@@ -23,10 +23,11 @@ export function showAnalysis(game, analysis) {
   showTally(count);
   showTerms(termsOf(count));
   const marked = count.chains.filter((chain) => markOf(game, chain) !== undefined).length;
+  const exception = marked > 0 ? ` but for ${counted(marked, "chain")} that you marked` : "";
   button("territory-reset").disabled = marked === 0;
   write("territory-dead", [
     `${rulesName(count.rules)} rules.`,
-    `${counted(count.dead.length, "dead stone")}, ${DEAD_SOURCES[count.dead_source]}${marked ? ` but for ${counted(marked, "chain")} that you marked` : ""}.`,
+    `${counted(count.dead.length, "dead stone")}, ${DEAD_SOURCES[count.dead_source]}${exception}.`,
     count.recorded_result ? `The record says ${count.recorded_result}.` : "",
   ].join(" ").trim());
 

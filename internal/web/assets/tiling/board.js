@@ -51,7 +51,11 @@ export function fromAddress(text) {
     /^\d*$/.test(step ?? "") && /^(\d+,\d+,\d+,\d+)?$/.test(view ?? "");
   if (!readable) return undefined;
   const [left, top, columns, rows] = view?.split(",").map(Number) ?? [];
-  return { board, step: step ? BigInt(step) : undefined, view: view ? clip({ x: left, y: top, width: columns, height: rows }, whole(board)) : undefined };
+  return {
+    board,
+    step: step ? BigInt(step) : undefined,
+    view: view ? clip({ x: left, y: top, width: columns, height: rows }, whole(board)) : undefined,
+  };
 }
 
 /** @param {Board} board */
