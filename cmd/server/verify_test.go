@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -53,10 +54,11 @@ func TestVerifyHoldsASnapshotToTheJournal(t *testing.T) {
 		if err != nil {
 			verdict = err.Error()
 		}
-		if sound != (err == nil) || !strings.Contains(verdict, "16393 events are sound") || !strings.Contains(verdict, words) {
+		if sound != (err == nil) || !strings.Contains(verdict, fmt.Sprint(len(events), " events are sound")) || !strings.Contains(verdict, words) {
 			t.Errorf("got %q, want %q", verdict, words)
 		}
-		if !strings.HasPrefix(shown.String(), "\r8192 of 16393 events (49%)") || !strings.HasSuffix(shown.String(), "(100%)") {
+		first := fmt.Sprintf("\r%d of %d events (49%%)", journal.ChunkSize, len(events))
+		if !strings.HasPrefix(shown.String(), first) || !strings.HasSuffix(shown.String(), "(100%)") {
 			t.Errorf("the progress was %q", &shown)
 		}
 	}
