@@ -5,6 +5,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"image"
+	"image/color"
+	"image/png"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -12,7 +15,6 @@ import (
 
 	"gridstake/internal/api/maptile/raster"
 	"gridstake/internal/geometry"
-	"gridstake/internal/picture"
 	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
@@ -77,12 +79,29 @@ func (c *Cache) Get(job *share.Job, a Address) (Tile, error) {
 	plots.Read(func(root *geometry.Node) { coverage = raster.Draw(root, a.Z, a.X, a.Y) })
 	t := Tile{PNG: old.PNG, ETag: fmt.Sprintf(`"%016x"`, xxhash.Sum64(coverage[:])), expires: asked.Add(lifetime)}
 	if t.ETag != old.ETag {
-		var file bytes.Buffer
-		if err := picture.MapTile(&file, coverage); err != nil {
+		if t.PNG, err = encode(coverage); err != nil {
 			return Tile{}, err
 		}
-		t.PNG = bytes.Clone(file.Bytes())
 	}
 	c.tiles.Add(a, t)
 	return t, nil
+}
+
+// inks is one colour at every opacity, so that a pixel's opacity is its index.
+var inks = func() color.Palette {
+	palette := make(color.Palette, 256)
+	for alpha := range palette {
+		palette[alpha] = color.NRGBA{R: 0xd9, G: 0x6c, B: 0x1e, A: uint8(alpha)}
+	}
+	return palette
+}()
+
+// encode returns a tile as a PNG, with no spare capacity, since the cache keeps it.
+func encode(coverage *raster.Coverage) ([]byte, error) {
+	const side = raster.TileSide
+	tile := image.Paletted{Pix: coverage[:], Stride: side, Rect: image.Rect(0, 0, side, side), Palette: inks}
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	var file bytes.Buffer
+	err := encoder.Encode(&file, &tile)
+	return bytes.Clone(file.Bytes()), err
 }

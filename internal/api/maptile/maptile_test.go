@@ -1,13 +1,17 @@
 package maptile
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"image"
+	"image/png"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"gridstake/internal/api/maptile/raster"
 	"gridstake/internal/land"
 	"gridstake/internal/share"
 	"gridstake/internal/store"
@@ -95,4 +99,28 @@ func TestATileThatNobodyWaitsForIsNotDrawn(t *testing.T) {
 			t.Errorf("got %v, after %d drawings", err, c.tiles.Len())
 		}
 	})
+}
+
+func TestAMapTileKeepsEachPixelsOpacity(t *testing.T) {
+	var opacity raster.Coverage
+	for i := range opacity {
+		opacity[i] = byte(i%raster.TileSide + 3*(i/raster.TileSide))
+	}
+	file, err := encode(&opacity)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tile, err := png.Decode(bytes.NewReader(file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if tile.Bounds() != image.Rect(0, 0, 256, 256) {
+		t.Fatalf("the tile covers %v", tile.Bounds())
+	}
+	for i, want := range opacity {
+		x, y := i%raster.TileSide, i/raster.TileSide
+		if _, _, _, alpha := tile.At(x, y).RGBA(); byte(alpha>>8) != want {
+			t.Fatalf("(%d, %d) has the opacity %d, not %d", x, y, alpha>>8, want)
+		}
+	}
 }
