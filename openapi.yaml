@@ -1046,7 +1046,7 @@ components:
       content: *problem
     Unavailable:
       description: |
-        `overloaded`: too much is waiting, and nothing was changed.
+        `overloaded`: too much is waiting, or this client held the most and gave way to another. Nothing was changed.
         `unavailable`: the journal is loading or failing, and a change may or may not have been made; or the keys that
         sign tokens cannot be fetched.
       headers:

@@ -28,9 +28,11 @@ type shares struct {
 	memory, exports, feeds *share.Room
 
 	// A turn cannot be interrupted, so short ones have other queues than long ones. The journal has queues of its own,
-	// so that boards and tilings go on while a database hangs.
+	// so that boards and tilings go on while a database hangs. So have feeds: in a rush thousands of them always
+	// want a turn, and a page of claims would wait for them all.
 	longTurns  *share.Queue // a board, a score, a picture, a map tile or a search of the store
-	shortTurns *share.Queue // the next part of a reply or a feed
+	shortTurns *share.Queue // a page of claims, or the next part of a reply
+	feedTurns  *share.Queue // the next part of a feed
 	longReads  *share.Queue // a search of the journal
 	shortReads *share.Queue // a stretch of the journal
 }
@@ -44,6 +46,7 @@ func newShares(inRush func() bool) shares {
 
 		longTurns:  share.NewQueue(halfTheCores, inRush),
 		shortTurns: share.NewQueue(halfTheCores, inRush),
+		feedTurns:  share.NewQueue(halfTheCores, inRush),
 		longReads:  share.NewQueue(1, inRush),
 		shortReads: share.NewQueue(1, inRush),
 	}

@@ -114,13 +114,18 @@ func (s simulation) unfinished(size int) func() io.Reader {
 // fill stakes some thousands of claims, which make 200 KB of an export for each thousand.
 func (s simulation) fill(thousands int) {
 	for y := range thousands {
-		row := make([]stake, 1000)
-		for x := range row {
-			row[x] = stake{X: x, Y: y, Width: 1, Height: 1, Owner: strings.Repeat("a", 100)}
-		}
-		s.do(ada, "POST /claims/batch", servertest.Batch(row...), 200)
+		s.do(ada, "POST /claims/batch", rowOfStakes(y), 200)
 		time.Sleep(2 * time.Second) // or it would be a rush
 	}
+}
+
+// rowOfStakes is a batch of a thousand.
+func rowOfStakes(y int) string {
+	row := make([]stake, 1000)
+	for x := range row {
+		row[x] = stake{X: x, Y: y, Width: 1, Height: 1, Owner: strings.Repeat("a", 100)}
+	}
+	return servertest.Batch(row...)
 }
 
 func (s simulation) wantGaveWay(work work, way share.Way, n int) {
@@ -194,6 +199,8 @@ func TestARequestWaitsForOneTurnOfAClientThatFillsItsQueue(t *testing.T) {
 			{s.shares.longTurns, "POST /territory/score", `{"board":["B.W"]}`},
 			{s.shares.longTurns, "GET /claims?sort=longest&owner=ada", ""},
 			{s.shares.longTurns, "POST /tiling?format=png", `{"size":4,"defect":[0,0]}`},
+			{s.shares.longTurns, "POST /territory/score?format=svg", `{"board":["B.W"]}`},
+			{s.shares.longTurns, "GET /claims?format=csv&owner=ada", ""},
 			{s.shares.shortTurns, "GET /claims", ""},
 			{s.shares.shortTurns, "POST /tiling", `{"size":40,"defect":[0,0]}`},
 			{nil, "POST /tiling", `{"size":32,"defect":[0,0]}`},
@@ -208,13 +215,57 @@ func TestARequestWaitsForOneTurnOfAClientThatFillsItsQueue(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
+				_, err = io.Copy(io.Discard, response.Body)
 				response.Body.Close()
-				if took := time.Since(asked); response.StatusCode >= 300 || took > turn || (took > 0) != (r.queue == busy) {
-					t.Errorf("%s beside queue %d: got %s after %v", r.request, i, response.Status, took)
+				if took := time.Since(asked); err != nil || response.StatusCode >= 300 || took > turn || (took > 0) != (r.queue == busy) {
+					t.Errorf("%s beside queue %d: got %s and %v after %v", r.request, i, response.Status, err, took)
 				}
 			}
 			stop()
 		}
+	})
+}
+
+func TestAPageDoesNotWaitForTheFeedsOfARush(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that one batch makes a rush, in which a few feeds fall behind
+	simulate(t, func(t *testing.T, s simulation) {
+		for i := range 20 {
+			feed, err := s.open(fmt.Sprint("198.51.100.", i), "GET /claims/events", nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			go io.Copy(io.Discard, feed.Body) //nolint:errcheck // It ends with the test.
+		}
+		time.Sleep(time.Second / 10)
+		s.do(ada, "GET /claims", "", 200)
+		s.do(ada, "POST /claims/batch", rowOfStakes(0), 200)
+		time.Sleep(time.Second / 10)
+		s.do(ada, "POST /claims/batch", rowOfStakes(1), 200)
+		synctest.Wait()
+
+		asked := time.Now()
+		s.do(ada, "GET /claims?owner=ada", "", 200)
+		equal(t, time.Since(asked), 0)
+		equal(t, s.feeds.Lag() > 0, true)
+	})
+}
+
+func TestScoresThatWaitForTheirTurnsLeaveTheMemoryToOthers(t *testing.T) {
+	simulate(t, func(t *testing.T, s simulation) {
+		stop := crowd(t, s.shares.longTurns, time.Second)
+		synctest.Wait()
+		var scores sync.WaitGroup
+		for range 500 {
+			scores.Go(func() {
+				reply := httptest.NewRecorder()
+				s.ServeHTTP(reply, httptest.NewRequest(http.MethodPost, "/territory/score", strings.NewReader(`{"board":["B."],"dead":[]}`)))
+				equal(t, reply.Code, 200)
+			})
+		}
+		synctest.Wait()
+		equal(t, s.shares.memory.Used() < mib, true)
+		stop()
+		scores.Wait()
 	})
 }
 

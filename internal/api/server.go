@@ -66,7 +66,7 @@ func New(c Config) (*Server, error) {
 		proxies:  c.TrustedProxies,
 		shares:   newShares(inRush),
 	}
-	s.feeds = feed.NewHub(s.registry, s.shares.shortTurns, s.shares.shortReads, inRush)
+	s.feeds = feed.NewHub(s.registry, s.shares.feedTurns, s.shares.shortReads, inRush)
 	s.tiles = maptile.NewCache(s.plotsOf, s.shares.longTurns)
 	s.metrics.watch(s)
 	s.router.Use(s.metrics.instrument)

@@ -17,6 +17,9 @@ import (
 // megabytes at once and then nothing until much of that has been read, and because a client that holds too much gives way.
 const writePatience = 10 * time.Minute
 
+// shortestPart is the least that a streamed reply writes at once, except at its end.
+const shortestPart = 32 << 10
+
 // What a reply needs of the memory.
 const (
 	streamMemory = mib / 4
@@ -67,7 +70,8 @@ func (s *Server) enterForPicture(j *job, format wire.Format, width, height int64
 }
 
 // stream sends what write produces, as a reply in a format. The status goes out with the first bytes.
-// The job gives up its turn for each write, and then waits for another. A job with no turn must have a short reply.
+// The job gives up its turn for each write, and waits for another if more is to come.
+// A job with no turn must have a short reply.
 func (j *job) stream(format wire.Format, write func(io.Writer) error) error {
 	setContentType(j.w.Header(), format)
 	queue := j.Queue()
@@ -78,7 +82,7 @@ func (j *job) stream(format wire.Format, write func(io.Writer) error) error {
 		return j.streamPNG(queue, write)
 	}
 	return write(writerFunc(func(p []byte) error {
-		if err := j.send(func() error { return j.write(p) }); err != nil {
+		if err := j.send(func() error { return j.write(p) }); err != nil || len(p) < shortestPart {
 			return err
 		}
 		return j.Turn(queue)

@@ -100,9 +100,6 @@ func drawGoban(j *job, format wire.Format, g picture.Goban) error {
 	})
 }
 
-// scoreMemory is what the playouts of a score need.
-const scoreMemory = 2 * mib
-
 func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
 	format := q.Format
 	j := s.startJob(w, r, scoreWork)
@@ -115,7 +112,7 @@ func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (er
 	if err != nil {
 		return err
 	}
-	memory := scoreMemory
+	memory := 2 * len(body) // The playouts need 2 MiB too, but only during the turn, so the queue bounds that.
 	if isPicture(format) {
 		memory = smallPNG
 	}
