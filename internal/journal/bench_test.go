@@ -27,10 +27,9 @@ func appendRush(tb testing.TB, j journal.Journal, head land.Mark, n int) land.Ma
 				Plot: land.Span(corner, land.Coord{X: corner.X + 10, Y: corner.Y + 10}),
 			}}
 		}
-		head = journal.Seal(head, events)
 		return events
 	}))
-	return head
+	return events[n-1].Mark
 }
 
 func BenchmarkSQLite(b *testing.B)   { sqliteDriver.benchmarks(b) }

@@ -66,6 +66,17 @@ func TestTheExtraColumnKeepsItsReleasedBytes(t *testing.T) {
 	}
 }
 
+func TestACommitEncodesAnEventOnce(t *testing.T) {
+	hold := land.Event{Type: land.Staked, Claim: land.Claim{Ref: "order-1", ExpiresAt: time.Unix(1e9, 0)}}
+	events, spare := make([]land.Event, 1), make([]Row, 1)
+	decide := Decide(func([]land.Event, time.Time) []land.Event { events[0] = hold; return events })
+	encoding := testing.AllocsPerRun(100, func() { _, _ = extraOf(&hold).text() })
+	commit := testing.AllocsPerRun(100, func() { _, _, _ = decide.Rows(land.Mark{}, nil, time.Time{}, spare) })
+	if events[0].Checksum == 0 || commit >= 2*encoding {
+		t.Errorf("the mark is %v, after %v allocations, where one encoding takes %v", events[0].Mark, commit, encoding)
+	}
+}
+
 func TestAnUnknownMemberUnderASoundChecksumIsNewer(t *testing.T) {
 	row := Row{Position: 1, Type: typeNoop, Extra: `{"rent":"due"}`}
 	row.Checksum = int64(checksum(0, &row, nil))

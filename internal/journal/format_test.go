@@ -3,6 +3,7 @@ package journal_test
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -70,6 +71,21 @@ func newestHistory(n int) []land.Event {
 	}
 	journal.Seal(land.Mark{}, events)
 	return events
+}
+
+// sealedByAppend gives Append events without marks, from a writer that has missed some.
+func (d driver) sealedByAppend(t *testing.T) {
+	want := newestHistory(30)
+	j, _ := d.holding(t, want[:4])
+	events := slices.Clone(want[4:])
+	for i := range events {
+		events[i].Mark = land.Mark{}
+	}
+	appendAll(t, j, want[1].Mark, events)
+	if !reflect.DeepEqual(events, want[4:]) {
+		t.Error("the caller's events did not get the marks that Seal gives")
+	}
+	wantEvents(t, j, 0, want)
 }
 
 func (d driver) wantFormat(t *testing.T, place, want string) {

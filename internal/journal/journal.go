@@ -45,7 +45,7 @@ var ErrNoSnapshot = errors.New("there is no snapshot")
 var ErrUnreachable = errors.New("the database is not available")
 
 // A Decide is shown the events that its caller had not seen, and the journal's clock.
-// It returns the events to commit, which it has sealed to follow them.
+// It returns the events to commit after those. Append gives each its mark, in place, unless it has a checksum already.
 type Decide func(missed []land.Event, now time.Time) []land.Event
 
 // A Journal is safe for concurrent use.

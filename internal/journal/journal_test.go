@@ -89,6 +89,7 @@ func (d driver) suite(t *testing.T) {
 		"a mark that is gone is noticed":                  d.diverged,
 		"a gap is damage wherever a read starts":          d.gap,
 		"a journal is raised by the commit that needs it": d.raisedWhenNeeded,
+		"a commit seals its events":                       d.sealedByAppend,
 		"each new member raises the journal":              d.eachAdditionRaises,
 		"admin_only raises the journal to format 3":       d.adminOnlyRaises,
 		"an unknown type is newer, an edit is damage":     d.newerOrDamaged,

@@ -112,6 +112,7 @@ func (d database) unreplicated(t *testing.T) {
 		t.Run("synchronous_commit="+setting, func(t *testing.T) {
 			url := d.place(t)
 			d.setDefault(t, url, "synchronous_commit = "+setting)
+			d.setDefault(t, url, "client_min_messages = error")
 			d.unreplicatedAt(t, url)
 		})
 	}
@@ -129,22 +130,30 @@ func (d database) unreplicatedAt(t *testing.T, url string) {
 	waiting := func() bool {
 		return d.sql(t, url, "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'") == "1"
 	}
+	failed := make(chan error)
+	startCommit := func(ctx context.Context, seen land.Mark, events []land.Event) {
+		go func() { failed <- j.Append(ctx, seen, func([]land.Event, time.Time) []land.Event { return events }) }()
+		servertest.Eventually(t, "the commit waits for its standby", waiting)
+	}
 	requireStandby("absent")
+
+	// PostgreSQL answers "COMMIT" when somebody else cancels the wait.
+	events := history(2)
+	startCommit(t.Context(), land.Mark{}, events[:1])
+	d.sql(t, url, "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
+	wantError(t, <-failed, journal.ErrUnreachable)
+
 	ctx, giveUp := context.WithCancel(t.Context())
 	defer giveUp()
-	failed := make(chan error)
-	go func() {
-		failed <- j.Append(ctx, land.Mark{}, func([]land.Event, time.Time) []land.Event { return history(1) })
-	}()
-	servertest.Eventually(t, "the commit waits for its standby", waiting)
+	startCommit(ctx, events[0].Mark, events[1:])
 	giveUp()
 	wantError(t, <-failed, context.Canceled)
 	d.sql(t, url, "SELECT pg_sleep(0.2)") // long enough for a request to cancel it to arrive
-	wantEvents(t, j, 0, nil)
+	wantEvents(t, j, 0, events[:1])
 
 	requireStandby("")
 	servertest.Eventually(t, "the commit ends", func() bool { return !waiting() })
-	wantEvents(t, j, 0, history(1))
+	wantEvents(t, j, 0, events)
 }
 
 // setDefault changes a setting for the later sessions of a database.

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -38,6 +39,7 @@ func (row *Row) RepeatsClaim() bool { return row.Type == typeReleased || row.Typ
 func (row *Row) HasRules() bool { return row.Type == typeAsteroidPut }
 
 // Seal gives events the positions and checksums with which they follow a mark, and returns the last mark.
+// It is for a caller who needs them before Append has run.
 func Seal(after land.Mark, events []land.Event) land.Mark {
 	for i := range events {
 		e := &events[i]
@@ -50,7 +52,7 @@ func Seal(after land.Mark, events []land.Event) land.Mark {
 
 func checksumOfEvent(before uint64, e *land.Event) uint64 {
 	row, rules := rowOf(e)
-	row.Extra, _ = extraOf(e).text() // AppendRows meets the same error, so such an event is never stored.
+	row.Extra, _ = extraOf(e).text() // sealedRow meets the same error, so such an event is never stored.
 	return checksum(before, &row, rules)
 }
 
@@ -58,29 +60,53 @@ func checksum(before uint64, row *Row, rules *storedRules) uint64 {
 	return xxhash.Sum64(make(digest, 0, 256).format1(before, row, rules).format2(row))
 }
 
-// AppendRows appends the rows that store events. It also returns the oldest format that can hold them.
-func AppendRows(rows []Row, events []land.Event) (_ []Row, format int, err error) {
-	format = 1
+// Rows is the part of Append that all drivers share. It checks the rows that are stored from seen's own on, calls decide,
+// and returns the rows to insert, for which it reuses the memory of spare, and the oldest format that can hold them.
+func (decide Decide) Rows(seen land.Mark, stored []Row, now time.Time, spare []Row) (rows []Row, format int, err error) {
+	missed, err := EventsSince(seen, stored)
+	if err != nil {
+		return nil, 0, err
+	}
+	last := seen
+	if len(missed) > 0 {
+		last = missed[len(missed)-1].Mark
+	}
+	events := decide(missed, now)
+	rows, format = slices.Grow(spare[:0], len(events)), 1
 	for i := range events {
 		e := &events[i]
-		row, rules := rowOf(e)
-		if _, known := formatOfType[row.Type]; !known {
-			return nil, 0, fmt.Errorf("no format has events of the type %q", row.Type)
+		row, err := sealedRow(last, e)
+		if err != nil {
+			return nil, 0, fmt.Errorf("event %d: %w", last.Position+1, err)
 		}
-		if rules != nil {
-			text, err := json.Marshal(rules)
-			if err != nil {
-				return nil, 0, fmt.Errorf("the rules of %s: %w", row.Asteroid, err)
-			}
-			row.Rules = string(text)
-		}
-		if row.Extra, err = extraOf(e).text(); err != nil {
-			return nil, 0, fmt.Errorf("event %d: %w", e.Position, err)
-		}
-		format = max(format, formatOf(e, &row))
-		rows = append(rows, row)
+		rows, format, last = append(rows, row), max(format, formatOf(e, &row)), e.Mark
 	}
 	return rows, format, nil
+}
+
+// sealedRow returns the row that stores an event. If the event has no checksum yet, it seals both to follow a mark.
+// That is Seal's result, without encoding the event a second time while the journal is locked.
+func sealedRow(before land.Mark, e *land.Event) (_ Row, err error) {
+	row, rules := rowOf(e)
+	if _, known := formatOfType[row.Type]; !known {
+		return Row{}, fmt.Errorf("no format has the type %q", row.Type)
+	}
+	if rules != nil {
+		text, err := json.Marshal(rules)
+		if err != nil {
+			return Row{}, fmt.Errorf("the rules of %s: %w", row.Asteroid, err)
+		}
+		row.Rules = string(text)
+	}
+	if row.Extra, err = extraOf(e).text(); err != nil {
+		return Row{}, err
+	}
+	if e.Checksum == 0 {
+		row.Position = int64(before.Position + 1)
+		row.Checksum = int64(checksum(before.Checksum, &row, rules))
+		e.Mark = row.mark()
+	}
+	return row, nil
 }
 
 // rowOf returns an event's row without its two JSON columns, and the values for its rules.

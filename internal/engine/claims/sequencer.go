@@ -200,7 +200,6 @@ func (s *sequencer) commit(requests []*request) (decided, putOff []*request, err
 		round := newRound(s.store.Draft(s.events), s.timeAfter(s.headAt, now), &s.config)
 		decided, putOff = round.run(requests)
 		s.events, s.expiring = round.draft.Events(), len(round.due) > 0
-		journal.Seal(s.head, s.events)
 		return s.events
 	})
 	if err != nil {

@@ -25,11 +25,11 @@ func (j *Journal) Append(ctx context.Context, seen land.Mark, decide journal.Dec
 		if err != nil {
 			return err
 		}
-		missed, err := journal.EventsSince(seen, held.rows)
+		rows, needed, err := decide.Rows(seen, held.rows, held.now, nil)
 		if err != nil {
 			return err
 		}
-		return commit(ctx, c, held.format, decide(missed, held.now))
+		return commit(ctx, c, held.format, needed, rows)
 	})
 }
 
@@ -63,12 +63,8 @@ func (j *Journal) lock(ctx context.Context, c conn, seen land.Mark) (held locked
 	return held, err
 }
 
-// commit adds events to a journal that is at some format, which it raises if they need a later one.
-func commit(ctx context.Context, c conn, format int, events []land.Event) error {
-	rows, needed, err := journal.AppendRows(make([]journal.Row, 0, len(events)), events)
-	if err != nil {
-		return err
-	}
+// commit adds rows to a journal that is at some format, which it raises if they need a later one.
+func commit(ctx context.Context, c conn, format, needed int, rows []journal.Row) error {
 	if format < needed {
 		if err := raise(ctx, c, needed); err != nil {
 			return fmt.Errorf("raising the journal to format %d: %w", needed, err)
@@ -79,7 +75,10 @@ func commit(ctx context.Context, c conn, format int, events []land.Event) error 
 		queueInsert(b, needed, rows)
 	}
 	b.queue("COMMIT")
-	return b.send(ctx)
+	if err := b.send(ctx); err != nil {
+		return err
+	}
+	return c.takeCancelledWait()
 }
 
 // The inserts take an array for each column. A table at format 1 may lack the last.

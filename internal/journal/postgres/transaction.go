@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"gridstake/internal/journal"
@@ -61,12 +62,14 @@ const (
 // time, but it does reset its statistics.
 //
 // Its settings make a commit wait for the disk and for any synchronous standby, whatever the database's default is,
-// and bound the waits for the lock. They also rule out a plan that scans the events, which stale statistics could
-// favour. PostgreSQL then overestimates the cost of scanning gridstake_state and JIT-compiles that, so JIT is off too.
+// let noteCancelledWait hear if that wait is cut short, and bound the waits for the lock. They also rule out a plan
+// that scans the events, which stale statistics could favour. PostgreSQL then overestimates the cost of scanning
+// gridstake_state and JIT-compiles that, so JIT is off too.
 const prologue = `SELECT
 	concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), extract(epoch FROM pg_stat_get_bgwriter_stat_reset_time())),
 	pg_is_in_recovery(),
 	set_config('synchronous_commit', CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true),
+	set_config('client_min_messages', 'warning', true),
 	set_config('lock_timeout', '500ms', true),
 	set_config('idle_in_transaction_session_timeout', '4s', true),
 	set_config('enable_seqscan', 'off', true),
@@ -87,7 +90,7 @@ func (c conn) begin(how beginning, checkRun func(run string) error) *batch {
 	b.queue(prologue).QueryRow(func(row pgx.Row) error {
 		var run string
 		var standby bool
-		if err := row.Scan(&run, &standby, nil, nil, nil, nil, nil); err != nil {
+		if err := row.Scan(&run, &standby, nil, nil, nil, nil, nil, nil); err != nil {
 			return err
 		}
 		if standby && c.needsPrimary {
@@ -117,6 +120,26 @@ func (j *Journal) requireReportedRun(run string) error {
 
 // anyRun is for a transaction that shows nobody any events.
 func anyRun(string) error { return nil }
+
+const cancelledWaitKey = "cancelled wait"
+
+// noteCancelledWait hears a connection's notices. If somebody cancels a commit's wait for a synchronous standby,
+// PostgreSQL reports success, and only warns. The warning's text may be translated, but its routine's name is not.
+func noteCancelledWait(c *pgconn.PgConn, notice *pgconn.Notice) {
+	if notice.Routine == "SyncRepWaitForLSN" {
+		c.CustomData()[cancelledWaitKey] = true
+	}
+}
+
+// takeCancelledWait fails if a commit's wait for a standby has been cancelled since the last call.
+func (c conn) takeCancelledWait() error {
+	notes := c.PgConn().CustomData()
+	if _, cancelled := notes[cancelledWaitKey]; !cancelled {
+		return nil
+	}
+	delete(notes, cancelledWaitKey)
+	return fmt.Errorf("%w: a commit's wait for its standby was cancelled", journal.ErrUnreachable)
+}
 
 // The keys of our advisory locks. They are the same after any restore, so old and new replicas agree on them.
 const (

@@ -62,6 +62,7 @@ func parseURL(url string, role role) (*pgxpool.Config, error) {
 		c.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
 	}
 	c.DialFunc = dialOnlyForUse(c.DialFunc)
+	c.OnNotice = noteCancelledWait
 	// A statement that is prepared by name belongs to a session, and a pooler may give each transaction another.
 	// In this mode statements have no names, and still need no round trip of their own. But they are planned each time.
 	if !strings.Contains(parts[3], "default_query_exec_mode=cache_statement") {

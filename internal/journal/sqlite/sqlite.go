@@ -120,21 +120,19 @@ func (j *Journal) Append(ctx context.Context, seen land.Mark, decide journal.Dec
 		return err
 	}
 	return j.write(func(w *writer) error {
-		var events []land.Event
 		err := w.transact("BEGIN IMMEDIATE", func(format int) error {
-			rows, err := w.fetch(format, nil, seen.Position, noLimit)
+			stored, err := w.fetch(format, nil, seen.Position, noLimit)
 			if err != nil {
 				return err
 			}
-			missed, err := journal.EventsSince(seen, rows)
-			if err != nil {
+			var needed int
+			if w.rows, needed, err = decide.Rows(seen, stored, time.Now(), w.rows); err != nil {
 				return err
 			}
-			events = decide(missed, time.Now())
-			return w.add(format, events)
+			return w.add(format, needed, w.rows)
 		})
-		if err == nil && len(events) > 0 {
-			j.head = events[len(events)-1].Position
+		if err == nil && len(w.rows) > 0 {
+			j.head = land.Position(w.rows[len(w.rows)-1].Position)
 			j.lock.note(j.head)
 		}
 		return err
@@ -217,13 +215,8 @@ func (w *writer) setFormat(format int) error {
 	return w.db.Exec(fmt.Sprint("PRAGMA user_version = ", format))
 }
 
-// add inserts events into a journal that is at some format, which it raises if they need a later one.
-func (w *writer) add(format int, events []land.Event) error {
-	rows, needed, err := journal.AppendRows(w.rows[:0], events)
-	if err != nil {
-		return err
-	}
-	w.rows = rows
+// add inserts rows into a journal that is at some format, which it raises if they need a later one.
+func (w *writer) add(format, needed int, rows []journal.Row) error {
 	for format < needed {
 		format++
 		if err := errors.Join(w.db.Exec(upgrades[format]), w.setFormat(format)); err != nil {

@@ -109,12 +109,7 @@ func (c *Conn) Append(ctx context.Context, seen land.Mark, decide journal.Decide
 		return err
 	}
 	defer c.unlock()
-	missed, err := journal.EventsSince(seen, rows)
-	if err != nil {
-		return err
-	}
-	events := decide(missed, now)
-	if rows, _, err = journal.AppendRows(nil, events); err != nil {
+	if rows, _, err = decide.Rows(seen, rows, now, nil); err != nil {
 		return err
 	}
 	err = c.at(ctx, Decided, func() error {
@@ -124,10 +119,10 @@ func (c *Conn) Append(ctx context.Context, seen land.Mark, decide journal.Decide
 		db.rows = append(db.rows, rows...)
 		return nil
 	})
-	if err != nil || len(events) == 0 { // An empty commit waits for no standby.
+	if err != nil || len(rows) == 0 { // An empty commit waits for no standby.
 		return err
 	}
-	return c.awaitStandby(ctx, events[len(events)-1].Position)
+	return c.awaitStandby(ctx, land.Position(rows[len(rows)-1].Position))
 }
 
 func (c *Conn) awaitStandby(ctx context.Context, last land.Position) error {
