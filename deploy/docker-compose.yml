@@ -13,7 +13,7 @@ x-replica: &replica
   depends_on:
     postgres: { condition: service_healthy }
   environment:
-    GRIDSTAKE_STORE: postgres://gridstake@postgres/gridstake?sslmode=disable
+    GRIDSTAKE_STORE: postgres://gridstake@postgres/gridstake?sslmode=disable&default_query_exec_mode=cache_statement
     PGPASSWORD: *password # Outside the URL, it needs no escaping.
     GRIDSTAKE_TRUSTED_PROXY: 10.213.0.10
     # Each is passed on from your shell, if it is set there.

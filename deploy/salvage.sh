@@ -73,6 +73,10 @@ bring_back() {
   local newer staked=true
   newer=$(jq -c --arg saved "$(<"$folder/saved-at")" 'select(.staked_at > $saved)' "$scratch/extra")
   [[ -z $newer ]] || fail "these claims were granted after the save; release them, or restore again:"$'\n'"$newer"
+  if [[ ${GRIDSTAKE_TOKEN:-} && $(jq 'select(.owner == null) | .id' "$scratch/missing") ]]; then
+    fail "some claims have no owner, and would become the token's; start the server without tokens, and unset GRIDSTAKE_TOKEN"
+  fi
+  warning="let nobody use this server until bring-back has succeeded: it may lack claims, or allow overlaps"
   echo "releasing $(($(wc -l <"$scratch/extra"))) claims, and staking $(($(wc -l <"$scratch/missing")))"
 
   # A hold may expire meanwhile and get 404, so the comparison judges the releases, and their statuses do not.
@@ -91,13 +95,14 @@ bring_back() {
     fail "the server's claims still differ from the saved ones; mend the cause, and run this again"
   fi
   touch "$folder/done"
+  warning=
   echo "the server has exactly the saved claims"
 }
 
 usage="usage: salvage.sh save|bring-back URL FOLDER"
 (($# == 3)) || fail "$usage"
-url=$2 folder=$3 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+url=$2 folder=$3 scratch=$(mktemp -d) warning=
+trap 'rm -rf "$scratch"; [[ -z $warning ]] || echo "salvage: $warning" >&2' EXIT
 case $1 in
   save) save ;;
   bring-back) bring_back ;;

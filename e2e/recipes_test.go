@@ -6,6 +6,9 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -121,6 +124,10 @@ func TestTheManualsBackupAndRestoreLoseNothingByASlip(t *testing.T) {
 			o.paste(restore, "restore: parameter", "store="+store)
 			wantEvents(store, 3)
 
+			if name == "binary" { // A backup's name may start with the journal's.
+				must(t, os.Rename(o.path(taken[0]), store+".bak"))
+				taken[0] = store + ".bak"
+			}
 			o.paste(restore+restore, "restore: parameter", "store="+store, "restore="+taken[0])
 			wantEvents(store, 1)
 			wantEvents(o.path(o.find("replaced-*/gridstake.db", 1)[0]), 3)
@@ -225,4 +232,37 @@ func TestTheManualsSalvageBringsEveryClaimBack(t *testing.T) {
 			o.paste("deploy/salvage.sh bring-back "+s.URL+" saved", "brought back already")
 		})
 	}
+}
+
+func TestSalvageGivesNoLandAway(t *testing.T) {
+	t.Parallel()
+	servertest.Need(t, "curl")
+	servertest.Need(t, "jq")
+	o := newOperator(t)
+	bringBack := func(url string) string { return "deploy/salvage.sh bring-back " + url + " saved" }
+	s := servertest.Start(t, "--store", o.path("old.db"))
+	s.Stake(t, stake{Width: 1, Height: 1}) // without an owner
+	want := registryOf(t, s)
+	o.paste("deploy/salvage.sh save "+failing(t, s, "/readyz")+" saved", "saved 1 claims")
+
+	s = servertest.Start(t, "--store", o.path("new.db"))
+	o.paste(bringBack(s.URL), "would become the token's", "GRIDSTAKE_TOKEN=any")
+	o.paste(bringBack(failing(t, s, "/asteroids/")), "let nobody use this server")
+	o.paste(bringBack(s.URL), "the server has exactly the saved claims")
+	if got := registryOf(t, s); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// failing returns the URL of a proxy for a server, which answers one path with 503.
+func failing(t *testing.T, s *servertest.Process, path string) string {
+	t.Helper()
+	target, err := url.Parse(s.URL)
+	must(t, err)
+	mux := http.NewServeMux()
+	mux.Handle("/", httputil.NewSingleHostReverseProxy(target))
+	mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+	proxy := httptest.NewServer(mux)
+	t.Cleanup(proxy.Close)
+	return proxy.URL
 }
