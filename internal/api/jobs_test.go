@@ -234,6 +234,7 @@ func TestAPageDoesNotWaitForTheFeedsOfARush(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			defer feed.Body.Close()
 			go io.Copy(io.Discard, feed.Body) //nolint:errcheck // It ends with the test.
 		}
 		time.Sleep(time.Second / 10)
