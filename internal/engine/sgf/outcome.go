@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/width"
 
@@ -32,27 +33,25 @@ type Outcome struct {
 
 // The forms of RE, once plainNumbers has been through it.
 var (
-	drawn = regexp.MustCompile(`^(?:0(?:\.0*)?|d|tie)$|\bdraw|jigo|和棋|和局|平局|持碁|ジゴ|引き?分|무승부|빅`)
+	drawn = regexp.MustCompile(`^(?:0(?:\.0*)?|d|tie) ?(?:$|\()|^[^(]*(?:\bdraw|jigo|和棋|和局|平局|持碁|ジゴ|引き?分|무승부|빅)`)
 
 	// "B+3.5", "White wins by 2 points", "W".
 	wonInEnglish = regexp.MustCompile(`^(b|black|w|white) ?(?:\+|(?:wins?|won)(?: by)?|by|$) ?(.*)`)
 	// "黑胜3又3/4子", "共231手 白半目勝ち", "흑 3집반승". The margin comes before or after the verb.
 	wonInAsia = regexp.MustCompile(`^(.*?)(黑|黒|先番|흑|白|백)(.*?)(胜|勝|赢|贏|승|负|負|패)(.*)`)
-	// What may stand beside the winner of a count: nothing, a number, or a word for points. The other ways to
-	// end a game are too many to list, so any other words mean that there was no count.
-	countForm = regexp.MustCompile(`^\P{L}*(?:$|\d|half|one|two|three|four|five|six|seven|eight|nine|ten\b|eleven|twe|thirt|fort|fift)|` +
-		`\b(?:score|count|point|moku|unknown)|[目点點집子]`)
-	particles = regexp.MustCompile(`[棋方番执執获獲了共完のがちけ이리끝]`)
+	// All that may stand beside the winner of a count: numbers, words for points, and particles. The other ways to
+	// end a game are too many to list, so any other word means that there was no count.
+	countWords = regexp.MustCompile(`(?:one|two|three|four|five|six|seven|eight|nine|ten\b|eleven|twe|thirt|fort|fift)\w*|half|[半반又]|` +
+		`(?:point|pt|stone)s?|moku|zi|score|count(?:ing)?|unknown|[目点點집子]|\b(?:a|and|by|on)\b|[棋方番执執获獲了共完のがちけ이리끝]`)
 	// The margin, amid other words.
 	marginForm = regexp.MustCompile(`[\d.,半반][\d.,/ 又半반目点點집子]*(?:stones?|zi\b)?`)
 	moveCount  = regexp.MustCompile(`\d+ ?(?:手|수|moves)`)
-	// "B+0.5 (in overtime)". A remark in brackets does not undo a margin, whatever its words.
-	remarkAfterMargin = regexp.MustCompile(`(\+ ?[\d.][^(]*)\(.*`)
+	// "0.5 (in overtime)". A remark that is set off from a margin does not undo it, whatever its words.
+	remarkAfterMargin = regexp.MustCompile(`([\d半반目点點집子])[ ,(].*`)
 )
 
 func parseOutcome(result string) Outcome {
 	text := moveCount.ReplaceAllString(plainNumbers(result), "")
-	text = remarkAfterMargin.ReplaceAllString(text, "$1")
 	if drawn.MatchString(text) {
 		return Outcome{Ending: Drawn}
 	}
@@ -79,18 +78,22 @@ func colorNamed(name string) board.Color {
 	return board.Black
 }
 
-func isCount(words string) bool { return countForm.MatchString(particles.ReplaceAllString(words, "")) }
+func isCount(words string) bool {
+	return !strings.ContainsFunc(countWords.ReplaceAllString(words, ""), unicode.IsLetter)
+}
 
-// won reads the words that follow the winner's name. Those before it may say how the game ended, but hold no margin.
+// won reads the words that follow the winner's colour. Those before it may be a name or say how the game ended, so
+// they matter only if there is no margin.
 func won(winner board.Color, words, before string) Outcome {
-	if !isCount(words + before) {
+	margin, hasMargin := parseAmount(strings.TrimRight(marginForm.FindString(words), " ,."))
+	switch {
+	case !isCount(remarkAfterMargin.ReplaceAllString(words, "$1")), !hasMargin && !isCount(before):
 		return Outcome{Ending: Uncounted}
+	case hasMargin:
+		return Outcome{Ending: Won, Winner: winner, Margin: &margin.value, InStones: margin.inStones}
+	default:
+		return Outcome{Ending: Won, Winner: winner}
 	}
-	outcome := Outcome{Ending: Won, Winner: winner}
-	if margin, ok := parseAmount(strings.TrimRight(marginForm.FindString(words), " ,.")); ok {
-		outcome.Margin, outcome.InStones = &margin.value, margin.inStones
-	}
-	return outcome
 }
 
 // longestTerm bounds the values that are read as numbers or results, in bytes.

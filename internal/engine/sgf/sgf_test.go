@@ -107,14 +107,16 @@ func TestOutcome(t *testing.T) {
 	for want, results := range map[string]string{
 		"BLACK 3.5":         "B+3.5|b + 3,50|Black wins by 3.5 points|Black+3 1/2|B+3½|B+3.5 (moves after 200 not recorded)|黑胜3.5目|黒3目半勝ち|先番三目半勝|흑 3집반승|254수 흑3집 반 승|白负3目半",
 		"WHITE 0.5":         "W+.5|W+0.5.|W+0.5 (overtime)|W+0.5 (Black would not resign)|W+0.5 (almost a draw)|白半目勝ち|共231手，白胜半目|백 반집승",
-		"WHITE 12":          "W+12|White won by 12|白胜十二点|白１２目勝",
+		"WHITE 12":          "W+12|W+12pts|W+by 12|W+12, Japanese rules|W+12 after 250 moves|柯洁执白胜12目（黑贴6.5目）|White won by 12|白胜十二点|白１２目勝",
 		"BLACK 0.75 stones": "B+0.75 stones|黑胜3/4子|黑胜四分之三子|黑¾子勝",
 		"WHITE 2.25 stones": "W+2.25子|白胜2又1/4子|白胜二又四分之一子|白胜2子1/4",
 		"WHITE 2.5 stones":  "白胜2子半",
-		"BLACK":             "B|B+|B+?|B+Score|Black wins|Black wins on points|B+Five|B+Twelve|B+Unknown|黑胜|黑方获胜|黒の勝ち|흑승",
-		"drawn":             "0|Draw|Jigo|和棋|持碁|무승부",
+		"BLACK":             "B|B+|B+?|B+Score|Black wins|Black wins on points|B+Five|B+Twelve|B+Twenty-one and a half points|B+Unknown|黑胜|黑方获胜|黒の勝ち|흑승",
+		"drawn":             "0|0 (jigo)|Draw|Jigo|和棋|持碁|무승부",
 		"uncounted": "B+R|W+Time|B+F|B+Illegal|White wins by default|W+Withdrawal|Void|黑中盘胜|白超时负|黒反則勝ち|白時間切れ勝ち|흑 불계승|백 기권승|백 시간승|" +
-			"B+Offline|W+Left|B+Timeout 30s|Black resigns|Both lost|No result|打ち掛け|黑掉线负|中盘黑胜|흑 반칙승",
+			"B+Offline|W+Left|B+Timeout 30s|Black resigns|Both lost|No result|打ち掛け|黑掉线负|中盘黑胜|흑 반칙승|" +
+			"B+Resign before counting|W+R (no count)|W+Time (B ahead by 3 points)|B+T (draw refused)|W+Two illegal moves|1-0 (time)|" +
+			"Unfinished, no score|Void (draw agreed)|三コウ無勝負|三劫循环无胜负|黑投子认输|白投子|白3次掉线负|黑超时负，盘面10目|흑 불계승 (10집 우세)",
 		"unknown": "|?|Unknown|3.5",
 	} {
 		for result := range strings.SplitSeq(results, "|") {
