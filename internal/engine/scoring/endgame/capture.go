@@ -86,7 +86,7 @@ func (r *reader) attack(pos *position, attacker board.Color, quiet int) bool {
 		return false
 	}
 	var moveBuffer [32]point
-	for _, p := range r.appendAttacks(moveBuffer[:0], pos, attacker, targets, quiet) {
+	for _, p := range pos.appendAttacks(moveBuffer[:0], targets, quiet) {
 		if !pos.legal(p, attacker) {
 			continue
 		}
@@ -168,14 +168,10 @@ func (r *reader) capturesAtOnce(pos *position, attacker board.Color, targets []p
 	return false
 }
 
-// appendAttacks appends the targets' liberties, and the capture of a stone that the defender has just thrown in.
-// A quiet move may also be a net, or save the attacker's own stones from atari.
-func (r *reader) appendAttacks(moves []point, pos *position, attacker board.Color, targets []point, quiet int) []point {
+// appendAttacks appends the targets' liberties. A quiet move may also be a net, or save the attacker's own stones from atari.
+func (pos *position) appendAttacks(moves, targets []point, quiet int) []point {
 	for _, head := range targets {
 		moves = pos.appendLiberties(moves, head)
-	}
-	if last := r.line[len(r.line)-1]; pos.at(last) == attacker.Opponent() && pos.chainAt(last).liberties == 1 {
-		moves = pos.appendLiberties(moves, last)
 	}
 	for _, head := range targets {
 		if quiet == 0 || pos.chainAt(head).liberties > 2 {

@@ -42,7 +42,7 @@ const (
 func PlayDame(ctx context.Context, count Count) (Finish, error) {
 	f := newFinisher(ctx, count)
 	finish := f.threatsNow()
-	for _, f.owner = range [...]board.Color{board.Black, board.White} {
+	for _, f.owner = range players {
 		worst := f.playOut(nil)
 		best := f.improve(worst)
 		finish.Fills[f.owner], finish.Gains[f.owner] = f.setOf(best.fills), f.setOf(worst.gains)
@@ -103,7 +103,7 @@ func newFinisher(ctx context.Context, count Count) *finisher {
 	legal, _ := liftSmothered(count.Board)
 	f := &finisher{ctx: ctx, start: newPosition(legal)}
 	f.grounds = make([]ground, len(f.start.cells))
-	for _, c := range [...]board.Color{board.Black, board.White} {
+	for _, c := range players {
 		for p := range count.Territory[c].Points() {
 			f.grounds[f.start.index(p)] = ground{owner: c, costs: true}
 		}
@@ -123,7 +123,7 @@ func newFinisher(ctx context.Context, count Count) *finisher {
 	}
 	slices.Sort(f.dame)
 	f.markWalls(legal, &count.Dead)
-	for _, c := range [...]board.Color{board.Black, board.White} {
+	for _, c := range players {
 		for _, head := range f.start.weakChains(c, atariOnly) {
 			if f.mayGoOn() && f.threat(f.start, c.Opponent(), atariOnly, head) != nil {
 				f.capturable = append(f.capturable, head)
@@ -209,13 +209,6 @@ func (f *finisher) playOut(first []move) *ending {
 		}
 		f.play(m.at, m.by)
 		f.protect(m.by.Opponent(), m.at, atariOnly)
-	}
-	for _, c := range [...]board.Color{f.owner, f.owner.Opponent()} {
-		for _, p := range f.capturable {
-			if f.start.at(p) == c {
-				f.protect(c, p, atariOnly)
-			}
-		}
 	}
 	for played := true; played && f.mayGoOn(); {
 		played = f.fillDame(f.owner.Opponent()) || f.fillDame(f.owner) || f.prepareDame() || f.fillFalseEyes()

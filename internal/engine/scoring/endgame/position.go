@@ -20,6 +20,8 @@ const (
 	frame = both
 )
 
+var players = [...]board.Color{board.Black, board.White}
+
 type cell struct {
 	color board.Color
 	live  bool  // the chain has a stone that counts as alive; kept up to date at the head only

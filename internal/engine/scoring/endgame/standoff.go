@@ -1,10 +1,6 @@
 package endgame
 
-import (
-	"slices"
-
-	"gridstake/internal/engine/board"
-)
+import "slices"
 
 // A standoff is a chain with few liberties, which lives only because the chains that share them die. It looks like a
 // seki. Playouts are worst at these: they cannot tell when the right move is to pass.
@@ -29,7 +25,7 @@ func (e *estimator) findStandoffs() []standoff {
 		if inner.isDead() || e.start.chainAt(inner.stones[0]).liberties > mostStandoffLiberties {
 			continue
 		}
-		s := standoff{inner: inner, liberties: e.libertiesOf(inner)}
+		s := standoff{inner: inner, liberties: e.start.appendLiberties(nil, inner.stones[0])}
 		s.outer = e.deadOpponentsBeside(slices.Concat(inner.stones, s.liberties), inner)
 		if e.looksLikeSeki(s) && e.isCutOff(s) {
 			found = append(found, s)
@@ -65,18 +61,6 @@ func (e *estimator) isCutOff(s standoff) bool {
 }
 
 func (s *fate) isDead() bool { return s.risk.dead() }
-
-func (e *estimator) libertiesOf(s *fate) []point {
-	var liberties []point
-	for _, p := range s.stones {
-		for _, step := range &e.start.sides {
-			if q := p + step; e.start.at(q) == board.Empty && !slices.Contains(liberties, q) {
-				liberties = append(liberties, q)
-			}
-		}
-	}
-	return liberties
-}
 
 // deadOpponentsBeside returns the dead chains of the other colour than s that touch any of the points.
 func (e *estimator) deadOpponentsBeside(points []point, s *fate) []*fate {
@@ -122,8 +106,8 @@ func (e *estimator) doubtUnplayedKills() {
 func (e *estimator) isDeadlocked(s standoff) bool {
 	var liberties []point
 	for _, outer := range s.outer {
-		liberties = append(liberties, e.libertiesOf(outer)...)
+		liberties = e.start.appendLiberties(liberties, outer.stones[0])
 	}
 	slices.Sort(liberties)
-	return slices.Equal(slices.Compact(liberties), slices.Sorted(slices.Values(s.liberties)))
+	return slices.Equal(liberties, slices.Sorted(slices.Values(s.liberties)))
 }
