@@ -48,7 +48,7 @@ linters:
         maptile:
           files: ["**/internal/api/maptile/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/api/maptile/raster, gridstake/internal/engine/claims, gridstake/internal/geometry, gridstake/internal/land, gridstake/internal/picture, gridstake/internal/share, gridstake/internal/store]
+          allow: [gridstake/internal/api/maptile/raster, gridstake/internal/geometry, gridstake/internal/land, gridstake/internal/share, gridstake/internal/store]
           deny: *ours
         problem:
           files: ["**/internal/api/problem/**", "!$test"]
