@@ -155,6 +155,57 @@ func TestAnEditKeepsWhatTheFileSaid(t *testing.T) {
 	p.awaitValue("#territory-rules", "chinese")
 }
 
+func TestARecordUnderOtherRulesGivesWhatTheAPIGives(t *testing.T) {
+	t.Parallel()
+	const walls = "SZ[7]RU[Japanese]AB[da:dg];W[ea];AW[eb:eg])"
+	server := servertest.Start(t)
+	p := browseTerritory(t, server.URL)
+	p.tolerate("the server responded with a status of 4")
+	openAsChinese := func(name, record string) {
+		t.Helper()
+		p.dropFile(name, record)
+		p.awaitText("#territory-status", "Opened "+name)
+		p.reload()
+		p.awaitText("#territory-dead", "Japanese rules")
+		p.run(`document.querySelector("#territory-rules").value = "chinese"`)
+		p.run(`document.querySelector("#territory-rules").dispatchEvent(new Event("change", {bubbles: true}))`)
+		p.awaitText("#territory-dead", "Chinese rules")
+	}
+
+	// Chinese rules take this komi as stones, and pay White for the stones that Black began with.
+	openAsChinese("stones.sgf", "(;KM[3.75]"+walls)
+	p.awaitCount(countOf(t, server, asJSON(t, map[string]any{"sgf": "(;KM[3.75]" + walls, "rules": "chinese"})))
+	p.awaitValue("#territory-komi", "7.5")
+	p.awaitText("#territory-warnings", "Check Handicap")
+	p.await(`!document.querySelector("#territory-warnings").textContent.includes("Check Komi")`)
+	p.click("#territory-undo")
+	p.awaitValue("#territory-komi", "3.75")
+
+	openAsChinese("unreadable.sgf", "(;KM[plenty]"+walls)
+	p.awaitValue("#territory-komi", "7.5") // The usual komi of these rules.
+
+	openAsChinese("wrapped.json", asJSON(t, map[string]any{"sgf": "(;KM[5]" + walls, "rules": "japanese"}))
+	p.awaitValue("#territory-komi", "5")
+}
+
+func TestABoardThatAsksForNoEstimateGetsNone(t *testing.T) {
+	t.Parallel()
+	server := servertest.Start(t)
+	p := browseTerritory(t, server.URL)
+	p.tolerate("/territory?format=json Failed to load resource") // It takes no terms.
+	const board = `{"estimate":false,"komi":0,"board":["...BW..","...BW..",".W.BW..","...BW..","...BW.."]}`
+	p.paste(board)
+	p.awaitCount(countOf(t, server, board))
+}
+
+func TestAGameThatAnOlderPageStoredDoesNotBreakTheTab(t *testing.T) {
+	t.Parallel()
+	p := browseTerritory(t, servertest.Start(t).URL)
+	p.run(`sessionStorage.clear(), sessionStorage.setItem("gridstake-territory", '{"rows":["B.W"],"scored":true,"terms":{},"dead":[]}')`)
+	p.reload()
+	p.awaitExactly("#territory-result", sampleResult)
+}
+
 func TestForcedFillsAndUnsettledPlayAreShown(t *testing.T) {
 	t.Parallel()
 	p := browseTerritory(t, servertest.Start(t).URL)

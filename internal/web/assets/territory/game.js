@@ -27,6 +27,7 @@ const SGF_LINES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
  * @property {string} [result] As it is recorded.
  * @property {string} [agreed] A count that the server took to agree with that result.
  * @property {Point[]} [dead] The stones that it marks as dead, until a stone is changed.
+ * @property {string} [record] An SGF record, with one character for each byte, since only the server can tell its character set.
  *
  * @typedef {object} Analysis
  * @property {string[]} ownership Rows of b, w, n for nobody, and dots.

@@ -2,9 +2,11 @@
 import { Latest } from "../common/api.js";
 import { Stored } from "../common/storage.js";
 import { analyse } from "./game.js";
+import { underItsRules } from "./reading.js";
 
 const MAX_UNDO = 200;
-const stored = new Stored("sessionStorage", "territory");
+/** A reload may follow an upgrade, so a Game of another shape needs another name here. */
+const stored = new Stored("sessionStorage", "game");
 
 /**
  * The game that was on show before a reload.
@@ -56,7 +58,7 @@ export class History {
     this.#games = games;
     this.#changed();
     try {
-      this.analysis = await analyse(game, signal);
+      this.analysis = await analyse(await underItsRules(game, signal), signal);
       this.#analysed = games;
       stored.write(JSON.stringify(game));
       return this.analysis;

@@ -1,6 +1,6 @@
 // Makes a game of a file or of pasted text. Either goes to the server as it is, and the server says what it holds.
 
-/** @import { Game } from "./game.js" */
+/** @import { Game, Terms } from "./game.js" */
 import { ask, ignoring } from "../common/api.js";
 import { Refusal, invalid } from "../common/refusal.js";
 import { sentence } from "../common/words.js";
@@ -35,24 +35,42 @@ export async function read(source, signal) {
   if (source.size > MAX_RECORD_BYTES) throw invalid(TOO_LARGE);
   const buffer = await source.arrayBuffer().catch(() => Promise.reject(invalid("The file cannot be read.")));
   const ascii = new TextDecoder("latin1").decode(buffer).replace(/[^\x01-\x7f]/g, ""); // This drops a BOM, and the zeros of UTF-16.
-  const body = new Blob([buffer]);
   try {
-    return RECORD.test(ascii) ? { game: await readRecord(body, signal) } : await readBoard(body, ascii, signal);
+    if (!RECORD.test(ascii)) return await readBoard(new Blob([buffer]), ascii, signal);
+    return { game: await readRecord(Array.from(new Uint8Array(buffer), (byte) => String.fromCharCode(byte)).join(""), {}, signal) };
   } catch (error) {
     throw error instanceof Refusal && UNREADABLE.includes(error.code) ? reword(error) : error;
   }
 }
 
 /**
- * @param {Blob} body
+ * What a record says depends on the rules: Chinese rules take KM[3.75] as 7.5, and pay White for handicap stones.
+ * So it is read again under the rules that the user chose.
+ * @param {Game} game
+ * @param {AbortSignal} signal
+ * @returns {Promise<Game>}
+ */
+export async function underItsRules(game, signal) {
+  const { scored, source, terms: { rules } } = game;
+  if (!scored || !source.record || !rules || rules === source.terms.rules) return game;
+  // A record inside JSON that names the rules cannot be given others.
+  const again = await readRecord(source.record, { rules }, signal).catch(ignoring("malformed"));
+  return again ? { ...game, source: { ...again.source, dead: source.dead } } : game;
+}
+
+/**
+ * @param {string} record
+ * @param {Terms} terms
  * @param {AbortSignal} signal
  */
-async function readRecord(body, signal) {
+async function readRecord(record, terms, signal) {
+  const body = new Blob([Uint8Array.from(record, (byte) => byte.charCodeAt(0))]);
   let refusal;
   // The fewest terms that make the record readable stand in for its own.
   for (const standIns of [{}, { komi: 0 }, { handicap: 0 }, { komi: 0, handicap: 0 }]) {
     try {
-      return await gameOfRecord(await score(body, standIns, undefined, signal), Object.keys(standIns), signal);
+      const count = await score(body, { ...terms, ...standIns }, undefined, signal);
+      return await gameOfRecord(record, count, Object.keys(standIns), signal);
     } catch (error) {
       if (!(error instanceof Refusal && error.code === "invalid")) throw error;
       refusal = error;
@@ -62,11 +80,12 @@ async function readRecord(body, signal) {
 }
 
 /**
+ * @param {string} record
  * @param {Count} count
  * @param {string[]} unreadable The names of the terms that the record spells badly.
  * @param {AbortSignal} signal
  */
-async function gameOfRecord(count, unreadable, signal) {
+async function gameOfRecord(record, count, unreadable, signal) {
   const terms = termsOf(count);
   // A bare board gets the usual komi of its rules.
   if (unreadable.includes("komi")) terms.komi = (await score({ board: count.board }, { ...terms, komi: undefined }, [], signal)).komi;
@@ -75,11 +94,16 @@ async function gameOfRecord(count, unreadable, signal) {
     ...count.warnings.filter(({ code }) => ABOUT_THE_RECORD.test(code)),
   ];
   const agreed = warns(count, "differs_from_record") ? undefined : count.result;
-  return newGame(count.board, true, { terms, warnings, result: count.recorded_result, agreed, dead: markedDead(count) });
+  return newGame(count.board, true, { terms, warnings, result: count.recorded_result, agreed, dead: markedDead(count), record });
 }
 
-/** @param {Count} count */
-const markedDead = ({ dead, dead_source }) => (dead_source === "markup" || dead_source === "request" ? dead : undefined);
+/**
+ * The dead stones, unless the source left them to the estimate or to Tromp-Taylor's rules, which have none.
+ * @param {Count} count
+ */
+function markedDead({ dead, dead_source, rules }) {
+  return dead_source === "estimate" || (dead_source === "none" && rules === "tromp-taylor") ? undefined : dead;
+}
 
 /**
  * Keeps the terms that a JSON board gives, and not those that the server assumed.
