@@ -211,6 +211,30 @@ func TestADoubleTapPlacesOneStoneAndMarksAChainOnce(t *testing.T) {
 	p.awaitExactly("#territory-status", "Undone. White wins by 20.5.")
 }
 
+func TestQuickTapsThatAreMeantAllCount(t *testing.T) {
+	t.Parallel()
+	const quickly = 120 * time.Millisecond
+	p := browse(t, servertest.Start(t).URL+"/#tiling/16x16/5,3?step=10")
+	p.pointer = "pen"
+	p.awaitExactly("#tiling-laid", "10 of 85")
+	back, forward := p.locate("#tiling-back"), p.locate("#tiling-forward")
+	between := (back.X + forward.X) / 2
+	for _, x := range []float64{between + 12, between + 12, between + 12, between - 12} {
+		p.stroke(quickly, 1, pixel{x, back.Y})
+	}
+	p.awaitAddress("#tiling/16x16/5,3?step=12")
+
+	p.click("#territory-tab")
+	p.awaitExactly("#territory-result", sampleResult)
+	p.paste(strings.Repeat(strings.Repeat(".", 40)+"\n", 40)) // Its points are within a double tap's reach of each other.
+	p.click(`#territory-tool [value="B"]`)
+	goban := p.board("territory", 40, 40)
+	for x := range 3 {
+		p.stroke(quickly, 1, goban.at(float64(20+x), 20))
+	}
+	p.awaitText("#territory-result", "Black has 1,597 points")
+}
+
 func TestSelectedTextDoesNotStopADrag(t *testing.T) {
 	t.Parallel()
 	p, land := browseClaims(t, startField(t, "").URL)

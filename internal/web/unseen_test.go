@@ -93,6 +93,23 @@ func TestAStakeThatIsSentAgainUndoesNoRelease(t *testing.T) {
 	p.awaitText("#claims-status.refused:not(.busy)", "whether the stake of 3 × 3 at (5, 5) and the stake of 3 × 3 at (9, 9) went through")
 }
 
+func TestTheLatestOfTwoLikeRefusalsKeepsItsOffer(t *testing.T) {
+	t.Parallel()
+	server := startField(t, "")
+	server.Stake(t, servertest.Stake{X: 4, Y: 4, Width: 8, Height: 8, Owner: "bo"})
+	p, land := browseClaims(t, server.URL)
+	p.expectRefusal("/claims", http.StatusConflict)
+	p.run(`window.held = [], window.sendNow = fetch,
+		window.fetch = (url, options) => options.method === "POST" ? new Promise(go => held.push(go)).then(() => sendNow(url, options)) : sendNow(url, options)`)
+	p.drag(land.at(2, 2), land.at(5, 5))
+	p.drag(land.at(10, 10), land.at(13, 13))
+	p.run("held[0]()")
+	p.awaitText("#claims-status.refused", "That land is taken")
+	p.run("window.fetch = sendNow, held[1]()")
+	p.click(p.offer("claims", "Take the nearest free plot"))
+	p.awaitText("#claims-status", "Staked 4 × 4")
+}
+
 func TestWhatIsTypedIsWhatIsSent(t *testing.T) {
 	t.Parallel()
 	server := startField(t, "")

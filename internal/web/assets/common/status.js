@@ -89,13 +89,13 @@ export class Status {
 
   /** @param {Message | undefined} message */
   #show(message) {
-    const repeated = message?.text === this.#shown?.text;
+    const [before, labels] = [this.#shown, message].map((each) => Object.keys(each?.offers ?? {}));
     this.#shown = message;
     write(this.#line.id, message?.text ?? "");
     this.#line.classList.toggle("refused", message?.refused ?? false);
     this.#line.classList.toggle("busy", this.busy);
     if (message?.refused) this.#line.scrollIntoView({ block: "nearest" });
-    if (!repeated) this.#showOffers(Object.keys(message?.offers ?? {}));
+    if (labels.join() !== before.join()) this.#showOffers(labels);
   }
 
   /** @param {string[]} labels */

@@ -1,5 +1,6 @@
 // The first tap of a double tap may close a dialog or replace a button, and the second would then press what nobody has seen.
 // So a second tap counts only on the element that took the first, and on a button only if it has the class "repeats".
+// It may also go from one such button to another, as from +1 to −1.
 
 const DOUBLE_TAP_MS = 700;
 /** How many pixels apart the two taps may be. */
@@ -14,11 +15,15 @@ let ignored = false;
 /** Whether the press that is under way is the second of a double tap. */
 export const isSecondTap = () => second;
 
+/** @type {(target: EventTarget | null | undefined, selector: string) => boolean} */
+const isIn = (target, selector) => target instanceof Element && target.closest(selector) !== null;
+
 /** @param {PointerEvent} press */
 function judge({ timeStamp, x, y, pointerType, target }) {
   const reach = pointerType === "mouse" ? REACH.mouse : REACH.other;
   second = first !== undefined && timeStamp - first.timeStamp < DOUBLE_TAP_MS && Math.hypot(x - first.x, y - first.y) < reach;
-  ignored = second && (target !== first?.target || (target instanceof Element && target.closest(PRESSED_ONCE) !== null));
+  const meant = target === first?.target ? !isIn(target, PRESSED_ONCE) : isIn(target, ".repeats") && isIn(first?.target, ".repeats");
+  ignored = second && !meant;
 }
 
 /** @param {MouseEvent} event */
