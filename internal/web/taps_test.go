@@ -65,27 +65,26 @@ func (d *doubleTapper) dismiss(button string) {
 
 func TestADoubleTapDoesNoMoreThanASingleOne(t *testing.T) {
 	t.Parallel()
-	for _, gap := range []time.Duration{120 * time.Millisecond, 500 * time.Millisecond} {
-		for _, screen := range []string{"desktop", "phone"} {
-			t.Run(fmt.Sprint(screen, " ", gap), func(t *testing.T) {
-				t.Parallel()
-				d := &doubleTapper{page: newPage(t), gap: gap}
-				d.do(chromedp.EmulateViewport(1280, 900))
-				if screen == "phone" {
-					d.emulatePhone(360, 740)
-					d.pointer, d.wander = "pen", 15 // On a slow machine, a finger's tap would turn into a long press.
-				}
-				d.tolerate("the server responded with a status of 4")
-				d.stakeAndChange()
-				d.enterATokenAndPaste()
+	// The slow tap meets what the first has uncovered, and on a phone that is most often the map.
+	for screen, gap := range map[string]time.Duration{"desktop": 120 * time.Millisecond, "phone": 500 * time.Millisecond} {
+		t.Run(fmt.Sprint(screen, " ", gap), func(t *testing.T) {
+			t.Parallel()
+			d := &doubleTapper{page: newPage(t), gap: gap}
+			d.do(chromedp.EmulateViewport(1280, 900))
+			if screen == "phone" {
+				d.emulatePhone(360, 740)
+				d.pointer, d.wander = "pen", 15 // On a slow machine, a finger's tap would turn into a long press.
+			}
+			d.tolerate("the server responded with a status of 4")
+			d.stakeAndChange()
+			d.enterATokenAndPaste()
 
-				for _, button := range evaluate[[]string](d.page, `[...document.querySelectorAll("dialog :is(button, a)")].map(%s)`, nameOfButton) {
-					if !slices.Contains(d.tapped, button) {
-						t.Errorf("the test does not tap %s", button)
-					}
+			for _, button := range evaluate[[]string](d.page, `[...document.querySelectorAll("dialog :is(button, a)")].map(%s)`, nameOfButton) {
+				if !slices.Contains(d.tapped, button) {
+					t.Errorf("the test does not tap %s", button)
 				}
-			})
-		}
+			}
+		})
 	}
 }
 

@@ -9,7 +9,7 @@ import { WORLD, bbox, fromApi, listClaims } from "./claim.js";
 /** The most claims that are drawn one by one. A view with more is drawn from map tiles. */
 const CAPACITY = 2000;
 const TILE_REFRESH_MS = 2000;
-/** A connection that lasted less, as when a busy server refuses the feed, is no reason to refreshSoon back. */
+/** A connection that lasted less, as when a busy server refuses the feed, is no reason to hurry back. */
 const STEADY_MS = 5000;
 
 /**
