@@ -22,6 +22,7 @@ type conn struct {
 	db         *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt // by their SQL
 	immutable  bool                     // It takes no locks, and ignores the WAL.
+	values     []value                  // of the last insert; the next reuses their memory
 }
 
 func connect(path string, mode sqlite3.OpenFlag, immutable bool) (*conn, error) {

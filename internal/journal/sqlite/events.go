@@ -108,17 +108,16 @@ func (c *conn) insert(format int, rows []journal.Row) error {
 	// With OR ROLLBACK, SQLite keeps no statement journal to undo a failed insert alone.
 	insertOne := "INSERT OR ROLLBACK INTO events (" + columnsAt(format) + ") VALUES " + placeholders
 	insertMany := insertOne + strings.Repeat(", "+placeholders, rowsAtOnce-1)
-	var values []value
 	for len(rows) > 0 {
 		sql, n := insertOne, 1
 		if len(rows) >= rowsAtOnce {
 			sql, n = insertMany, rowsAtOnce
 		}
-		values = values[:0]
+		c.values = c.values[:0]
 		for i := range n {
-			values = appendValues(values, format, &rows[i])
+			c.values = appendValues(c.values, format, &rows[i])
 		}
-		if err := c.exec(sql, values...); err != nil {
+		if err := c.exec(sql, c.values...); err != nil {
 			return err
 		}
 		rows = rows[n:]
