@@ -26,9 +26,9 @@ type Metrics struct {
 	registry *prometheus.Registry
 	factory  promauto.Factory
 
-	requests              *prometheus.CounterVec
-	latency               *prometheus.HistogramVec
-	batchSize, commitTime prometheus.Histogram
+	requests               *prometheus.CounterVec
+	latency                *prometheus.HistogramVec
+	commitSize, commitTime prometheus.Histogram
 
 	refusals, releases, gaveWay              *prometheus.CounterVec
 	granted, repeated, refused, shed, failed prometheus.Counter
@@ -46,10 +46,10 @@ func NewMetrics() *Metrics {
 		Name: "gridstake_http_requests_total", Help: "Requests that were answered."}, names)
 	m.latency = m.factory.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "gridstake_http_request_duration_seconds", Help: "Time from a request's header to the end of its reply.", Buckets: seconds}, names)
-	m.batchSize = m.factory.NewHistogram(prometheus.HistogramOpts{
+	m.commitSize = m.factory.NewHistogram(prometheus.HistogramOpts{
 		Name: "gridstake_batch_size", Help: "Changes that were decided and committed together.", Buckets: prometheus.ExponentialBuckets(1, 2, 13)})
 	m.commitTime = m.factory.NewHistogram(prometheus.HistogramOpts{
-		Name: "gridstake_commit_duration_seconds", Help: "Time to lock the journal, decide a batch and make it durable.", Buckets: seconds})
+		Name: "gridstake_commit_duration_seconds", Help: "Time to lock the journal, decide changes and make them durable.", Buckets: seconds})
 
 	stakes := m.factory.NewCounterVec(prometheus.CounterOpts{Name: "gridstake_claims_total", Help: "Stakes, by outcome."}, []string{"outcome"})
 	m.granted, m.repeated = stakes.WithLabelValues("granted"), stakes.WithLabelValues("repeated")
@@ -103,7 +103,7 @@ func (m *Metrics) handler() http.Handler {
 
 // ObserveCommit is a claims.Config.OnCommit.
 func (m *Metrics) ObserveCommit(changes int, took time.Duration) {
-	m.batchSize.Observe(float64(changes))
+	m.commitSize.Observe(float64(changes))
 	m.commitTime.Observe(took.Seconds())
 }
 

@@ -23,12 +23,12 @@ const (
 func (s *Server) addPages() {
 	ours, swagger := newBundle(web.Files()), newBundle(swaggerui.FS)
 
-	s.static("/", s.adapt(ours.file("page.html", pagePolicy)))
-	s.static("/assets/{file}", s.adapt(ours.directory("/", pagePolicy)))
-	s.static("/assets/{folder}/{file}", s.adapt(ours.directory("/", pagePolicy)))
-	s.static("/docs/", http.HandlerFunc(redirectToDocs))
-	s.static("/docs", s.adapt(ours.file("docs.html", docsPolicy)))
-	s.static("/docs/{file}", s.adapt(swagger.directory("/docs/", docsPolicy)))
+	s.addGet("/", s.adapt(ours.file("page.html", pagePolicy)))
+	s.addGet("/assets/{file}", s.adapt(ours.directory("/", pagePolicy)))
+	s.addGet("/assets/{folder}/{file}", s.adapt(ours.directory("/", pagePolicy)))
+	s.addGet("/docs/", http.HandlerFunc(redirectToDocs))
+	s.addGet("/docs", s.adapt(ours.file("docs.html", docsPolicy)))
+	s.addGet("/docs/{file}", s.adapt(swagger.directory("/docs/", docsPolicy)))
 }
 
 // redirectToDocs gives a relative address, which also holds under a proxy's prefix. http.Redirect would make it absolute.

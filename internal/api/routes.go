@@ -81,8 +81,8 @@ func (s *Server) addRoutes() {
 	for _, route := range s.routes() {
 		s.add(route)
 	}
-	s.static("/metrics", s.metrics.handler())
-	s.static("/openapi.yaml", http.HandlerFunc(serveSpec))
+	s.addGet("/metrics", s.metrics.handler())
+	s.addGet("/openapi.yaml", http.HandlerFunc(serveSpec))
 	s.addPages()
 
 	s.router.NotFound(s.adapt(notFound))
@@ -114,7 +114,7 @@ func (s *Server) add(route route) {
 		return route.handle(w, r, q)
 	})
 	if route.method == http.MethodGet {
-		s.static(route.pattern, adapted)
+		s.addGet(route.pattern, adapted)
 	} else {
 		s.router.Method(route.method, route.pattern, adapted)
 	}
@@ -133,8 +133,8 @@ func (f formats) choose(w http.ResponseWriter, r *http.Request, q wire.Query) (w
 	return "", nil
 }
 
-// static adds a route for GET, and so for HEAD.
-func (s *Server) static(pattern string, h http.Handler) {
+// addGet serves GET, and so HEAD.
+func (s *Server) addGet(pattern string, h http.Handler) {
 	s.router.Method(http.MethodGet, pattern, h)
 	s.router.Method(http.MethodHead, pattern, h)
 }

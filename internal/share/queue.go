@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// quantum is the time that each client earns in a round.
+	// quantum is the time that a client earns each time that it comes up.
 	quantum = 100 * time.Microsecond
 	// maxDebt bounds what a client owes, as what looks like a very long turn was a wait: for a database that hung,
 	// or in a frozen process.

@@ -50,7 +50,7 @@ func (s *Store) ListByID(ctx context.Context, f land.Filter, after land.Position
 	}
 	defer q.thaw()
 	for !sought.done() && sought.budget <= maxBudget {
-		if err := makeWay(ctx); err != nil {
+		if err := betweenSteps(ctx); err != nil {
 			return Page{}, err
 		}
 		sought.run(sought.budget)
@@ -68,14 +68,14 @@ func (s *search) page(limit int) Page {
 	return page
 }
 
-// makeWay comes between the steps of a long read. It yields the processor, because Apply may be waiting for a reader
-// who has been given the lock, and who would otherwise queue behind every long read's whole time slice.
-func makeWay(ctx context.Context) error {
+// betweenSteps yields the processor during a long read. Apply may be waiting for another reader, who has the lock,
+// and who would otherwise queue behind every long read's whole time slice.
+func betweenSteps(ctx context.Context) error {
 	runtime.Gosched()
 	return ctx.Err()
 }
 
-// What ListLongest may do in one step, whether under the lock or between two calls of makeWay.
+// What ListLongest may do in one step, whether under the lock or between two calls of betweenSteps.
 const (
 	rankedInAStep = 1 << 8  // claims taken from the trees
 	walkedInAStep = 1 << 11 // candidates
@@ -108,7 +108,7 @@ func (s *Store) ListLongest(ctx context.Context, f land.Filter, limit int) (Page
 	if done {
 		return page, nil
 	}
-	cancelled := func() bool { return makeWay(ctx) != nil }
+	cancelled := func() bool { return betweenSteps(ctx) != nil }
 	ids, done := q.rank(limit, maxRanked, cancelled)
 	q.thaw()
 	if !done {

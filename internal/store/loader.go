@@ -17,8 +17,8 @@ type Loader struct {
 // NewLoader starts at the empty history.
 func NewLoader() *Loader { return &Loader{store: New()} }
 
-// countOwned catches up with rows that were put straight into the records.
-// In a pass of its own, the count's cache misses overlap.
+// countOwned fills owned after a snapshot has been read into the records.
+// That is quicker than counting while reading, as the CPU can wait for several cache misses at once.
 func (l *Loader) countOwned() {
 	l.owned = make([]int, l.store.records.owners.len)
 	for _, r := range l.store.records.claims.from(0) {

@@ -149,7 +149,7 @@ func (q *query) matchesEntry(e geometry.Entry) bool {
 	return q.box().Overlaps(e.Plot) && (!needsRecord || q.matches(e.ID, q.records.claims.get(e.ID)))
 }
 
-// The steps that a search may take in one round: its first, its last under the lock, and its last of all.
+// The steps that a search may take in one pass: its first, its last under the lock, and its last of all.
 const firstBudget, lockedBudget, maxBudget = 1 << 10, 1 << 12, 1 << 18
 
 // A search collects the least ids that match a query.
@@ -161,7 +161,7 @@ type search struct {
 	*query
 	want    int
 	through land.Position
-	budget  int // of the next round
+	budget  int // of the next pass
 
 	found []land.Position // in order
 	end   land.Position   // every match up to here is in found
@@ -174,7 +174,7 @@ func (q *query) search(after, through land.Position, want int) *search {
 
 func (s *search) done() bool { return len(s.found) == s.want || s.end == s.through }
 
-// run goes on until the search is done, or has had a round with this budget.
+// run goes on until the search is done, or has had a pass with this budget.
 func (s *search) run(budget int) {
 	for ; s.budget <= budget && !s.done(); s.budget *= 4 {
 		if !s.Box.Empty() {

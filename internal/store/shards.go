@@ -13,7 +13,7 @@ const (
 )
 
 // shards map each plot to the claim that holds it.
-// They have locks of their own, so asking for a plot that nobody holds never waits for a whole batch.
+// They have locks of their own, so asking for a plot that nobody holds never waits for a whole Apply.
 type shards [shardCount]shard
 
 type shard struct {
@@ -35,9 +35,9 @@ func (s *shards) get(asteroid string, p land.Plot) land.Position {
 	return shard.byAsteroid[asteroid][p]
 }
 
-// apply adds every plot before it removes any, which makes a batch atomic for Check. A plot that is found makes Check
-// wait for the whole batch. One that is missing was free before the batch, until the first removal; from then on it
-// is free after the batch.
+// apply adds every plot before it removes any, so that Check sees all of the events or none. If Check finds a plot,
+// it waits for the whole Apply. If it finds none, that is true of the state before the events until the first removal,
+// and of the state after them from then on.
 func (s *shards) apply(events []land.Event) {
 	for i := range events {
 		if events[i].Type == land.Staked {

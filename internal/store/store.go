@@ -16,7 +16,7 @@ import (
 type Store struct {
 	shards shards // who holds this very plot? Each shard has a lock of its own.
 
-	// mu protects the fields down to records. Apply holds it for a whole batch, and the goroutine that calls Apply
+	// mu protects the fields down to records. Apply holds it for all its events, and the goroutine that calls Apply
 	// may read them without it.
 	mu          sync.RWMutex
 	lastClaim   []idList         // for each asteroid: its claims in order, so a release uncovers the one before
@@ -189,7 +189,7 @@ func (s *Store) Check(asteroid string, plot land.Plot) Standing {
 	}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	claim, staked := s.records.claim(s.shards.get(asteroid, plot)) // again, as a batch may have come between
+	claim, staked := s.records.claim(s.shards.get(asteroid, plot)) // again, as an Apply may have come between
 	return Standing{staked, staked && claim.ID == s.lastOn(asteroid), claim}
 }
 
