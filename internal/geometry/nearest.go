@@ -1,7 +1,6 @@
 package geometry
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 
@@ -23,13 +22,13 @@ type Finder struct {
 }
 
 // NearestFree returns the nearest plot of the same size that overlaps no claim, is moved by at most maxShift along
-// each axis, and lies inside the bounds, unless those are empty. Nearest is the least dx² + dy², then the least y,
-// then the least x. It gives up where more than maxClaims are within the distance that it has to search.
+// each axis, and lies inside the bounds. Nearest is the least dx² + dy², then the least y, then the least x.
+// It gives up where more than maxClaims are within the distance that it has to search.
 func (f *Finder) NearestFree(claims OverlapSearch, plot land.Plot, maxShift int32, bounds land.Plot, maxClaims int) (land.Plot, bool) {
-	allowed := shiftsInside(plot, cmp.Or(bounds, land.Grid))
+	allowed := shiftsInside(plot, bounds)
 	for reach := min(firstReach, maxShift); ; {
 		best := noShift
-		if shifts := Intersection(allowed, shiftsUpTo(reach)); !shifts.Empty() {
+		if shifts := allowed.Intersection(shiftsUpTo(reach)); !shifts.Empty() {
 			blocked := f.blockedShifts(claims, plot, shifts, maxClaims+1)
 			if len(blocked) > maxClaims {
 				return land.Plot{}, false
@@ -60,18 +59,10 @@ func (f *Finder) NearestFree(claims OverlapSearch, plot land.Plot, maxShift int3
 func (f *Finder) blockedShifts(claims OverlapSearch, plot, shifts land.Plot, limit int) []land.Plot {
 	f.blocked = f.blocked[:0]
 	claims(swept(plot, shifts), func(e Entry) bool {
-		f.blocked = append(f.blocked, Intersection(shifts, shiftsOnto(plot, e.Plot)))
+		f.blocked = append(f.blocked, shifts.Intersection(shiftsOnto(plot, e.Plot)))
 		return len(f.blocked) < limit
 	})
 	return f.blocked
-}
-
-// Intersection returns the land that two plots share. It may be Empty.
-func Intersection(p, q land.Plot) land.Plot {
-	return land.Plot{
-		Min: land.Coord{X: max(p.Min.X, q.Min.X), Y: max(p.Min.Y, q.Min.Y)},
-		Max: land.Coord{X: min(p.Max.X, q.Max.X), Y: min(p.Max.Y, q.Max.Y)},
-	}
 }
 
 func moved(c, by land.Coord) land.Coord { return land.Coord{X: c.X + by.X, Y: c.Y + by.Y} }

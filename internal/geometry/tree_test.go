@@ -158,7 +158,7 @@ func TestFillAgreesWithSet(t *testing.T) {
 		set.Reset(frame)
 		var rectangles []land.Plot
 		for range random.IntN(20) {
-			p := Intersection(frame, sample.Somewhere(random, frame, 800>>random.IntN(8), 800>>random.IntN(8)))
+			p := frame.Intersection(sample.Somewhere(random, frame, 800>>random.IntN(8), 800>>random.IntN(8)))
 			rectangles = append(rectangles, p)
 			set.Set(p)
 		}

@@ -72,6 +72,14 @@ func (p Plot) Union(q Plot) Plot {
 	}
 }
 
+// Intersection returns the land that both share. It may be Empty.
+func (p Plot) Intersection(q Plot) Plot {
+	return Plot{
+		Coord{max(p.Min.X, q.Min.X), max(p.Min.Y, q.Min.Y)},
+		Coord{min(p.Max.X, q.Max.X), min(p.Max.Y, q.Max.Y)},
+	}
+}
+
 // Area is the number of squares in p.
 func (p Plot) Area() int64 { return int64(p.Width()) * int64(p.Height()) }
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"testing"
 
-	"gridstake/internal/geometry"
 	"gridstake/internal/land"
 	"gridstake/internal/testonly/sample"
 )
@@ -38,7 +37,7 @@ func TestNearestFreeAgreesWithBruteForce(t *testing.T) {
 			maxShift := random.Int32N(45)
 			bounds := land.Grid
 			if random.IntN(3) == 0 { // The plot itself may be outside them.
-				bounds = geometry.Intersection(bounds, sample.Rectangle(centre-random.Int32N(30), centre-random.Int32N(30), 40, 40))
+				bounds = bounds.Intersection(sample.Rectangle(centre-random.Int32N(30), centre-random.Int32N(30), 40, 40))
 			}
 			var taken []land.Plot
 			for _, c := range live {

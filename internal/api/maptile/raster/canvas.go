@@ -77,7 +77,7 @@ type canvas struct {
 
 // paint adds a plot that overlaps the tile, and of which some share is claimed.
 func (c *canvas) paint(p land.Plot, density float64) {
-	p = geometry.Intersection(p, c.land)
+	p = p.Intersection(c.land)
 	b := c.pixels(p)
 	c.touches[b.top][b.left]++
 	c.touches[b.top][b.right]--
