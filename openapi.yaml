@@ -45,12 +45,13 @@ paths:
         A stake is decided in this order:
 
         1. A repeat: 200 with the claim as it stands, and nothing changes. Without `ref`, that is when the same named owner
-           holds this very plot. With one, it is when the owner holds that `ref`; if this stake could not have produced
-           that claim, the reply is `ref_taken` instead.
+           holds this very plot. With one, it is when the owner holds that `ref`, on a plot of the same size that is no further
+           off than `max_shift`. If they hold it on any other plot, the reply is `ref_taken` instead.
         2. The asteroid's rules, unless an admin overrides them: `forbidden` (under `admin_only`), `not_open`, `closed`, `invalid`, `quota_reached`.
         3. Someone holds this very plot or, unless the asteroid allows overlaps, any part of it: `plot_taken`, unless
-           `max_shift` finds free land nearby. A search that is given up because the server is busy gets 503 `overloaded`.
-        4. `registry_full`; or 201, sent only once the claim is on disk. On an asteroid with `hold_seconds` it is a hold.
+           `max_shift` finds free land nearby. Under a new `ref` the owner's own claims are in the way too.
+           A search that is given up because the server is busy gets 503 `overloaded`.
+        4. `registry_full` if `--max-claims` claims are live; or 201, sent only once the claim is on disk. On an asteroid with `hold_seconds` it is a hold.
 
         After a timeout or a 503 the stake may have been granted. Sending it again is safe, and tells the truth,
         *if it names an owner*: without one it gets 409 against itself. With `max_shift` it is safe only if it has a `ref`.
@@ -157,7 +158,7 @@ paths:
         - $ref: "#/components/parameters/BBox"
         - name: through
           in: query
-          description: A position. Claims with a later id are spared.
+          description: A position, such as that of a list that you have reviewed. Claims with a later id are spared.
           schema: { type: integer, format: int64, minimum: 0 }
       responses:
         "200":
@@ -458,6 +459,7 @@ paths:
       description: |
         For admins. One commit releases the claim and grants a new one, so the land is never free. Of the asteroid's rules
         only the new owner's quota applies. A refusal leaves the claim as it was. It is safe to send again.
+        It gets `ref_taken` if the new owner has its `ref` already.
       security: [{}, { bearer: [] }]
       requestBody:
         required: true
@@ -543,7 +545,8 @@ paths:
       operationId: putAsteroid
       summary: Create an asteroid, or replace its rules
       description: |
-        For admins. New rules bind later stakes only. `name`, `claim_count`, `claimed_area` and `extent` in the body are ignored.
+        For admins. New rules bind later changes only.
+        `name`, `claim_count`, `claimed_area` and `extent` in the body are ignored.
         `default` always exists, and a registry holds at most 10,000 asteroids. An empty body never removes rules: send `{}`.
         Unlike the other rules, `admin_only` is kept if the body omits it.
       security: [{}, { bearer: [] }]
@@ -590,7 +593,7 @@ paths:
       tags: [Asteroids]
       operationId: patchAsteroid
       summary: Change some of an asteroid's rules
-      description: For admins. It changes only the rules that it names, in one step, and checks the result as `PUT` does.
+      description: For admins. It changes only the rules that it names, in one step, and checks the result as `PUT` does. Both take back what `GET` returned.
       security: [{}, { bearer: [] }]
       requestBody:
         required: true
@@ -631,7 +634,7 @@ paths:
         "200":
           description: The tile.
           headers:
-            ETag: { required: true, description: It changes only when the tile does., schema: { type: string } }
+            ETag: { required: true, description: It changes only with the pixels and is the same on every replica., schema: { type: string } }
           content:
             image/png:
               schema: { type: string, format: binary }
@@ -1148,7 +1151,7 @@ components:
         staked_at:
           type: string
           format: date-time
-          description: "For admins: the time of a claim that comes from another system, from 1970 up to now. It skips no rule, and makes no hold."
+          description: "For admins: the time of a claim that comes from another system, from 1970 up to now. Its event has the real time. It skips no rule, and makes no hold."
         expires_at:
           type: string
           format: date-time
@@ -1296,7 +1299,10 @@ components:
 
     Rules:
       type: object
-      description: Every rule is optional. A plot may touch the edge of `bounds`, but not leave it.
+      description: |
+        Every rule is optional. A stake gets 409 `not_open` before `opens_at`, `closed` from `closes_at` on, and `quota_reached`
+        if its owner has `max_claims_per_owner` claims. It gets 422 if its plot leaves `bounds`, whose edge it may touch,
+        or has a side longer than `max_side`.
       properties:
         bounds: { $ref: "#/components/schemas/Rectangle" }
         opens_at: { type: string, format: date-time }
@@ -1415,10 +1421,10 @@ components:
       description: By default the record's `KM`, or 0 if it has none. For a bare board, the rule set's usual komi, or 0.5 with a handicap.
       minimum: -10000
       maximum: 10000
-    Handicap: { type: integer, format: int64, minimum: 0, maximum: 2704, description: Less than 2 is no handicap. }
+    Handicap: { type: integer, format: int64, minimum: 0, maximum: 2704, description: "By default the record's `HA`. Less than 2 is no handicap." }
     Captures:
       type: object
-      description: The stones taken *by* each player in play.
+      description: The stones taken *by* each player in play, without the dead ones. By default those of the record's moves.
       required: [black, white]
       properties:
         black: { type: integer, format: int64, minimum: 0, maximum: 1000000 }
