@@ -634,7 +634,7 @@ paths:
         "200":
           description: The tile.
           headers:
-            ETag: { required: true, description: It changes only with the pixels and is the same on every replica., schema: { type: string } }
+            ETag: { required: true, description: "It changes only with the pixels, and is the same on every replica.", schema: { type: string } }
           content:
             image/png:
               schema: { type: string, format: binary }
@@ -1032,7 +1032,7 @@ components:
       description: "`diverged`: the journal's history is not the one that `checksum` names. Read the claims afresh."
       content: *problem
     TooLarge:
-      description: "`too_large`: a body, board, record, batch or reply is past its limit, which the detail states."
+      description: "`too_large`: a body, board, record, batch or reply is past its limit, which the detail states. A change's body may have 16 KiB, unless its route says more."
       content: *problem
     Invalid:
       description: |
