@@ -76,7 +76,7 @@ func TestAPageOnAnotherOriginChangesNothingUnlessTrusted(t *testing.T) {
 
 	start(t, Config{CORSOrigins: []string{" *"}}).With("Origin", "https://stranger.example").Stake(t, plotA)
 	for _, bad := range []string{"friend.example", "https://friend.example/page", "https://*.example"} {
-		if _, err := newGuard(nil, []string{bad}); err == nil {
+		if _, err := newGate(nil, []string{bad}); err == nil {
 			t.Errorf("%s was taken for an origin", bad)
 		}
 	}

@@ -44,7 +44,7 @@ const (
 func (s *Server) writeRoute(planFor func(*write) (plan, error), maxBody int, adminOnly string) handler {
 	return func(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
 		in := &write{w: w, r: r, query: q}
-		if in.caller, err = s.guard.caller(w, r); err != nil {
+		if in.caller, err = s.gate.caller(w, r); err != nil {
 			return err
 		}
 		if err := requireAdmin(in.caller, adminOnly); err != nil {

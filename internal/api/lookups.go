@@ -82,7 +82,7 @@ func (s *Server) searchStore(w http.ResponseWriter, r *http.Request, l claimwire
 		return page, err
 	}
 	if l.Longest {
-		return reader.LongestOf(j.Context(), l.Filter.Filter, l.Limit)
+		return reader.ListLongest(j.Context(), l.Filter.Filter, l.Limit)
 	}
 	return reader.List(j.Context(), l.Filter.Filter, l.After, l.Limit)
 }

@@ -39,7 +39,7 @@ type Server struct {
 	log      *slog.Logger
 
 	router  *chi.Mux
-	guard   *guard
+	gate    *gate
 	limiter *limiter
 	proxies trustedProxies
 	shares  shares
@@ -51,7 +51,7 @@ type Server struct {
 
 // New returns a server. It fails only for a CORS origin that is not one.
 func New(c Config) (*Server, error) {
-	guard, err := newGuard(c.Verifier, c.CORSOrigins)
+	gate, err := newGate(c.Verifier, c.CORSOrigins)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func New(c Config) (*Server, error) {
 		metrics:  c.Metrics,
 		log:      c.Log,
 		router:   chi.NewRouter(),
-		guard:    guard,
+		gate:     gate,
 		limiter:  newLimiter(c.RateLimit, c.TrustedProxies),
 		proxies:  c.TrustedProxies,
 		shares:   newShares(inRush),
@@ -73,8 +73,8 @@ func New(c Config) (*Server, error) {
 	if c.AccessLog {
 		s.router.Use(s.logRequests)
 	}
-	if guard.cors != nil {
-		s.router.Use(guard.cors)
+	if gate.cors != nil {
+		s.router.Use(gate.cors)
 	}
 	s.addRoutes()
 	return s, nil

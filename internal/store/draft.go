@@ -161,15 +161,9 @@ func (d *Draft) asteroid(name string) *draftAsteroid {
 	return a
 }
 
-// A Savepoint is a moment in the making of a draft.
-type Savepoint struct{ events int }
-
-// Savepoint returns the present moment, for Rollback.
-func (d *Draft) Savepoint() Savepoint { return Savepoint{len(d.events)} }
-
-// Rollback takes back the events that were added since a savepoint. None of them may put an asteroid.
-func (d *Draft) Rollback(to Savepoint) {
-	for i := len(d.events) - 1; i >= to.events; i-- {
+// Rollback takes back the events that were added since Next returned a position. None of them may put an asteroid.
+func (d *Draft) Rollback(next land.Position) {
+	for i := len(d.events) - 1; i >= int(next-d.first); i-- {
 		e := &d.events[i]
 		switch e.Type {
 		case land.Staked:
@@ -252,8 +246,8 @@ func (d *Draft) Holder(asteroid string, plot land.Plot) (land.Claim, bool) {
 	return d.Claim(id)
 }
 
-// OverlappingOther returns one of the live claims that share land with a plot, other than one claim, which may be 0.
-func (d *Draft) OverlappingOther(asteroid string, plot land.Plot, except land.Position) (land.Claim, bool) {
+// Overlapping returns one of the live claims that share land with a plot, other than one claim, which may be 0.
+func (d *Draft) Overlapping(asteroid string, plot land.Plot, except land.Position) (land.Claim, bool) {
 	var found land.Position
 	d.eachOverlapping(asteroid, plot, func(e geometry.Entry) bool {
 		if e.ID != except {
@@ -272,8 +266,8 @@ func (d *Draft) eachOverlapping(asteroid string, plot land.Plot, visit func(geom
 	}
 }
 
-// NearestFreePlot looks for free land on an asteroid. See [geometry.Finder.NearestFree].
-func (d *Draft) NearestFreePlot(asteroid string, plot land.Plot, maxShift int32, bounds land.Plot, maxClaims int) (land.Plot, bool) {
+// NearestFree looks for free land on an asteroid. See [geometry.Finder.NearestFree].
+func (d *Draft) NearestFree(asteroid string, plot land.Plot, maxShift int32, bounds land.Plot, maxClaims int) (land.Plot, bool) {
 	claims := func(p land.Plot, visit func(geometry.Entry) bool) { d.eachOverlapping(asteroid, p, visit) }
 	return d.finder.NearestFree(claims, plot, maxShift, bounds, maxClaims)
 }

@@ -29,10 +29,10 @@ func (t *records) page(ids []land.Position) Page {
 	return page
 }
 
-// ListByID returns up to limit of the claims after an id that match a filter, in order of id.
+// List returns up to limit of the claims after an id that match a filter, in order of id.
 // A page is short and yet not the last only where a filter passes over hundreds of thousands of claims.
 // It fails only when the context ends.
-func (s *Store) ListByID(ctx context.Context, f land.Filter, after land.Position, limit int) (Page, error) {
+func (s *Store) List(ctx context.Context, f land.Filter, after land.Position, limit int) (Page, error) {
 	var page Page
 	var sought *search
 	q, done := s.begin(f, func(q *query) bool {

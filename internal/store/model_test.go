@@ -115,11 +115,11 @@ func (w *world) checkDraft(t *testing.T, d *Draft) {
 		sample.Same(t, "Holder", got, holder)
 
 		inTheWay := w.live.where(land.Filter{Asteroid: probe.Asteroid, Box: probe.Plot}.Match)
-		got, found := d.OverlappingOther(probe.Asteroid, probe.Plot, 0)
+		got, found := d.Overlapping(probe.Asteroid, probe.Plot, 0)
 		sample.Same(t, "Overlapping", [2]bool{found, slices.Contains(inTheWay, got)}, [2]bool{len(inTheWay) > 0, len(inTheWay) > 0})
 		others := inTheWay.where(func(c land.Claim) bool { return c != holder })
-		got, found = d.OverlappingOther(probe.Asteroid, probe.Plot, holder.ID)
-		sample.Same(t, "OverlappingOther", [2]bool{found, slices.Contains(others, got)}, [2]bool{len(others) > 0, len(others) > 0})
+		got, found = d.Overlapping(probe.Asteroid, probe.Plot, holder.ID)
+		sample.Same(t, "Overlapping", [2]bool{found, slices.Contains(others, got)}, [2]bool{len(others) > 0, len(others) > 0})
 
 		ref := cmp.Or(probe.Ref, "lot 1")
 		want, _ := w.live.byRef(probe.Asteroid, probe.Owner, ref)
@@ -224,7 +224,7 @@ func TestRollbackLeavesADraftAsItWas(t *testing.T) {
 // tryAndRollBack makes random changes, among which are further tries down to some depth, and takes them all back.
 func (w *world) tryAndRollBack(t *testing.T, d *Draft, depth int) {
 	t.Helper()
-	savepoint, live, events, next := d.Savepoint(), slices.Clone(w.live), slices.Clone(d.Events()), d.Next()
+	live, events, next := slices.Clone(w.live), slices.Clone(d.Events()), d.Next()
 	w.changeAndExpire(d)
 	if w.IntN(2) == 0 { // Reads leave traces in a draft.
 		w.checkDraft(t, d)
@@ -233,7 +233,7 @@ func (w *world) tryAndRollBack(t *testing.T, d *Draft, depth int) {
 		w.tryAndRollBack(t, d, depth-1)
 		w.changeAndExpire(d)
 	}
-	d.Rollback(savepoint)
+	d.Rollback(next)
 	w.live = live
 	sample.Same(t, "Events", d.Events(), events)
 	sample.Same(t, "Next", d.Next(), next)

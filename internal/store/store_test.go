@@ -207,10 +207,10 @@ func TestALongReadHoldsNoLockAndStopsWhenCancelled(t *testing.T) {
 			return s.ListLongest(ctx, land.Filter{Owner: "ada"}, 10)
 		},
 		"a page with few matches": func(ctx context.Context, s *Store) (Page, error) {
-			return s.ListByID(ctx, land.Filter{Owner: "ada", Asteroid: "ceres"}, 0, 10)
+			return s.List(ctx, land.Filter{Owner: "ada", Asteroid: "ceres"}, 0, 10)
 		},
 		"a page of a box with few matches": func(ctx context.Context, s *Store) (Page, error) {
-			return s.ListByID(ctx, land.Filter{Owner: "ada", Asteroid: "ceres", Box: sample.Rectangle(0, 0, n, 1)}, 0, 10)
+			return s.List(ctx, land.Filter{Owner: "ada", Asteroid: "ceres", Box: sample.Rectangle(0, 0, n, 1)}, 0, 10)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -243,25 +243,25 @@ func TestAnUnknownAsteroidIsAnEmptyOne(t *testing.T) {
 	_, exists := d.Rules(name)
 	selected, more := d.Select(f, math.MaxInt64, 10, nil)
 	for what, yes := range map[string]bool{
-		"Has":              s.Has(name),
-		"Rules":            exists,
-		"Check":            s.Check(name, plot).Staked,
-		"Last":             found(s.Last(name)),
-		"Longest":          found(s.Longest(name)),
-		"ListByID":         len(list(s, f, 0, 10).Claims) > 0,
-		"ListLongest":      len(longestOf(s, f, 10).Claims) > 0,
-		"ViewOf":           slices.Collect(s.ViewOf(f).All()) != nil,
-		"Holder":           found(d.Holder(name, plot)),
-		"OverlappingOther": found(d.OverlappingOther(name, plot, 0)),
-		"ByRef":            found(d.ByRef(name, "ada", "lot 1")),
-		"Owned":            d.Owned(name, "ada") > 0,
-		"DueHolds":         slices.Collect(d.DueHolds(name, time.Now())) != nil,
-		"Select":           len(selected) > 0 || more,
+		"Has":         s.Has(name),
+		"Rules":       exists,
+		"Check":       s.Check(name, plot).Staked,
+		"Last":        found(s.Last(name)),
+		"Longest":     found(s.Longest(name)),
+		"List":        len(list(s, f, 0, 10).Claims) > 0,
+		"ListLongest": len(longestOf(s, f, 10).Claims) > 0,
+		"ViewOf":      slices.Collect(s.ViewOf(f).All()) != nil,
+		"Holder":      found(d.Holder(name, plot)),
+		"Overlapping": found(d.Overlapping(name, plot, 0)),
+		"ByRef":       found(d.ByRef(name, "ada", "lot 1")),
+		"Owned":       d.Owned(name, "ada") > 0,
+		"DueHolds":    slices.Collect(d.DueHolds(name, time.Now())) != nil,
+		"Select":      len(selected) > 0 || more,
 	} {
 		sample.Same(t, what, yes, false)
 	}
 	sample.Same(t, "the summaries", []Summary{s.Summary(name), d.Summary(name)}, []Summary{empty, empty})
-	nearest, _ := d.NearestFreePlot(name, plot, 10, land.Grid, 10)
+	nearest, _ := d.NearestFree(name, plot, 10, land.Grid, 10)
 	sample.Same(t, "NearestFree", nearest, plot)
 	s.Plots(name).Read(func(root *geometry.Node) { sample.Same(t, "Plots", root.Totals().Count, 0) })
 }

@@ -196,12 +196,12 @@ func isFree(d *Draft, p land.Plot) bool {
 	if _, held := d.Holder(land.DefaultAsteroid, p); held {
 		return false
 	}
-	_, overlapped := d.OverlappingOther(land.DefaultAsteroid, p, 0)
+	_, overlapped := d.Overlapping(land.DefaultAsteroid, p, 0)
 	return !overlapped
 }
 
 func list(s *Store, f land.Filter, after land.Position, limit int) Page {
-	page, _ := s.ListByID(context.Background(), f, after, limit)
+	page, _ := s.List(context.Background(), f, after, limit)
 	return page
 }
 

@@ -20,12 +20,12 @@ func (a *answer) give(err error) {
 	close(a.done)
 }
 
-// A request is one call that changes the registry. Its caller reads the results of decide only after the answer.
+// A request is one call that changes the registry. Its caller reads the results of attempt only after the answer.
 type request struct {
 	answer
 	changes int
-	// decide is run by the sequencer, and again in the next round if the request, or the rest of it, is put off.
-	decide      func(*round) (putOff bool)
+	// attempt is run by the sequencer, and again in the next round if the request, or the rest of it, is put off.
+	attempt     func(*round) (putOff bool)
 	putOffSince time.Time // zero until it is first put off
 }
 

@@ -113,11 +113,11 @@ func (r *Registry) CatchUp(ctx context.Context, asteroid string) (Reader, error)
 
 // List returns up to limit of the live claims after an id that match a filter.
 func (r Reader) List(ctx context.Context, f land.Filter, after land.Position, limit int) (store.Page, error) {
-	return r.registry.store.ListByID(ctx, f, after, limit)
+	return r.registry.store.List(ctx, f, after, limit)
 }
 
-// LongestOf returns the limit longest of the live claims that match a filter: the earliest first, on a tie.
-func (r Reader) LongestOf(ctx context.Context, f land.Filter, limit int) (store.Page, error) {
+// ListLongest returns the limit longest of the live claims that match a filter: the earliest first, on a tie.
+func (r Reader) ListLongest(ctx context.Context, f land.Filter, limit int) (store.Page, error) {
 	return r.registry.store.ListLongest(ctx, f, limit)
 }
 

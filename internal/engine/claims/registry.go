@@ -186,14 +186,14 @@ func (r *Registry) Stats() Stats {
 // Submitted counts the changes that have been asked for, granted or not. How fast it grows tells whether there is a rush.
 func (r *Registry) Submitted() int64 { return r.submitted.Load() }
 
-// submit has the sequencer run decide, and waits for the commit. It takes no context:
+// submit has the sequencer run attempt, and waits for the commit. It takes no context:
 // a request that was accepted is decided whether or not its client is still there.
-func (r *Registry) submit(changes int, decide func(*round) (putOff bool)) error {
+func (r *Registry) submit(changes int, attempt func(*round) (putOff bool)) error {
 	r.submitted.Add(int64(changes))
 	if err := r.health.turnedAway(); err != nil {
 		return err
 	}
-	request := &request{answer: newAnswer(), changes: changes, decide: decide}
+	request := &request{answer: newAnswer(), changes: changes, attempt: attempt}
 	if err := r.queue.add(request); err != nil {
 		return err
 	}

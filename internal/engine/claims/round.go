@@ -78,7 +78,7 @@ func (r *round) run(requests []*request) (decided, putOff []*request) {
 	var waitingIn [lines][]*request
 	for _, request := range requests {
 		r.putOffSince = request.putOffSince
-		if !request.decide(r) {
+		if !request.attempt(r) {
 			decided = append(decided, request)
 			continue
 		}

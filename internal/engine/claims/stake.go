@@ -104,7 +104,7 @@ func (r *round) nearestFree(a land.Asteroid, s *Stake) (_ land.Plot, found bool)
 	if bounds.Empty() || !bounds.Contains(s.Plot) { // Only an override can have asked for land outside them.
 		bounds = land.Grid
 	}
-	return r.draft.NearestFreePlot(a.Name, s.Plot, s.MaxShift, bounds, maxSearch)
+	return r.draft.NearestFree(a.Name, s.Plot, s.MaxShift, bounds, maxSearch)
 }
 
 // Each check below returns the refusal, or nil. Transfers, resizes and releases use some of them too.
@@ -163,7 +163,7 @@ func (r *round) checkQuota(a land.Asteroid, owner string) error {
 func (r *round) checkVacant(asteroid string, plot land.Plot, mayOverlap bool, resized land.Position) error {
 	claim, taken := r.draft.Holder(asteroid, plot)
 	if !taken && !mayOverlap {
-		claim, taken = r.draft.OverlappingOther(asteroid, plot, resized)
+		claim, taken = r.draft.Overlapping(asteroid, plot, resized)
 	}
 	if taken {
 		return plotTaken(claim)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"gridstake/internal/land"
-	"gridstake/internal/store"
 )
 
 // maxTransactionTime bounds the deciding of one transaction, which cannot be cut in two and so may overrun its round.
@@ -102,15 +101,14 @@ func (r *round) transact(by Actor, changes []Change, outcomes []Outcome) (refuse
 		r.expireTargets(changes)
 	}
 
-	before := r.draft.Savepoint()
 	t := transaction{round: r, by: by, changes: changes, outcomes: outcomes, first: r.draft.Next()}
 	refusedAt = t.run()
 	if !hasTurn && slices.ContainsFunc(asteroids, func(a string) bool { return r.due[a] }) && t.mayRestOnDueHold() {
-		t.rollBack(before)
+		t.rollBack()
 		return none, false
 	}
 	if refusedAt != none && r.draft.Next() != t.first {
-		t.rollBack(before)
+		t.rollBack()
 		t.restateConflict(outcomes[refusedAt].Refusal)
 	}
 	return refusedAt, true
@@ -187,7 +185,7 @@ func (t *transaction) run() (refusedAt int) {
 			return i
 		}
 		t.asteroid = t.round.asteroidOf(change)
-		outcome, gone := t.decide(i)
+		outcome, gone := t.outcomeOf(i)
 		t.round.charge(t.asteroid) // and no other, or a dear change could use up the turn of any asteroid
 		t.outcomes[i] = outcome
 		if gone && firstGone == none {
@@ -207,8 +205,8 @@ func (t *transaction) run() (refusedAt int) {
 	return none
 }
 
-// decide returns the outcome of one change, and whether it passed although its claim is gone.
-func (t *transaction) decide(i int) (_ Outcome, gone bool) {
+// outcomeOf returns the outcome of one change, and whether it passed although its claim is gone.
+func (t *transaction) outcomeOf(i int) (_ Outcome, gone bool) {
 	change := t.changes[i]
 	id, named := change.target()
 	if named {
@@ -228,8 +226,8 @@ func (t *transaction) decide(i int) (_ Outcome, gone bool) {
 	return outcome, gone && outcome.Refusal == nil
 }
 
-func (t *transaction) rollBack(to store.Savepoint) {
-	t.round.draft.Rollback(to)
+func (t *transaction) rollBack() {
+	t.round.draft.Rollback(t.first)
 	t.round.charge(t.asteroid)
 }
 

@@ -15,15 +15,15 @@ import (
 	"gridstake/internal/engine/claims"
 )
 
-// A guard decides who may change the registry.
-type guard struct {
+// A gate decides who may change the registry.
+type gate struct {
 	verifier *access.Verifier            // nil if no token is needed
 	origins  *http.CrossOriginProtection // nil if every origin is trusted
 	cors     func(http.Handler) http.Handler
 }
 
-func newGuard(verifier *access.Verifier, origins []string) (*guard, error) {
-	g := &guard{verifier: verifier, origins: http.NewCrossOriginProtection()}
+func newGate(verifier *access.Verifier, origins []string) (*gate, error) {
+	g := &gate{verifier: verifier, origins: http.NewCrossOriginProtection()}
 	if len(origins) == 0 {
 		return g, nil
 	}
@@ -51,7 +51,7 @@ func newGuard(verifier *access.Verifier, origins []string) (*guard, error) {
 }
 
 // caller returns who asks for a change, if they may ask for any.
-func (g *guard) caller(w http.ResponseWriter, r *http.Request) (access.Caller, error) {
+func (g *gate) caller(w http.ResponseWriter, r *http.Request) (access.Caller, error) {
 	if g.origins != nil && g.origins.Check(r) != nil {
 		return access.Caller{}, problem.Forbidden.Errorf("a page on another origin may not make changes, unless --cors-origin names it")
 	}
