@@ -41,7 +41,7 @@ func (l *limiter) admit(r *http.Request, caller access.Caller, changes int) erro
 		return nil
 	}
 	if changes > l.perSecond {
-		return problem.RateLimited.Errorf("the limit is %d changes a second, so a batch of %d can never pass; split it", l.perSecond, changes)
+		return problem.RateLimited.Errorf("the limit is %d changes a second, so a batch or a transaction of %d can never pass; split it", l.perSecond, changes)
 	}
 	client := "sub " + caller.Subject
 	if caller.Subject == "" {

@@ -52,7 +52,7 @@ func AppendPage(b wire.Buffer, p *store.Page) wire.Buffer {
 		b = AppendClaim(b.Comma(i), &p.Claims[i])
 	}
 	b = b.Raw(`],"position":`).Int(int64(p.Position))
-	b = AppendChecksum(b.Raw(`,"checksum":`), p.Checksum)
+	b = appendChecksum(b.Raw(`,"checksum":`), p.Checksum)
 	return appendCursor(b, p.Next != 0, p.Next).Raw("}")
 }
 
@@ -112,7 +112,7 @@ func AppendEvent(b wire.Buffer, e *land.Event) wire.Buffer {
 		b = b.Raw(`,"reason":`).Quote(string(e.Reason))
 	}
 	b = AppendClaim(b.Raw(`,"claim":`), &e.Claim)
-	return AppendChecksum(b.Raw(`,"checksum":`), e.Checksum).Raw("}")
+	return appendChecksum(b.Raw(`,"checksum":`), e.Checksum).Raw("}")
 }
 
 // AppendHistory appends a page of history.
@@ -124,8 +124,8 @@ func AppendHistory(b wire.Buffer, c *claims.HistoryPage) wire.Buffer {
 	return appendCursor(b.Raw("]"), c.More, c.End).Raw("}")
 }
 
-// AppendChecksum appends the checksum of a history, as a JSON string.
-func AppendChecksum(b wire.Buffer, checksum uint64) wire.Buffer {
+// appendChecksum appends the checksum of a history, as a JSON string.
+func appendChecksum(b wire.Buffer, checksum uint64) wire.Buffer {
 	var bytes [8]byte
 	binary.BigEndian.PutUint64(bytes[:], checksum)
 	return append(hex.AppendEncode(b.Raw(`"`), bytes[:]), '"')
