@@ -41,9 +41,15 @@ type target struct {
 }
 
 type stakeRequest struct {
-	Plot      corners   `json:"plot" validate:"required,plot"`
-	Owner     *string   `json:"owner" validate:"omitnil,owner"`
-	Asteroid  *string   `json:"asteroid" validate:"omitnil,asteroid"`
+	Plot          corners `json:"plot" validate:"required,plot"`
+	Owner         *string `json:"owner" validate:"omitnil,owner"`
+	Asteroid      *string `json:"asteroid" validate:"omitnil,asteroid"`
+	*StakeOptions `validate:"omitnil"`
+}
+
+// StakeOptions are the members that most stakes in a rush lack. The validator's time goes by the fields that it visits,
+// and it does not visit these while they are nil. The type is exported so that the JSON decoder can allocate it.
+type StakeOptions struct {
 	Ref       *string   `json:"ref" validate:"omitnil,ref,owned"`
 	MaxShift  *wire.Int `json:"max_shift" validate:"omitnil,shift"`
 	StakedAt  *string   `json:"staked_at" validate:"omitnil,time,since_1970"`
@@ -52,16 +58,16 @@ type stakeRequest struct {
 }
 
 func (r *stakeRequest) change(target) claims.Change {
-	return &claims.Stake{
-		Asteroid:  cmp.Or(nameOf(r.Asteroid, land.ParseAsteroidName), land.DefaultAsteroid),
-		Owner:     nameOf(r.Owner, land.ParseOwner),
-		Ref:       nameOf(r.Ref, land.ParseRef),
-		Plot:      r.Plot.plot(),
-		MaxShift:  int32(wire.OrZero(r.MaxShift)),
-		StakedAt:  timeOf(r.StakedAt),
-		ExpiresAt: timeOf(r.ExpiresAt),
-		Override:  r.Override,
+	stake := &claims.Stake{
+		Asteroid: cmp.Or(nameOf(r.Asteroid, land.ParseAsteroidName), land.DefaultAsteroid),
+		Owner:    nameOf(r.Owner, land.ParseOwner),
+		Plot:     r.Plot.plot(),
 	}
+	if r.StakeOptions != nil {
+		stake.Ref, stake.MaxShift, stake.Override = nameOf(r.Ref, land.ParseRef), int32(wire.OrZero(r.MaxShift)), r.Override
+		stake.StakedAt, stake.ExpiresAt = timeOf(r.StakedAt), timeOf(r.ExpiresAt)
+	}
+	return stake
 }
 
 type confirmRequest struct{}

@@ -69,24 +69,33 @@ func (q *quickReader) stake(r *stakeRequest) bool {
 			r.Owner, ok = q.string()
 		case r.Asteroid == nil && q.member(`"asteroid"`):
 			r.Asteroid, ok = q.string()
-		case r.Ref == nil && q.member(`"ref"`):
-			r.Ref, ok = q.string()
-		case r.MaxShift == nil && q.member(`"max_shift"`):
-			r.MaxShift = new(wire.Int)
-			ok = q.int(r.MaxShift)
-		case r.StakedAt == nil && q.member(`"staked_at"`):
-			r.StakedAt, ok = q.string()
-		case r.ExpiresAt == nil && q.member(`"expires_at"`):
-			r.ExpiresAt, ok = q.string()
-		case !sawOverride && q.member(`"override"`):
-			sawOverride = true
-			r.Override = q.word("true")
-			ok = r.Override || q.word("false")
 		default:
-			ok = false
+			if r.StakeOptions == nil {
+				r.StakeOptions = new(StakeOptions)
+			}
+			ok = q.option(r.StakeOptions, &sawOverride)
 		}
 	}
 	return ok && q.take('}')
+}
+
+func (q *quickReader) option(o *StakeOptions, sawOverride *bool) (ok bool) {
+	switch {
+	case o.Ref == nil && q.member(`"ref"`):
+		o.Ref, ok = q.string()
+	case o.MaxShift == nil && q.member(`"max_shift"`):
+		o.MaxShift = new(wire.Int)
+		ok = q.int(o.MaxShift)
+	case o.StakedAt == nil && q.member(`"staked_at"`):
+		o.StakedAt, ok = q.string()
+	case o.ExpiresAt == nil && q.member(`"expires_at"`):
+		o.ExpiresAt, ok = q.string()
+	case !*sawOverride && q.member(`"override"`):
+		*sawOverride = true
+		o.Override = q.word("true")
+		ok = o.Override || q.word("false")
+	}
+	return ok
 }
 
 func (q *quickReader) plot(plot corners) bool {
