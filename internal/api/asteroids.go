@@ -12,11 +12,11 @@ import (
 	"gridstake/internal/land"
 )
 
-func decodePut(in *write) (claims.Amendment, error) {
+func decodePut(in write) (claims.Amendment, error) {
 	return claimwire.DecodePut(chi.URLParam(in.r, "name"), in.body)
 }
 
-func decodePatch(in *write) (claims.Amendment, error) {
+func decodePatch(in write) (claims.Amendment, error) {
 	name, err := asteroidInPath(in.r)
 	if err != nil {
 		return claims.Amendment{}, err
@@ -25,21 +25,26 @@ func decodePatch(in *write) (claims.Amendment, error) {
 }
 
 // amend returns the handler that makes the change to an asteroid that decode finds in a request.
-func (s *Server) amend(decode func(*write) (claims.Amendment, error)) handler {
-	return s.writeRoute(func(in *write) (plan, error) {
+func (s *Server) amend(decode func(write) (claims.Amendment, error)) handler {
+	return s.writeRoute(func(in write) error {
 		amendment, err := decode(in)
-		return plan{changes: 1, run: func(by claims.Actor) error {
-			summary, created, err := s.registry.SetRules(by, amendment)
-			if err != nil {
-				return err
-			}
-			status := http.StatusOK
-			if created {
-				status = http.StatusCreated
-				in.w.Header().Set("Location", "/asteroids/"+summary.Name)
-			}
-			return replyJSON(in.w, status, claimwire.AsteroidOf(summary))
-		}}, err
+		if err != nil {
+			return err
+		}
+		by, err := s.admit(in, 1, 0)
+		if err != nil {
+			return err
+		}
+		summary, created, err := s.registry.SetRules(by, amendment)
+		if err != nil {
+			return err
+		}
+		status := http.StatusOK
+		if created {
+			status = http.StatusCreated
+			in.w.Header().Set("Location", "/asteroids/"+summary.Name)
+		}
+		return replyJSON(in.w, status, claimwire.AsteroidOf(summary))
 	}, wire.MaxSmallBody, "change an asteroid")
 }
 

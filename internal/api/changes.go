@@ -26,24 +26,18 @@ type write struct {
 	job    *job // only on a route that takes a large body
 }
 
-// A plan is a write that has been decoded and authorised.
-type plan struct {
-	changes int                         // that count for the rate limit
-	stakes  int                         // among them, for the metrics
-	run     func(by claims.Actor) error // calls the registry, and replies
-}
-
 // Arguments of writeRoute.
 const (
 	noBody  = 0
 	anybody = ""
 )
 
-// writeRoute returns the handler of a route that changes the registry. All take the same steps: find the caller, read
-// the body, plan, count against the rate limit, and run. For a route that is only for admins, adminOnly says what it does.
-func (s *Server) writeRoute(planFor func(*write) (plan, error), maxBody int, adminOnly string) handler {
+// writeRoute returns the handler of a route that changes the registry. All take the same steps. It finds the caller and
+// reads the body, and then handle decodes, authorizes, admits, calls the registry and replies.
+// For a route that is only for admins, adminOnly says what it does.
+func (s *Server) writeRoute(handle func(write) error, maxBody int, adminOnly string) handler {
 	return func(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
-		in := &write{w: w, r: r, query: q}
+		in := write{w: w, r: r, query: q}
 		if in.caller, err = s.gate.caller(w, r); err != nil {
 			return err
 		}
@@ -57,19 +51,11 @@ func (s *Server) writeRoute(planFor func(*write) (plan, error), maxBody int, adm
 		if in.body, err = in.readBody(maxBody); err != nil {
 			return err
 		}
-		p, err := planFor(in)
-		if err != nil {
-			return err
-		}
-		if err := s.limiter.admit(r, in.caller, p.changes); err != nil {
-			s.metrics.countStakes(p.stakes, nil, err)
-			return err
-		}
-		return p.run(claims.Actor{Name: in.caller.Subject, Player: !in.caller.Admin})
+		return handle(in)
 	}
 }
 
-func (in *write) readBody(limit int) ([]byte, error) {
+func (in write) readBody(limit int) ([]byte, error) {
 	switch limit {
 	case noBody:
 		return nil, nil
@@ -77,6 +63,16 @@ func (in *write) readBody(limit int) ([]byte, error) {
 		return readSmallBody(in.r)
 	}
 	return in.job.readBody(limit)
+}
+
+// admit counts the changes of a write against the rate limit, and returns who makes them.
+// Of those changes, some are stakes, which the metrics count.
+func (s *Server) admit(in write, changes, stakes int) (claims.Actor, error) {
+	err := s.limiter.admit(in.r, in.caller, changes)
+	if err != nil {
+		s.metrics.countStakes(stakes, nil, err)
+	}
+	return claims.Actor{Name: in.caller.Subject, Player: !in.caller.Admin}, err
 }
 
 // changeOne returns the handler of the route that one kind of change has for itself.
@@ -88,19 +84,23 @@ func (s *Server) changeOne(kind claimwire.Kind) handler {
 	if kind == claimwire.Stake {
 		stakes = 1
 	}
-	return s.writeRoute(func(in *write) (plan, error) {
+	return s.writeRoute(func(in write) error {
 		item := kind.Decode(claimID(in.r), in.body, in.caller.Subject)
-		change := item.Change
-		return plan{changes: 1, stakes: stakes, run: func(by claims.Actor) error {
-			outcomes, err := s.registry.Each(by, change)
-			if kind == claimwire.Stake {
-				s.metrics.countStakes(1, outcomes, err)
-			}
-			if err != nil {
-				return err
-			}
-			return replyOutcome(in.w, kind, &outcomes[0])
-		}}, authorize(in.caller, item)
+		if err := authorize(in.caller, item); err != nil {
+			return err
+		}
+		by, err := s.admit(in, 1, stakes)
+		if err != nil {
+			return err
+		}
+		outcomes, err := s.registry.Each(by, item.Change)
+		if kind == claimwire.Stake {
+			s.metrics.countStakes(1, outcomes, err)
+		}
+		if err != nil {
+			return err
+		}
+		return replyOutcome(in.w, kind, &outcomes[0])
 	}, maxBody, adminKinds[kind])
 }
 
@@ -134,15 +134,15 @@ func replyResults(w http.ResponseWriter, items []claimwire.Item, outcomes []clai
 	return reply(w, http.StatusOK, func(b wire.Buffer) wire.Buffer { return claimwire.AppendResults(b, items, outcomes) })
 }
 
-// planBatch plans stakes that each succeed or fail alone. Those that have a fault count for the rate limit too.
-func (s *Server) planBatch(in *write) (plan, error) {
+// batch makes stakes that each succeed or fail alone. Those that have a fault count for the rate limit too.
+func (s *Server) batch(in write) error {
 	items, err := claimwire.DecodeBatch(in.body, in.caller.Subject)
 	if err != nil {
-		return plan{}, err
+		return err
 	}
 	if len(items) > claimwire.DefaultPage { // A small body may have a long reply.
 		if err := in.job.Take(len(items) * itemMemory); err != nil {
-			return plan{}, err
+			return err
 		}
 	}
 	faults, sound := make([]error, len(items)), make([]claims.Change, 0, len(items))
@@ -151,55 +151,61 @@ func (s *Server) planBatch(in *write) (plan, error) {
 			sound = append(sound, item.Change)
 		}
 	}
-	return plan{changes: len(items), stakes: len(items), run: func(by claims.Actor) (err error) {
-		var outcomes []claims.Outcome
-		if len(sound) > 0 {
-			outcomes, err = s.registry.Each(by, sound...)
+	by, err := s.admit(in, len(items), len(items))
+	if err != nil {
+		return err
+	}
+
+	var outcomes []claims.Outcome
+	if len(sound) > 0 {
+		outcomes, err = s.registry.Each(by, sound...)
+	}
+	s.metrics.countStakes(len(items), outcomes, err)
+	if err != nil {
+		return err
+	}
+	for i, fault := range faults {
+		if fault != nil {
+			outcomes = slices.Insert(outcomes, i, claims.Outcome{Refusal: fault})
 		}
-		s.metrics.countStakes(len(items), outcomes, err)
-		if err != nil {
-			return err
+		if refusal := outcomes[i].Refusal; refusal != nil {
+			s.metrics.countRefusal(problem.From(refusal))
 		}
-		for i, fault := range faults {
-			if fault != nil {
-				outcomes = slices.Insert(outcomes, i, claims.Outcome{Refusal: fault})
-			}
-			if refusal := outcomes[i].Refusal; refusal != nil {
-				s.metrics.countRefusal(problem.From(refusal))
-			}
-		}
-		return replyResults(in.w, items, outcomes)
-	}}, nil
+	}
+	return replyResults(in.w, items, outcomes)
 }
 
-// planTransaction plans changes that are made all or none.
-func (s *Server) planTransaction(in *write) (plan, error) {
+// transaction makes changes all or none.
+func (s *Server) transaction(in write) error {
 	items, err := claimwire.DecodeTransaction(in.body, in.caller.Subject)
 	if err != nil {
-		return plan{}, err
+		return err
 	}
 	changes, stakes := make([]claims.Change, len(items)), 0
 	for i, item := range items {
 		if err := authorize(in.caller, item); err != nil {
-			return plan{}, problem.From(err).InChange(i)
+			return problem.From(err).InChange(i)
 		}
 		changes[i] = item.Change
 		if item.Kind == claimwire.Stake {
 			stakes++
 		}
 	}
-	return plan{changes: len(items), stakes: stakes, run: func(by claims.Actor) error {
-		outcomes, err := s.registry.Transact(by, changes...)
-		if refused, ok := errors.AsType[*claims.TransactionError](err); ok { // Every stake shares the one refusal.
-			s.metrics.countStakes(stakes, slices.Repeat([]claims.Outcome{{Refusal: refused.Err}}, stakes), nil)
-			return err
-		}
-		s.metrics.countStakes(stakes, outcomesOfStakes(items, outcomes), err)
-		if err != nil {
-			return err
-		}
-		return replyResults(in.w, items, outcomes)
-	}}, nil
+	by, err := s.admit(in, len(items), stakes)
+	if err != nil {
+		return err
+	}
+
+	outcomes, err := s.registry.Transact(by, changes...)
+	if refused, ok := errors.AsType[*claims.TransactionError](err); ok { // Every stake shares the one refusal.
+		s.metrics.countStakes(stakes, slices.Repeat([]claims.Outcome{{Refusal: refused.Err}}, stakes), nil)
+		return err
+	}
+	s.metrics.countStakes(stakes, outcomesOfStakes(items, outcomes), err)
+	if err != nil {
+		return err
+	}
+	return replyResults(in.w, items, outcomes)
 }
 
 func outcomesOfStakes(items []claimwire.Item, outcomes []claims.Outcome) []claims.Outcome {
@@ -212,16 +218,21 @@ func outcomesOfStakes(items []claimwire.Item, outcomes []claims.Outcome) []claim
 	return ofStakes
 }
 
-func (s *Server) planBulkRelease(in *write) (plan, error) {
+func (s *Server) releaseMany(in write) error {
 	bulk, err := claimwire.ParseBulkRelease(in.query)
 	if err == nil && bulk.Filter.Owner != in.caller.Subject {
 		err = requireAdmin(in.caller, "release other owners' claims; to release your own, name yourself in the query parameter owner")
 	}
-	return plan{changes: 1, run: func(by claims.Actor) error {
-		released, more, err := s.registry.ReleaseMany(by, bulk)
-		if err != nil {
-			return err
-		}
-		return replyJSON(in.w, http.StatusOK, claimwire.Released{Released: released, More: more})
-	}}, err
+	if err != nil {
+		return err
+	}
+	by, err := s.admit(in, 1, 0)
+	if err != nil {
+		return err
+	}
+	released, more, err := s.registry.ReleaseMany(by, bulk)
+	if err != nil {
+		return err
+	}
+	return replyJSON(in.w, http.StatusOK, claimwire.Released{Released: released, More: more})
 }

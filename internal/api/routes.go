@@ -50,10 +50,10 @@ func (s *Server) routes() []route {
 		{post, "/tiling", s.tiling, grid, ""},
 
 		{post, "/claims", s.changeOne(claimwire.Stake), json, ""},
-		{post, "/claims/batch", s.writeRoute(s.planBatch, claimwire.MaxBatchBody, "send a batch"), json, ""},
-		{post, "/claims/transaction", s.writeRoute(s.planTransaction, claimwire.MaxTransactionBody, anybody), json, ""},
+		{post, "/claims/batch", s.writeRoute(s.batch, claimwire.MaxBatchBody, "send a batch"), json, ""},
+		{post, "/claims/transaction", s.writeRoute(s.transaction, claimwire.MaxTransactionBody, anybody), json, ""},
 		{get, "/claims", s.listClaims, list, "asteroid owner ref bbox limit cursor sort"},
-		{del, "/claims", s.writeRoute(s.planBulkRelease, noBody, anybody), json, "asteroid owner bbox through"},
+		{del, "/claims", s.writeRoute(s.releaseMany, noBody, anybody), json, "asteroid owner bbox through"},
 		{get, "/claims/check", s.checkPlot, json, "plot asteroid"},
 		{get, "/claims/last", s.pickClaim(s.registry.Last), json, "asteroid"},
 		{get, "/claims/longest", s.pickClaim(s.registry.Longest), json, "asteroid"},
