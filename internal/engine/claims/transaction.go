@@ -39,7 +39,7 @@ func repeated(claim land.Claim) Outcome { return Outcome{Claim: claim, Repeated:
 // They may take several commits. If every one is shed, that is the error.
 func (r *Registry) Each(by Actor, changes ...Change) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(changes))
-	next := 0
+	next, shed := 0, 0
 	err := r.submit(len(changes), func(round *round) (putOff bool) {
 		for ; next < len(changes); next++ {
 			if _, decided := round.transact(by, changes[next:next+1], outcomes[next:next+1]); decided {
@@ -49,13 +49,14 @@ func (r *Registry) Each(by Actor, changes ...Change) ([]Outcome, error) {
 				return true
 			}
 			outcomes[next] = refused(errBusy)
+			shed++
 		}
 		return false
 	})
 	switch {
 	case err != nil:
 		return nil, err
-	case len(outcomes) > 0 && !slices.ContainsFunc(outcomes, func(o Outcome) bool { return !errors.Is(o.Refusal, errBusy) }):
+	case shed > 0 && shed == len(changes):
 		return nil, errBusy
 	}
 	return outcomes, nil
