@@ -98,13 +98,13 @@ func (s service) run(ctx context.Context, listener net.Listener, signalled <-cha
 	}
 
 	server := &http.Server{
-		Handler:        s.handler,
 		ReadTimeout:    15 * time.Second, // for the header too. Large bodies and streams set deadlines of their own.
 		WriteTimeout:   30 * time.Second,
 		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 32 << 10,
 		ErrorLog:       warningsTo(s.log),
 	}
+	listener = s.handler.Attach(server, listener)
 	serverEnded := make(chan error, 1)
 	go func() { serverEnded <- server.Serve(listener) }()
 	s.log.Info("listening", "addr", listener.Addr().String(), "version", version())

@@ -47,6 +47,9 @@ func (s *Server) writeRoute(handle func(write) error, maxBody int, adminOnly str
 		if maxBody > wire.MaxSmallBody {
 			in.job = s.startJob(w, r, batchWork)
 			defer in.job.end(&err)
+		} else { // Only a job stops when its client has gone.
+			ignoreHangUp(r, true)
+			defer ignoreHangUp(r, false)
 		}
 		if in.body, err = in.readBody(maxBody); err != nil {
 			return err

@@ -40,8 +40,13 @@ func start(t *testing.T, config Config) service {
 
 func startLimited(t *testing.T, config Config, maxClaims int) service {
 	t.Helper()
-	s := newServer(t, config, maxClaims)
-	server := httptest.NewServer(s)
+	return serve(t, newServer(t, config, maxClaims))
+}
+
+func serve(t *testing.T, s *Server) service {
+	server := httptest.NewUnstartedServer(nil)
+	server.Listener = s.Attach(server.Config, server.Listener)
+	server.Start()
 	t.Cleanup(func() {
 		s.Drain()
 		server.Close()
