@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,8 +21,8 @@ type series [][]float64
 // results are the series of one contender, by the name of each figure.
 type results map[string]series
 
-// interleave runs each contender with each binary once a round, starting one further on each time.
-// Changes in the machine's speed thus fall on all alike.
+// interleave runs each contender with each binary once a round, in random order.
+// Changes in the machine's speed, and what one run leaves behind for the next, thus fall on all alike.
 func (l *lab) interleave(contenders ...contender) []results {
 	return l.interleaveFor(l.rounds, contenders...)
 }
@@ -32,10 +33,9 @@ func (l *lab) interleaveFor(rounds int, contenders ...contender) []results {
 		all[i] = results{}
 	}
 	runs := len(contenders) * len(l.binaries)
-	for round := range rounds {
-		for turn := range runs {
+	for range rounds {
+		for _, run := range rand.Perm(runs) {
 			check(l.ctx.Err())
-			run := (round + turn) % runs
 			who, binary := run/len(l.binaries), run%len(l.binaries)
 			for name, value := range contenders[who](l.binaries[binary]) {
 				if all[who][name] == nil {

@@ -74,7 +74,7 @@ func main() {
 	flag.StringVar(&o.cache, "cache", "", "the absolute `path` of a directory that keeps the registries for later runs")
 	flag.StringVar(&o.binary, "binary", "", "the absolute `path` of a gridstake to measure, instead of building this checkout")
 	flag.StringVar(&o.against, "against", "", "the absolute `path` of another gridstake, to run in turn with it in the suites marked *")
-	flag.StringVar(&o.serverFlags, "server-flags", "", "more `flags` for the measured server, such as --debug-addr=127.0.0.1:6060")
+	flag.StringVar(&o.serverFlags, "server-flags", "", "more `flags` for the measured server, such as --debug-addr=127.0.0.1:0")
 	o.addRehearsalFlags()
 	flag.Usage = usage
 	flag.Parse()
@@ -84,11 +84,12 @@ func main() {
 		chosen = []suite{{name: "rehearsal", about: "a sale on the asteroid " + o.asteroid, run: rehearse}}
 		err = o.rehearsal.validate(flag.Args())
 	}
-	if err = errors.Join(err, o.validate()); err != nil {
+	if err = errors.Join(err, o.validate(), refuseUnusedFlags(o.url != "")); err != nil {
 		log.Printf("bench: %v; see -help", err)
 		os.Exit(2)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signal.Ignore(syscall.SIGPIPE) // or a closed output would end the run before it has removed its servers and files
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err = run(ctx, o, chosen)
 	stop()
 	if err != nil {
@@ -120,8 +121,26 @@ func (o options) validate() error {
 		return errors.New("-duration must be a whole number of seconds")
 	case o.mostClaims < 100_000 || o.mostClaims > 100_000_000:
 		return errors.New("-claims must be from 100000 to 100000000")
+	case o.slowFor < time.Second:
+		return errors.New("-slow-for must be at least a second")
+	case o.against != "" && o.against == o.binary:
+		return errors.New("-against must be another file than -binary; to see the noise, give it a copy")
 	}
 	return nil
+}
+
+// refuseUnusedFlags refuses a rehearsal the flags of the suites, and the suites those of a rehearsal.
+func refuseUnusedFlags(isRehearsal bool) (err error) {
+	flag.Visit(func(f *flag.Flag) {
+		switch forRehearsal := strings.HasPrefix(f.Usage, withURL); {
+		case f.Name == "url" || f.Name == "duration":
+		case forRehearsal && !isRehearsal:
+			err = fmt.Errorf("-%s needs -url", f.Name)
+		case isRehearsal && !forRehearsal:
+			err = fmt.Errorf("-%s is for the suites, and not for -url", f.Name)
+		}
+	})
+	return err
 }
 
 // choose returns the suites that the arguments name, with only the rows that they name. No argument means all.
@@ -163,8 +182,8 @@ func run(ctx context.Context, o options, chosen []suite) error {
 		if err := attempt(func() { s.run(l) }); ctx.Err() != nil {
 			return errors.New("interrupted")
 		} else if err != nil {
-			fmt.Printf("\nFAILED: %v\n", err)
-			failures = append(failures, fmt.Errorf("the suite %s failed", s.name))
+			fmt.Println("\nFAILED")
+			failures = append(failures, fmt.Errorf("the suite %s failed: %w", s.name, err))
 		}
 		fmt.Printf("\nThe suite took %v.\n", time.Since(started).Round(time.Second))
 	}

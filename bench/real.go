@@ -86,9 +86,7 @@ func (l *lab) rushAmid(c crowd, p *players, binary string) sample {
 		bystanders = append(bystanders, l.askForTilings(s, c.tilers))
 	}
 	if c.watchers > 0 {
-		// The player joins last and is done first, so that the watchers see all of its stakes.
-		watchers := l.watchAsteroid(s, c.watchers)
-		bystanders = append(bystanders, l.playAndWatch(s, p), watchers)
+		bystanders = append(bystanders, l.watchAsteroid(s, p, c.watchers))
 	}
 	figures := l.rush(what, s.URL, s)
 	for _, finish := range bystanders {
@@ -106,15 +104,17 @@ func (l *lab) askForTilings(s *server, connections int) bystander {
 	}
 }
 
-func (l *lab) watchAsteroid(s *server, n int) bystander {
+// watchAsteroid has a player beside its watchers, who joins last and is done first, so that they see all of its stakes.
+func (l *lab) watchAsteroid(s *server, p *players, n int) bystander {
 	before, feed := s.claimCount(), s.URL+"/claims/events?asteroid=default"
 	watchers, auditor := watchAll(feed, n), follow(l.ctx, feed, false)
-	opened := time.Now()
+	player, opened := l.playAndWatch(s, p), time.Now()
 	return func(figures sample) {
 		defer watchers.leave()
 		defer auditor.leave()
 		ended := time.Now()
 		figures[delivered] = float64(watchers.events()) / ended.Sub(opened).Seconds()
+		player(figures)
 		due := s.claimCount() - before
 		await(l.ctx, "the watchers have every event", func() bool {
 			return watchers.hasAll(due) && auditor.has(due)

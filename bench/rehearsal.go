@@ -22,13 +22,16 @@ type rehearsal struct {
 	clients, owners, watchers int
 }
 
+// withURL starts the help of each flag that only a rehearsal takes.
+const withURL = "with -url: "
+
 func (r *rehearsal) addRehearsalFlags() {
 	flag.StringVar(&r.url, "url", "", "rehearse a sale on the deployment at this `URL`, instead of running suites")
-	flag.StringVar(&r.asteroid, "asteroid", "", "with -url: the `name` of the asteroid to stake on, which must exist; its claims stay")
-	flag.StringVar(&r.token, "token", "", "with -url: a bearer `token`; prefer $GRIDSTAKE_TOKEN, as others can see flags")
-	flag.IntVar(&r.clients, "connections", connections, "with -url: how many connections stake")
-	flag.IntVar(&r.owners, "owners", 0, "with -url: stake for this many made-up owners, as only an admin may, instead of the token's own")
-	flag.IntVar(&r.watchers, "watchers", 0, "with -url: how many clients follow the asteroid's feed")
+	flag.StringVar(&r.asteroid, "asteroid", "", withURL+"the `name` of the asteroid to stake on, which must exist; its claims stay")
+	flag.StringVar(&r.token, "token", "", withURL+"a bearer `token`; prefer $GRIDSTAKE_TOKEN, as others can see flags")
+	flag.IntVar(&r.clients, "connections", connections, withURL+"how many connections stake")
+	flag.IntVar(&r.owners, "owners", 0, withURL+"stake for this many made-up owners, as only an admin may, instead of the token's own")
+	flag.IntVar(&r.watchers, "watchers", 0, withURL+"how many clients follow the asteroid's feed")
 }
 
 func (r *rehearsal) validate(args []string) error {
@@ -68,7 +71,7 @@ func rehearse(l *lab) {
 		single(fmt.Sprint("percent with the status ", status), 100*t.Statuses[status]/t.Replies)
 	}
 	single("p99 latency, ms", t.P99)
-	single("connections that failed, and requests that timed out", float64(t.Broken))
+	single("connections that failed, and replies that took over 30 s", float64(t.Broken))
 	if l.watchers > 0 {
 		single("claims granted", t.Statuses[http.StatusCreated])
 		single("events that a watcher had had when the rush ended, on average", float64(watchers.events())/float64(l.watchers))

@@ -21,7 +21,7 @@ func TestARehearsalTouchesOnlyItsAsteroid(t *testing.T) {
 	token := func(caller access.Caller) string { return must(tokens.Sign(caller, time.Now().Add(time.Hour))) }
 	s := servertest.Start(t, "--jwt-secret", tokens.Secret)
 	s.As(token(access.Caller{Subject: "root", Admin: true})).Do(t, http.MethodPut, "/asteroids/trial",
-		`{"bounds":{"x":-500,"y":100,"width":300,"height":8},"max_side":20}`, http.StatusCreated)
+		`{"bounds":{"x":-500,"y":100,"width":300,"height":8},"max_side":5}`, http.StatusCreated)
 
 	// The deployment is behind a path of a proxy, which sees every request.
 	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(s.URL)))
@@ -44,12 +44,12 @@ func TestARehearsalTouchesOnlyItsAsteroid(t *testing.T) {
 	}
 
 	player := token(access.Caller{Subject: "ada"})
-	for what, err := range map[string]error{
-		"no asteroid": rehearseOn("", player), "an unknown asteroid": rehearseOn("missing", player),
-		"a path for an asteroid": rehearseOn("../claims", player), "a bad token": rehearseOn("trial", "bad"),
+	for cause, err := range map[string]error{
+		"needs -asteroid": rehearseOn("", player), "unknown_asteroid": rehearseOn("missing", player),
+		"-asteroid must": rehearseOn("../claims", player), "401 or 403": rehearseOn("trial", "bad"),
 	} {
-		if err == nil {
-			t.Errorf("a rehearsal with %s succeeded", what)
+		if err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want an error with %q", err, cause)
 		}
 	}
 	if err := rehearseOn("Trial", player); err != nil {

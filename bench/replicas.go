@@ -63,7 +63,7 @@ func (l *lab) rushOnReplicas(n int) contender {
 func (l *lab) failOver(url string, servers []*server, figures sample) {
 	var granted []float64
 	for _, s := range servers {
-		granted = append(granted, s.metric(`gridstake_claims_total{outcome="granted"}`))
+		granted = append(granted, s.stakes("granted"))
 	}
 	what := randomStakes
 	what.countStatuses = true

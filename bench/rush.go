@@ -24,19 +24,24 @@ func (l *lab) warmUp(what stakes, url string, servers ...*server) {
 
 // rush sends a load to a URL, and measures the servers behind it. Their speed must not be that of turning stakes away.
 func (l *lab) rush(what stakes, url string, servers ...*server) sample {
-	cpuSeconds := func() (sum float64) {
+	total := func(measure func(*server) float64) (sum float64) {
 		for _, s := range servers {
-			sum += s.cpuSeconds()
+			sum += measure(s)
 		}
 		return sum
 	}
-	before := cpuSeconds()
+	before := total((*server).cpuSeconds)
 	t := requireReplies(l.startWrk(url, connections, l.duration, what)())
-	spent, granted := cpuSeconds()-before, (t.Replies-t.Refused)*float64(what.plots)
+	spent, granted := total((*server).cpuSeconds)-before, (t.Replies-t.Refused)*float64(what.plots)
 	for _, s := range servers {
 		if logged := loggedErrors.FindString(s.Log()); logged != "" {
 			failf("%s: %s", s.URL, logged)
 		}
+	}
+	// The reply to a batch is a success whatever became of its stakes, so the servers are asked too.
+	stakes := func(outcome string) float64 { return total(func(s *server) float64 { return s.stakes(outcome) }) }
+	if lost, refused := stakes("shed")+stakes("failed"), stakes("refused"); lost > 0 || refused > stakes("granted")/100 {
+		failf("%v stakes were shed or failed, and %v were refused", lost, refused)
 	}
 	if t.Refused > t.Replies/100 { // A few random plots do overlap.
 		failf("%v of %v requests were refused", t.Refused, t.Replies)

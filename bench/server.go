@@ -33,16 +33,22 @@ var loggedErrors = regexp.MustCompile(`(level=ERROR|ERROR ).*`)
 
 func (s *server) address() string { return strings.TrimPrefix(s.URL, "http://") }
 
-func (s *server) metrics() string { return must(s.Try(http.MethodGet, "/metrics", "")).Body }
-
 // metric returns the value of a series, which must exist.
 func (s *server) metric(series string) float64 {
-	_, rest, found := strings.Cut(s.metrics(), "\n"+series+" ")
+	_, rest, found := strings.Cut(send(s.Client, http.MethodGet, "/metrics", ""), "\n"+series+" ")
 	if !found {
 		failf("/metrics lacks %s", series)
 	}
 	value, _, _ := strings.Cut(rest, "\n")
 	return must(strconv.ParseFloat(value, 64))
+}
+
+// stakes counts those that have had some outcome. A yardstick counts none.
+func (s *server) stakes(outcome string) float64 {
+	if s.isYardstick {
+		return 0
+	}
+	return s.metric(fmt.Sprintf("gridstake_claims_total{outcome=%q}", outcome))
 }
 
 // awaitQuiet waits until the stakes that wrk left behind have been decided.

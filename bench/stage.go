@@ -39,7 +39,8 @@ type stage struct {
 	greedy, second *http.Client
 	flooding       sync.WaitGroup
 	timed          sync.WaitGroup // the probes and the slow readers
-	sent, refused  atomic.Int64   // of the greedy client's requests
+
+	sent, refused, broken atomic.Int64 // of the greedy client's requests
 
 	mu      sync.Mutex // guards figures
 	figures sample
@@ -58,6 +59,7 @@ func (l *lab) play(sc scene, binary string) sample {
 	if sent := s.sent.Load(); sent > 0 {
 		s.note("the greedy client: requests", float64(sent))
 		s.note("the greedy client: requests that got 503", float64(s.refused.Load()))
+		s.note("the greedy client: requests that were cut off, or could not connect", float64(s.broken.Load()))
 	}
 	s.note("the server: "+peak, s.peakMiB())
 	s.note("the server: errors in its log", float64(len(loggedErrors.FindAllString(s.Log(), -1))))
@@ -104,6 +106,8 @@ func (s *stage) flood(connections int, next requests) {
 					s.refused.Add(1)
 				} else if isStatus {
 					s.end(fmt.Errorf("the greedy client got %w", err))
+				} else if hungUp := s.ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded); err != nil && !hungUp {
+					s.broken.Add(1)
 				}
 				if err != nil {
 					sleep(s.ctx, time.Second)
@@ -138,13 +142,16 @@ func (s *stage) probe(what string, next requests) {
 	})
 }
 
-// readSlowly reads a reply at 20 KB/s for -slow-for, and then the rest at full speed. Had the server given up on it
+// slowRate is in bytes a second.
+const slowRate = 20_000
+
+// readSlowly reads a reply at slowRate for -slow-for, and then the rest at full speed. Had the server given up on it
 // meanwhile, the rest would break off after what the sockets had buffered. It returns at once.
 func (s *stage) readSlowly(what, url, path string, rest reader) {
 	r := request{path: path, patience: s.lab.slowFor + time.Minute, read: func(ctx context.Context, body io.Reader) error {
 		slowly, hurry := context.WithTimeout(ctx, s.lab.slowFor)
 		defer hurry()
-		if err := atRate(20_000)(slowly, body); err != nil {
+		if err := atRate(slowRate)(slowly, body); err != nil {
 			return err
 		}
 		return rest(ctx, body)

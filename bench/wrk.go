@@ -77,7 +77,7 @@ type tally struct {
 	Seconds  float64
 	P99      float64 // milliseconds
 	Refused  float64 // replies with a status of 400 or above
-	Broken   int     // connections that failed, and requests that timed out
+	Broken   int     // connections that failed, and replies that came after the timeout
 	Statuses map[int]float64
 }
 
