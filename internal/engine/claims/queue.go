@@ -7,26 +7,31 @@ import (
 	"time"
 )
 
-// An answer is what one or more callers wait for.
-type answer struct {
-	done chan struct{}
-	err  error // set before done is closed
-}
-
-func newAnswer() answer { return answer{done: make(chan struct{})} }
-
-func (a *answer) give(err error) {
-	a.err = err
-	close(a.done)
-}
-
-// A request is one call that changes the registry. Its caller reads the results of attempt only after the answer.
+// A request is one call that changes the registry. Its caller reads err, and the results of attempt, once it is answered.
 type request struct {
-	answer
 	changes int
 	// attempt is run by the sequencer, and again in the next round if the request, or the rest of it, is put off.
 	attempt     func(*round) (putOff bool)
 	putOffSince time.Time // zero until it is first put off
+
+	unanswered sync.WaitGroup
+	err        error
+}
+
+func (r *request) answer(err error) {
+	r.err = err
+	r.unanswered.Done()
+}
+
+// A roundTrip to the journal is what the readers of a shared one wait for, unless they give up first.
+type roundTrip struct {
+	done chan struct{}
+	err  error // set before done is closed
+}
+
+func (t *roundTrip) end(err error) {
+	t.err = err
+	close(t.done)
 }
 
 // A queue is all that waits for the sequencer: requests, and the readers of a shared journal.
@@ -40,7 +45,7 @@ type queue struct {
 	// putOff does not count against the limit, or one asteroid's backlog would keep the others out. The round bounds it.
 	putOff        []*request
 	putOffChanges int
-	readers       *answer // nil if none is waiting
+	readers       *roundTrip // nil if none is waiting
 	closed        bool
 }
 
@@ -64,16 +69,16 @@ func (q *queue) add(r *request) error {
 	return nil
 }
 
-// addReader returns an answer that is given after the sequencer's next round trip to the journal.
+// addReader returns the sequencer's next round trip to the journal.
 // The one under way will not do: it may have started before a commit that the reader must see.
-func (q *queue) addReader() (*answer, error) {
+func (q *queue) addReader() (*roundTrip, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
 		return nil, errStopping
 	}
 	if q.readers == nil {
-		q.readers = new(newAnswer())
+		q.readers = &roundTrip{done: make(chan struct{})}
 		q.signal()
 	}
 	return q.readers, nil
@@ -87,7 +92,7 @@ func (q *queue) signal() {
 }
 
 // take empties the queue. The requests that were put off come first. If no reader is waiting, readers is nil.
-func (q *queue) take() (requests []*request, readers *answer) {
+func (q *queue) take() (requests []*request, readers *roundTrip) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	requests, readers = slices.Concat(q.putOff, q.arrived), q.readers

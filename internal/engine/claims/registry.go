@@ -193,11 +193,12 @@ func (r *Registry) submit(changes int, attempt func(*round) (putOff bool)) error
 	if err := r.health.turnedAway(); err != nil {
 		return err
 	}
-	request := &request{answer: newAnswer(), changes: changes, attempt: attempt}
+	request := &request{changes: changes, attempt: attempt}
+	request.unanswered.Add(1)
 	if err := r.queue.add(request); err != nil {
 		return err
 	}
-	<-request.done
+	request.unanswered.Wait()
 	return request.err
 }
 

@@ -153,7 +153,7 @@ func (s *sequencer) step() {
 	if err != nil {
 		err = errFailing
 	}
-	readers.give(err)
+	readers.end(err)
 }
 
 // serve commits a round, and answers the requests that it decided.
@@ -180,7 +180,7 @@ func (s *sequencer) serve(requests []*request) error {
 
 func answerAll(requests []*request, err error) {
 	for _, r := range requests {
-		r.give(err)
+		r.answer(err)
 	}
 }
 
