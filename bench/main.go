@@ -67,7 +67,7 @@ type options struct {
 func main() {
 	log.SetFlags(0)
 	var o options
-	flag.IntVar(&o.rounds, "rounds", 3, "how often to run each contender, in turn")
+	flag.IntVar(&o.rounds, "rounds", 3, "how often to run each contender")
 	flag.DurationVar(&o.duration, "duration", 3*time.Second, "how long one rush or scene lasts, in whole seconds")
 	flag.DurationVar(&o.slowFor, "slow-for", 4*time.Minute, "how long the clients of sharing/slow read slowly, before they hurry to the end")
 	flag.IntVar(&o.mostClaims, "claims", fullSize, "the size of the largest registry; the others shrink with it")
@@ -84,12 +84,16 @@ func main() {
 		chosen = []suite{{name: "rehearsal", about: "a sale on the asteroid " + o.asteroid, run: rehearse}}
 		err = o.rehearsal.validate(flag.Args())
 	}
-	if err = errors.Join(err, o.validate(), refuseUnusedFlags(o.url != "")); err != nil {
+	if err = errors.Join(err, o.validate(chosen), refuseUnusedFlags(o.url != "")); err != nil {
 		log.Printf("bench: %v; see -help", err)
 		os.Exit(2)
 	}
 	signal.Ignore(syscall.SIGPIPE) // or a closed output would end the run before it has removed its servers and files
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	err = run(ctx, o, chosen)
 	stop()
 	if err != nil {
@@ -113,7 +117,8 @@ func usage() {
 	flag.PrintDefaults()
 }
 
-func (o options) validate() error {
+func (o options) validate(chosen []suite) error {
+	readsSlowly := slices.ContainsFunc(chosen, func(s suite) bool { return slices.Contains(s.rows, "slow") })
 	switch {
 	case o.rounds < 1:
 		return errors.New("-rounds must be at least 1")
@@ -123,6 +128,8 @@ func (o options) validate() error {
 		return errors.New("-claims must be from 100000 to 100000000")
 	case o.slowFor < time.Second:
 		return errors.New("-slow-for must be at least a second")
+	case readsSlowly && o.restOfSlowFeed() < 16*mib:
+		return errors.New("sharing/slow needs more of a feed than sockets can buffer; raise -claims, lower -slow-for, or name other rows")
 	case o.against != "" && o.against == o.binary:
 		return errors.New("-against must be another file than -binary; to see the noise, give it a copy")
 	}

@@ -93,6 +93,7 @@ func (l *lab) rushAmid(c crowd, p *players, binary string) sample {
 		finish(figures)
 	}
 	figures[peak] = s.peakMiB()
+	requireGrants(s)
 	return figures
 }
 

@@ -115,7 +115,7 @@ func writeSoldOut(w *journalWriter, claims int) {
 }
 
 // sizeOf scales a registry by -claims.
-func (l *lab) sizeOf(r *registry) int { return r.claims * l.mostClaims / fullSize }
+func (o options) sizeOf(r *registry) int { return r.claims * o.mostClaims / fullSize }
 
 // copyOf returns a new directory that holds a registry's journal, and no snapshot.
 func (l *lab) copyOf(r *registry) string {

@@ -52,6 +52,7 @@ func (l *lab) rushOnReplicas(n int) contender {
 		defer stop()
 		l.warmUp(randomStakes, url, servers...)
 		figures := l.rush(randomStakes, url, servers...)
+		requireGrants(servers...)
 		if n > 1 {
 			l.failOver(url, servers, figures)
 		}

@@ -24,24 +24,13 @@ func (l *lab) warmUp(what stakes, url string, servers ...*server) {
 
 // rush sends a load to a URL, and measures the servers behind it. Their speed must not be that of turning stakes away.
 func (l *lab) rush(what stakes, url string, servers ...*server) sample {
-	total := func(measure func(*server) float64) (sum float64) {
-		for _, s := range servers {
-			sum += measure(s)
-		}
-		return sum
-	}
-	before := total((*server).cpuSeconds)
+	before := total(servers, (*server).cpuSeconds)
 	t := requireReplies(l.startWrk(url, connections, l.duration, what)())
-	spent, granted := total((*server).cpuSeconds)-before, (t.Replies-t.Refused)*float64(what.plots)
+	spent, granted := total(servers, (*server).cpuSeconds)-before, (t.Replies-t.Refused)*float64(what.plots)
 	for _, s := range servers {
 		if logged := loggedErrors.FindString(s.Log()); logged != "" {
 			failf("%s: %s", s.URL, logged)
 		}
-	}
-	// The reply to a batch is a success whatever became of its stakes, so the servers are asked too.
-	stakes := func(outcome string) float64 { return total(func(s *server) float64 { return s.stakes(outcome) }) }
-	if lost, refused := stakes("shed")+stakes("failed"), stakes("refused"); lost > 0 || refused > stakes("granted")/100 {
-		failf("%v stakes were shed or failed, and %v were refused", lost, refused)
 	}
 	if t.Refused > t.Replies/100 { // A few random plots do overlap.
 		failf("%v of %v requests were refused", t.Refused, t.Replies)
@@ -49,11 +38,31 @@ func (l *lab) rush(what stakes, url string, servers ...*server) sample {
 	return sample{rate: granted / t.Seconds, p99: t.P99, cpu: 1e6 * spent / granted}
 }
 
+func total(servers []*server, measure func(*server) float64) (sum float64) {
+	for _, s := range servers {
+		sum += measure(s)
+	}
+	return sum
+}
+
+// requireGrants asks the servers what became of their stakes, since wrk takes any reply to a batch for a success.
+// That takes time, so it comes after all else that is measured.
+func requireGrants(servers ...*server) {
+	stakes := func(outcome string) float64 {
+		return total(servers, func(s *server) float64 { return s.stakes(outcome) })
+	}
+	if lost, refused := stakes("shed")+stakes("failed"), stakes("refused"); lost > 0 || refused > stakes("granted")/100 {
+		failf("%v stakes were shed or failed, and %v were refused", lost, refused)
+	}
+}
+
 // rushOn warms a new server up, rushes it, and removes it.
 func (l *lab) rushOn(s *server, what stakes) sample {
 	defer s.remove()
 	l.warmUp(what, s.URL, s)
-	return l.rush(what, s.URL, s)
+	figures := l.rush(what, s.URL, s)
+	requireGrants(s)
+	return figures
 }
 
 func (l *lab) gridstakeRush(what stakes) contender {

@@ -73,18 +73,18 @@ var scenes = []scene{
 	{row: row{"slow", "feeds and exports are read at 20 KB/s"}, land: million, play: func(s *stage) {
 		proxy, stop := s.lab.startNginx(s.server)
 		defer stop()
-		// An event takes more than 200 bytes, so this much of the feed is left after the slow part.
-		rest := 200*int64(s.lab.sizeOf(million)) - slowRate*int64(s.lab.slowFor.Seconds())
-		if rest < 16*mib {
-			failf("the sockets could buffer all the rest of the feed; raise -claims, or lower -slow-for")
-		}
 		for way, url := range map[string]string{"direct": s.URL, "through nginx": proxy} {
-			s.readSlowly("a feed, "+way, url, "/claims/events?after=0", firstBytes(rest))
+			s.readSlowly("a feed, "+way, url, "/claims/events?after=0", firstBytes(s.lab.restOfSlowFeed()))
 			s.readSlowly("an export, "+way, url, "/claims?format=csv", whole)
 		}
 		s.probe("one owner's export", same(request{path: "/claims?format=csv&owner=p1"}))
 		s.timed.Wait()
 	}},
+}
+
+// restOfSlowFeed is how many bytes of a feed are sure to be left after the slow part, as an event takes more than 200.
+func (o options) restOfSlowFeed() int64 {
+	return 200*int64(o.sizeOf(million)) - slowRate*int64(o.slowFor.Seconds())
 }
 
 const smallTiling = `{"size":256,"defect":[0,0]}`
