@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"gridstake/internal/access"
 	"gridstake/internal/testonly/servertest"
 )
@@ -96,6 +98,26 @@ func TestTheRateLimitCountsEachClientAlone(t *testing.T) {
 	// With no tokens everyone is an admin, but nobody is exempt.
 	wantRefusals(t, start(t, Config{RateLimit: 2}).Client,
 		refusal{"POST /claims/batch", servertest.Batch(plotA, plotA, plotA), 429, "rate_limited", "2 changes a second|split"})
+}
+
+func TestEveryRouteThatChangesTheRegistryIsRateLimited(t *testing.T) {
+	s := start(t, Config{RateLimit: 1})
+	s.limiter.buckets.Add("127.0.0.1", rate.NewLimiter(0, 0)) // which is empty, and stays so
+	for request, body := range map[string]string{
+		"POST /claims":             plotA.String(),
+		"POST /claims/batch":       servertest.Batch(plotA),
+		"POST /claims/transaction": servertest.Transaction(plotA.Item()),
+		"POST /claims/1/confirm":   "",
+		"POST /claims/1/transfer":  `{"owner":"bob"}`,
+		"POST /claims/1/resize":    plotA.Resize(),
+		"DELETE /claims/1":         "",
+		"DELETE /claims?owner=ada": "",
+		"PUT /asteroids/ceres":     "{}",
+		"PATCH /asteroids/default": "{}",
+	} {
+		wantRefusals(t, s.Client, refusal{request, body, 429, "rate_limited", "a second"})
+	}
+	equal(t, s.registry.Head(), 0)
 }
 
 func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
