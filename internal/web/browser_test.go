@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -141,6 +142,9 @@ func (p *page) expectRefusal(path string, status int) {
 	p.tolerate(fmt.Sprintf("%s Failed to load resource: the server responded with a status of %d", path, status))
 }
 
+// emptiedMeanwhile is logged when an asteroid loses its only claim after the page has counted it. The page expects that.
+var emptiedMeanwhile = regexp.MustCompile(`/claims/(last|longest)\?asteroid=\S+ Failed to load resource: .* status of 404 `)
+
 func (p *page) checkConsole() {
 	if p.t.Failed() {
 		text, _ := chromedp.Run(p.ctx, chromedp.Evaluate[string](`document.body.innerText.slice(0, 3000)`))
@@ -157,7 +161,7 @@ func (p *page) checkConsole() {
 		messages = slices.Clone(p.console)
 		return slices.ContainsFunc(messages, func(m string) bool { return strings.HasSuffix(m, end) })
 	})
-	for _, message := range messages {
+	for _, message := range slices.DeleteFunc(messages, emptiedMeanwhile.MatchString) {
 		if !slices.ContainsFunc(p.tolerated, func(text string) bool { return strings.Contains(message, text) }) {
 			p.t.Errorf("in the console: %s", message)
 		}
