@@ -3,7 +3,6 @@ package claimwire
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"net/http"
 
 	"gridstake/internal/api/problem"
@@ -52,7 +51,7 @@ func AppendPage(b wire.Buffer, p *store.Page) wire.Buffer {
 		b = AppendClaim(b.Comma(i), &p.Claims[i])
 	}
 	b = b.Raw(`],"position":`).Int(int64(p.Position))
-	b = appendChecksum(b.Raw(`,"checksum":`), p.Checksum)
+	b = appendChecksum(b.Raw(`,"checksum":"`), p.Checksum).Raw(`"`)
 	return appendCursor(b, p.Next != 0, p.Next).Raw("}")
 }
 
@@ -112,7 +111,7 @@ func AppendEvent(b wire.Buffer, e *land.Event) wire.Buffer {
 		b = b.Raw(`,"reason":`).Quote(string(e.Reason))
 	}
 	b = AppendClaim(b.Raw(`,"claim":`), &e.Claim)
-	return appendChecksum(b.Raw(`,"checksum":`), e.Checksum).Raw("}")
+	return appendChecksum(b.Raw(`,"checksum":"`), e.Checksum).Raw(`"}`)
 }
 
 // AppendHistory appends a page of history.
@@ -124,15 +123,15 @@ func AppendHistory(b wire.Buffer, c *claims.HistoryPage) wire.Buffer {
 	return appendCursor(b.Raw("]"), c.More, c.End).Raw("}")
 }
 
-// appendChecksum appends the checksum of a history, as a JSON string.
+// appendChecksum appends the checksum of a history, in hexadecimal.
 func appendChecksum(b wire.Buffer, checksum uint64) wire.Buffer {
 	var bytes [8]byte
 	binary.BigEndian.PutUint64(bytes[:], checksum)
-	return append(hex.AppendEncode(b.Raw(`"`), bytes[:]), '"')
+	return hex.AppendEncode(b, bytes[:])
 }
 
 // FormatChecksum returns the checksum of a history, for a header.
-func FormatChecksum(checksum uint64) string { return fmt.Sprintf("%016x", checksum) }
+func FormatChecksum(checksum uint64) string { return string(appendChecksum(nil, checksum)) }
 
 // AppendProblem appends a problem document. It has no type, so by RFC 9457 its title is that of its status.
 func AppendProblem(b wire.Buffer, p *problem.Error) wire.Buffer {
