@@ -182,7 +182,7 @@ func findHiddenGap(ctx context.Context, counted *position, final *board.Board, r
 			if err != nil {
 				return hiddenGap{}, err
 			}
-			was, is := counted.dead[board.Black].Or(counted.dead[board.White]), board.SetOf(verdict.Dead...)
+			was, is := counted.allDead(), board.SetOf(verdict.Dead...)
 			if newPosition(closed, is).gives(l.behind, c) {
 				return hiddenGap{l, was.Without(is).Or(is.Without(was))}, nil
 			}

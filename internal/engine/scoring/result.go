@@ -101,7 +101,7 @@ func (r *Result) outcome(forWhite int) Outcome {
 
 // finish plays the dame of a counted position, and says what that changes.
 func (r *Result) finish(ctx context.Context, final *board.Board, pos *position) error {
-	count := endgame.Count{Board: final, Dead: pos.dead[board.Black].Or(pos.dead[board.White]), Neutral: pos.neutral().And(pos.open)}
+	count := endgame.Count{Board: final, Dead: pos.allDead(), Neutral: pos.neutral().And(pos.open)}
 	seki, falseEyes := board.SetOf(r.SekiPoints...), board.SetOf(r.FalseEyes...)
 	for _, c := range players {
 		surrounded := pos.surrounded(c)

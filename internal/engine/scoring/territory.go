@@ -31,6 +31,9 @@ func newPosition(final *board.Board, dead board.PointSet) *position {
 	return pos
 }
 
+// allDead is the dead stones of both colours.
+func (pos *position) allDead() board.PointSet { return pos.dead[board.Black].Or(pos.dead[board.White]) }
+
 // surrounded is the plain flood fill: the open points that lead to live stones of c and of no other colour.
 func (pos *position) surrounded(c board.Color) board.PointSet {
 	return pos.live[c].Spread(pos.open).And(pos.open).Without(pos.live[c.Opponent()].Spread(pos.open))
@@ -107,7 +110,7 @@ func (pos *position) reach(c board.Color) board.PointSet {
 
 // guards returns the gaps in c's walls that the opponent cannot push through, because c blocks in reply.
 func (pos *position) guards(c board.Color) board.PointSet {
-	empty := pos.open.Without(pos.dead[board.Black]).Without(pos.dead[board.White])
+	empty := pos.open.Without(pos.allDead())
 	around := surroundings{all: pos.all, own: pos.live[c], hostile: pos.live[c.Opponent()].Or(pos.dead[c])}
 	// The opponent cannot play where that would join live stones to dead ones, or those would not be dead.
 	guards := empty.And(pos.dead[c.Opponent()].Grown()).And(pos.live[c.Opponent()].Grown())

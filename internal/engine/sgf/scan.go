@@ -255,8 +255,9 @@ func (s *scanner) valueEnd(name string) int {
 
 // isLikelyHalf is true of a bracket that may be half of a character, and that no property or other value follows.
 func (s *scanner) isLikelyHalf(b bracket) bool {
-	rest, _ := skipAll(trimSpace(s.text[b.offset+1:]), "();")
-	return b.suspect && !startsProperty(rest) && !strings.HasPrefix(trimSpace(s.text[b.offset+1:]), "[")
+	after := trimSpace(s.text[b.offset+1:])
+	rest, _ := skipAll(after, "();")
+	return b.suspect && !startsProperty(rest) && !strings.HasPrefix(after, "[")
 }
 
 // isFreeText is false of the properties that bear on the count, whose values never hold a bracket.

@@ -148,7 +148,7 @@ func (e *estimator) revise(f *fight, t tally) (confirmed, steady bool) {
 	risks := e.weigh(f, t).risks(len(f.fates))
 	confirmed, steady = certain(risks), true
 	for i, s := range f.fates {
-		sameFate := risks[i].dead() == s.isDead()
+		sameFate := risks[i].dead() == s.risk.dead()
 		confirmed = confirmed && sameFate
 		steady = steady && sameFate && max(risks[i]-s.risk, s.risk-risks[i]) <= steadyShift &&
 			(len(s.stones) == 1 || risks[i].beyond(closeCall))

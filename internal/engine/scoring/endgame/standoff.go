@@ -22,7 +22,7 @@ func (e *estimator) findStandoffs() []standoff {
 	var found []standoff
 	for i := range e.fates {
 		inner := &e.fates[i]
-		if inner.isDead() || e.start.chainAt(inner.stones[0]).liberties > mostStandoffLiberties {
+		if inner.risk.dead() || e.start.chainAt(inner.stones[0]).liberties > mostStandoffLiberties {
 			continue
 		}
 		s := standoff{inner: inner, liberties: e.start.appendLiberties(nil, inner.stones[0])}
@@ -60,15 +60,13 @@ func (e *estimator) isCutOff(s standoff) bool {
 	return true
 }
 
-func (s *fate) isDead() bool { return s.risk.dead() }
-
 // deadOpponentsBeside returns the dead chains of the other colour than s that touch any of the points.
 func (e *estimator) deadOpponentsBeside(points []point, s *fate) []*fate {
 	var opponents []*fate
 	for _, p := range points {
 		for _, step := range &e.start.sides {
 			opponent := e.fateAt[p+step]
-			if opponent != nil && opponent.color != s.color && opponent.isDead() && !slices.Contains(opponents, opponent) {
+			if opponent != nil && opponent.color != s.color && opponent.risk.dead() && !slices.Contains(opponents, opponent) {
 				opponents = append(opponents, opponent)
 			}
 		}
