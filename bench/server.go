@@ -35,12 +35,11 @@ func (s *server) address() string { return strings.TrimPrefix(s.URL, "http://") 
 
 // metric returns the value of a series, which must exist.
 func (s *server) metric(series string) float64 {
-	_, rest, found := strings.Cut(send(s.Client, http.MethodGet, "/metrics", ""), "\n"+series+" ")
+	value, found := servertest.ParseMetric(send(s.Client, http.MethodGet, "/metrics", ""), series)
 	if !found {
 		failf("/metrics lacks %s", series)
 	}
-	value, _, _ := strings.Cut(rest, "\n")
-	return must(strconv.ParseFloat(value, 64))
+	return value
 }
 
 // stakes counts those that have had some outcome. A yardstick counts none.

@@ -111,13 +111,19 @@ func (c Client) Post(tb testing.TB, path, body string, status int) Reply {
 // Metric returns the value of a series, such as gridstake_claims_total{outcome="granted"}, which must exist.
 func (c Client) Metric(tb testing.TB, series string) float64 {
 	tb.Helper()
-	_, rest, _ := strings.Cut(c.Get(tb, "/metrics").Body, "\n"+series+" ")
-	text, _, _ := strings.Cut(rest, "\n")
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil {
+	value, found := ParseMetric(c.Get(tb, "/metrics").Body, series)
+	if !found {
 		tb.Fatalf("/metrics lacks %s", series)
 	}
 	return value
+}
+
+// ParseMetric finds the value of a series in a reply of /metrics.
+func ParseMetric(reply, series string) (value float64, found bool) {
+	_, rest, _ := strings.Cut(reply, "\n"+series+" ")
+	text, _, _ := strings.Cut(rest, "\n")
+	value, err := strconv.ParseFloat(text, 64)
+	return value, err == nil
 }
 
 // Decode returns the JSON of a reply.
