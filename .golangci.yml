@@ -12,6 +12,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -38,7 +39,7 @@ linters:
         wire:
           files: ["**/internal/api/wire/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/api/problem, gridstake/internal/api/wire$, gridstake/internal/engine/, gridstake/internal/land, gridstake/internal/store]
+          allow: [gridstake/internal/api/problem, gridstake/internal/api/wire$, gridstake/internal/engine/, gridstake/internal/land, gridstake/internal/number, gridstake/internal/store]
           deny: &ours [{ pkg: gridstake, desc: imports point down the layout }]
         feed:
           files: ["**/internal/api/feed/**", "!$test"]
@@ -91,7 +92,7 @@ linters:
         boardtext:
           files: ["**/internal/engine/boardtext/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/engine/board]
+          allow: [gridstake/internal/engine/board, gridstake/internal/number]
           deny: *ours
         territory:
           files: ["**/internal/engine/territory/**", "!$test"]
@@ -125,6 +126,9 @@ linters:
       default-signifies-exhaustive: true
     gocognit:
       min-complexity: 35
+    lll:
+      line-length: 120
+      tab-width: 1
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -722,6 +722,7 @@ paths:
           explode: false
           schema: { type: array, minItems: 2, maxItems: 2, items: { type: integer, format: int64, minimum: 0, maximum: 1000000 } }
         - { name: estimate, in: query, schema: { type: boolean } }
+        - { name: fill_dame, in: query, schema: { type: boolean } }
         - $ref: "#/components/parameters/Dead"
         - { name: format, in: query, schema: { type: string, enum: [json, svg, png] } }
       requestBody:
@@ -1440,13 +1441,16 @@ components:
         komi: { $ref: "#/components/schemas/Komi" }
         handicap: { $ref: "#/components/schemas/Handicap" }
         captures: { $ref: "#/components/schemas/Captures" }
-        estimate: { type: boolean, default: true, description: Whether dead stones may be estimated where nothing else tells them. }
+        estimate: { type: boolean, description: Whether dead stones may be estimated where nothing else tells them. True by default. }
+        fill_dame: { type: boolean, description: Whether `count` is taken after the dame and the forced fills. }
     Count:
       type: object
       required: [result, result_after_fills, winner, margin, rules, komi, handicap, width, height, board, captures, dead, dead_source, ownership, chains, black, white,
         open_points, seki_points, false_eyes, forced_fills, warnings]
       properties:
         result: { type: string, description: "As in SGF: `B+3.5`, `W+7`, or `0` for a draw. A tie under Ing rules is `B+0`.", examples: [B+3.5] }
+        count: { type: string, description: "The count of the board, in the form of `result`." }
+        fill_dame: { type: boolean, description: The value that was used. }
         result_after_fills:
           type: string
           description: |

@@ -147,7 +147,7 @@ func (l *lab) writeJournal(r *registry, path string) {
 type journalWriter struct {
 	lab     *lab
 	journal journal.Journal
-	head    land.Mark
+	head    land.Revision
 	pending []land.Event
 	now     time.Time // of the pending commit
 }

@@ -37,7 +37,7 @@ var largeJournal = sync.OnceValues(func() ([]byte, error) {
 			Asteroid: land.DefaultAsteroid, Owner: fmt.Sprint("settler ", i+1, "."), Plot: plot, StakedAt: at,
 		}}
 	}
-	journal.Seal(land.Mark{}, events)
+	journal.Seal(land.Revision{}, events)
 	dir, err := os.MkdirTemp("", "gridstake-journal-")
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ var largeJournal = sync.OnceValues(func() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = j.Append(context.Background(), land.Mark{}, func([]land.Event, time.Time) []land.Event { return events })
+	err = j.Append(context.Background(), land.Revision{}, func([]land.Event, time.Time) []land.Event { return events })
 	if err := errors.Join(err, j.Close()); err != nil {
 		return nil, err
 	}

@@ -25,7 +25,7 @@ func (c *copyCommand) Run(ctx context.Context) (err error) {
 	}
 	defer from.Close()
 	// A source that cannot be read should leave no target behind.
-	if _, err := from.Head(ctx, land.Mark{}); err != nil {
+	if _, err := from.Head(ctx, land.Revision{}); err != nil {
 		return err
 	}
 	to, err := openTarget(c.To)

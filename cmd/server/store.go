@@ -52,7 +52,7 @@ func openJournal(store string) (namedJournal, error) {
 	return sqlite.Open(store)
 }
 
-func openSource(store string) (journal.Source, error) {
+func openSource(store string) (journal.Reader, error) {
 	if shared, err := isPostgres(store); err != nil {
 		return nil, err
 	} else if shared {

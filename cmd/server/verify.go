@@ -36,22 +36,22 @@ func (c *verifyCommand) Run(ctx context.Context) error {
 }
 
 // verify checks every event that a journal has by now, and that its snapshot is what a replay of them gives.
-func verify(ctx context.Context, source journal.Source, progress func(done, total land.Position)) (verdict string, err error) {
+func verify(ctx context.Context, source journal.Reader, progress func(done, total land.Position)) (verdict string, err error) {
 	// The snapshot comes first, as a running server may save a newer one, which could be past the head.
 	saved, snapshotErr := readSnapshot(ctx, source)
 	if errors.Is(snapshotErr, journal.ErrUnreachable) {
 		return "", snapshotErr
 	}
-	head, err := source.Head(ctx, land.Mark{})
+	head, err := source.Head(ctx, land.Revision{})
 	if err != nil {
 		return "", err
 	}
 	replay := store.NewLoader() // of the events that the snapshot covers
-	for chunk, err := range journal.Chunks(ctx, source, land.Mark{}, head, journal.Anywhere) {
+	for chunk, err := range journal.Chunks(ctx, source, land.Revision{}, head, journal.Anywhere) {
 		if err != nil {
 			return "", err
 		}
-		covered := min(int(saved.mark.Position-replay.Mark().Position), len(chunk))
+		covered := min(int(saved.revision.Position-replay.Revision().Position), len(chunk))
 		replay.Add(chunk[:covered])
 		progress(chunk[len(chunk)-1].Position, head.Position)
 	}
@@ -66,16 +66,16 @@ func verify(ctx context.Context, source journal.Source, progress func(done, tota
 	if snapshotErr != nil {
 		return "", fmt.Errorf("%s, but its snapshot should be deleted: %w", sound, snapshotErr)
 	}
-	return fmt.Sprintf("%s, and so is its snapshot at event %d", sound, saved.mark.Position), nil
+	return fmt.Sprintf("%s, and so is its snapshot at event %d", sound, saved.revision.Position), nil
 }
 
 // A fingerprint stands for a snapshot. One state always gives the same bytes, so their hash is enough to compare.
 type fingerprint struct {
-	mark land.Mark
-	hash []byte
+	revision land.Revision
+	hash     []byte
 }
 
-func readSnapshot(ctx context.Context, source journal.Source) (fingerprint, error) {
+func readSnapshot(ctx context.Context, source journal.Reader) (fingerprint, error) {
 	snapshot, err := source.OpenSnapshot(ctx)
 	if err != nil {
 		return fingerprint{}, err
@@ -86,19 +86,19 @@ func readSnapshot(ctx context.Context, source journal.Source) (fingerprint, erro
 	if err != nil {
 		return fingerprint{}, err
 	}
-	return fingerprint{state.Mark(), hash.Sum(nil)}, nil
+	return fingerprint{state.Revision(), hash.Sum(nil)}, nil
 }
 
 func (f fingerprint) compare(replay *store.Loader) error {
-	if replay.Mark() != f.mark {
-		return fmt.Errorf("it is of another history, whose event %d this journal lacks", f.mark.Position)
+	if replay.Revision() != f.revision {
+		return fmt.Errorf("it is of another history, whose event %d this journal lacks", f.revision.Position)
 	}
 	hash := sha256.New()
 	if err := replay.Store().View().WriteSnapshot(hash); err != nil {
 		return err
 	}
 	if !bytes.Equal(hash.Sum(nil), f.hash) {
-		return fmt.Errorf("it differs from a replay up to event %d", f.mark.Position)
+		return fmt.Errorf("it differs from a replay up to event %d", f.revision.Position)
 	}
 	return nil
 }

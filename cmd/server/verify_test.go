@@ -23,7 +23,7 @@ func stakesBy(owner string) []land.Event {
 		claim := land.Claim{ID: land.Position(i + 1), Asteroid: land.DefaultAsteroid, Owner: owner, Plot: plot, StakedAt: at}
 		events[i] = land.Event{Type: land.Staked, At: at, Claim: claim}
 	}
-	journal.Seal(land.Mark{}, events)
+	journal.Seal(land.Revision{}, events)
 	return events
 }
 
@@ -39,13 +39,13 @@ func TestVerifyHoldsASnapshotToTheJournal(t *testing.T) {
 	j, err := openJournal(path)
 	must(err)
 	defer j.Close()
-	must(j.Append(t.Context(), land.Mark{}, func([]land.Event, time.Time) []land.Event { return events }))
+	must(j.Append(t.Context(), land.Revision{}, func([]land.Event, time.Time) []land.Event { return events }))
 
 	save := func(events []land.Event) {
 		state := store.NewLoader()
 		state.Add(events)
 		view := state.Store().View()
-		must(j.SaveSnapshot(t.Context(), view.Mark(), view.WriteSnapshot))
+		must(j.SaveSnapshot(t.Context(), view.Revision(), view.WriteSnapshot))
 	}
 	want := func(sound bool, words string) {
 		t.Helper()
@@ -72,11 +72,11 @@ func TestVerifyHoldsASnapshotToTheJournal(t *testing.T) {
 	want(false, "another history")
 	save(stakesBy("bo")[:100])
 	want(false, "another history")
-	misapplied := slices.Clone(events[:100]) // which only a bug could leave: the right mark, and the wrong owner
+	misapplied := slices.Clone(events[:100]) // which only a bug could leave: the right revision, and the wrong owner
 	misapplied[50].Claim.Owner = "bo"
 	save(misapplied)
 	want(false, "differs from a replay up to event 100")
-	must(j.SaveSnapshot(t.Context(), events[0].Mark, func(io.Writer) error { return nil }))
+	must(j.SaveSnapshot(t.Context(), events[0].Revision, func(io.Writer) error { return nil }))
 	want(false, "the snapshot is damaged")
 	must(os.Truncate(path+".snapshot", 3))
 	want(false, "j.db.snapshot cannot be read")

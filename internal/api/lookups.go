@@ -161,8 +161,8 @@ func (s *Server) exportClaims(w http.ResponseWriter, r *http.Request, q wire.Que
 		return err
 	}
 	view := reader.View(filter)
-	w.Header().Set(positionHeader, strconv.FormatInt(int64(view.Mark().Position), 10))
-	w.Header().Set(checksumHeader, claimwire.FormatChecksum(view.Mark().Checksum))
+	w.Header().Set(positionHeader, strconv.FormatInt(int64(view.Revision().Position), 10))
+	w.Header().Set(checksumHeader, claimwire.FormatChecksum(view.Revision().Checksum))
 	w.Header().Set("Content-Disposition", `attachment; filename="claims.csv"`)
 	return j.stream(wire.CSV, func(out io.Writer) error {
 		if r.Method == http.MethodHead {

@@ -46,7 +46,7 @@ func (s *Server) routes() []route {
 	)
 	return []route{
 		{post, "/territory", s.territory, grid, "point dead"},
-		{post, "/territory/score", s.score, game, "dead rules komi handicap captures estimate"},
+		{post, "/territory/score", s.score, game, "dead rules komi handicap captures estimate fill_dame"},
 		{post, "/tiling", s.tiling, grid, ""},
 
 		{post, "/claims", s.changeOne(claimwire.Stake), json, ""},

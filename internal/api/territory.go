@@ -1,7 +1,6 @@
 package api
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 
@@ -83,14 +82,6 @@ func (s *Server) readPosition(j *job) ([]byte, error) {
 	return body, j.enter(memory, s.shares.longTurns)
 }
 
-func territoryGoban(b *board.Board, point *board.Point) picture.Goban {
-	g := picture.Goban{Board: b, Owner: territory.MapOf(b).Owner, Asked: point}
-	if point != nil {
-		g.Highlight = territory.At(b, *point).Points.Contains
-	}
-	return g
-}
-
 func drawGoban(j *job, format wire.Format, g picture.Goban) error {
 	return j.stream(format, func(out io.Writer) error {
 		if format == wire.SVG {
@@ -124,39 +115,8 @@ func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (er
 		return err
 	}
 	if isPicture(format) {
-		return drawGoban(j, format, picture.Goban{
-			Board: game.Board, Owner: result.Ownership.At, Dead: result.Dead, Caption: caption(result),
-			Open: result.OpenPoints, Seki: result.SekiPoints, FalseEyes: result.FalseEyes, ForcedFills: result.ForcedFills,
-		})
+		return drawGoban(j, format, scoreGoban(game.Board, result))
 	}
 	j.Yield()
 	return replyJSON(w, http.StatusOK, boardwire.ScoreOf(game.Board, result))
-}
-
-func caption(r *scoring.Result) []string {
-	headline := r.String()
-	if headline == "0" {
-		headline = "Draw"
-	}
-	lines := []string{
-		headline,
-		fmt.Sprintf("Black %g, White %g", r.Black.Total, r.White.Total),
-		fmt.Sprintf("rules %v, komi %g", r.Rules, r.Komi),
-	}
-	if r.OpenPoints != nil {
-		lines = append(lines, "cross: open border")
-	}
-	if r.SekiPoints != nil {
-		lines = append(lines, "circle: eye in seki")
-	}
-	if r.FalseEyes != nil {
-		lines = append(lines, "triangle: false eye")
-	}
-	if r.ForcedFills != nil {
-		lines = append(lines, "diamond: forced fill")
-	}
-	if r.AfterFills != r.Outcome {
-		lines = append(lines, "after fills: "+r.AfterFills.String())
-	}
-	return lines
 }

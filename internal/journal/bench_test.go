@@ -15,7 +15,7 @@ import (
 const rushBatch = 128
 
 // appendRush commits n stakes of random plots, by 100,000 owners.
-func appendRush(tb testing.TB, j journal.Journal, head land.Mark, n int) land.Mark {
+func appendRush(tb testing.TB, j journal.Journal, head land.Revision, n int) land.Revision {
 	tb.Helper()
 	r, events := rand.New(rand.NewPCG(uint64(head.Position), 0)), make([]land.Event, n)
 	must(tb, j.Append(tb.Context(), head, func(_ []land.Event, now time.Time) []land.Event {
@@ -29,7 +29,7 @@ func appendRush(tb testing.TB, j journal.Journal, head land.Mark, n int) land.Ma
 		}
 		return events
 	}))
-	return events[n-1].Mark
+	return events[n-1].Revision
 }
 
 func BenchmarkSQLite(b *testing.B)   { sqliteDriver.benchmarks(b) }
@@ -38,20 +38,20 @@ func BenchmarkPostgres(b *testing.B) { postgresDriver(pgtest.Start(b)).benchmark
 func (d driver) benchmarks(b *testing.B) {
 	b.Run("append", func(b *testing.B) {
 		j, _ := d.holding(b, nil)
-		var head land.Mark
+		var head land.Revision
 		for b.Loop() {
 			head = appendRush(b, j, head, rushBatch)
 		}
 	})
 	b.Run("a million events", func(b *testing.B) {
 		j, _ := d.holding(b, nil)
-		var head land.Mark
+		var head land.Revision
 		for range 100 {
 			head = appendRush(b, j, head, 10_000)
 		}
 		b.Run("read", func(b *testing.B) {
 			for b.Loop() {
-				for _, err := range journal.Between(b.Context(), j, land.Mark{}, head) {
+				for _, err := range journal.Between(b.Context(), j, land.Revision{}, head) {
 					if err != nil {
 						b.Fatal(err)
 					}

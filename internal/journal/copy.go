@@ -24,8 +24,8 @@ type Target interface {
 // Copy copies every event that a source has committed by now, and returns how many that is.
 // A target that an interrupted copy of the same source left behind is carried on with.
 // After each commit progress is told the positions reached and aimed at.
-func Copy(ctx context.Context, from Source, to Target, progress func(done, total land.Position)) (land.Position, error) {
-	done, err := to.Head(ctx, land.Mark{})
+func Copy(ctx context.Context, from Reader, to Target, progress func(done, total land.Position)) (land.Position, error) {
+	done, err := to.Head(ctx, land.Revision{})
 	if err != nil {
 		return 0, err
 	}
@@ -42,14 +42,14 @@ func Copy(ctx context.Context, from Source, to Target, progress func(done, total
 		if err := appendAlone(ctx, to, done, chunk); err != nil {
 			return 0, err
 		}
-		done = chunk[len(chunk)-1].Mark
+		done = chunk[len(chunk)-1].Revision
 		progress(done.Position, head.Position)
 	}
 	return head.Position, to.Finish(ctx)
 }
 
 // appendAlone commits events that follow seen, unless somebody else has appended since.
-func appendAlone(ctx context.Context, to Journal, seen land.Mark, events []land.Event) error {
+func appendAlone(ctx context.Context, to Journal, seen land.Revision, events []land.Event) error {
 	var intruded error
 	err := to.Append(ctx, seen, func(missed []land.Event, _ time.Time) []land.Event {
 		if len(missed) > 0 {

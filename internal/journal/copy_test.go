@@ -10,7 +10,7 @@ import (
 	"gridstake/internal/land"
 )
 
-func (d driver) copyTo(ctx context.Context, from journal.Source, place string, progress func()) error {
+func (d driver) copyTo(ctx context.Context, from journal.Reader, place string, progress func()) error {
 	to, err := d.target(place)
 	if err != nil {
 		return err
@@ -26,7 +26,7 @@ func (d driver) copyIsWhole(t *testing.T) {
 	must(t, err)
 	defer from.Close()
 	place := d.place(t)
-	must(t, d.copyTo(t.Context(), from, place, func() { appendAll(t, j, events[19].Mark, events[20:]) }))
+	must(t, d.copyTo(t.Context(), from, place, func() { appendAll(t, j, events[19].Revision, events[20:]) }))
 	if got, err := d.load(place); !reflect.DeepEqual(got, events[:20]) {
 		t.Errorf("the copy has %d events, %v", len(got), err)
 	}
@@ -65,7 +65,7 @@ func (d driver) copyRefusesDamage(t *testing.T) {
 	events[7].By = "somebody else"
 	from, _ := d.holding(t, events)
 	place := d.place(t)
-	wantError(t, d.copyTo(t.Context(), from, place, func() {}), journal.ErrDamaged)
+	wantError(t, d.copyTo(t.Context(), from, place, func() {}), journal.ErrCorrupt)
 	_, err := d.load(place)
 	wantError(t, err, journal.ErrUnfinished)
 }

@@ -71,16 +71,16 @@ func TestACommitEncodesAnEventOnce(t *testing.T) {
 	events, spare := make([]land.Event, 1), make([]Row, 1)
 	decide := Decide(func([]land.Event, time.Time) []land.Event { events[0] = hold; return events })
 	encoding := testing.AllocsPerRun(100, func() { _, _ = extraOf(&hold).text() })
-	commit := testing.AllocsPerRun(100, func() { _, _, _ = decide.Rows(land.Mark{}, nil, time.Time{}, spare) })
+	commit := testing.AllocsPerRun(100, func() { _, _, _ = decide.Rows(land.Revision{}, nil, time.Time{}, spare) })
 	if events[0].Checksum == 0 || commit >= 2*encoding {
-		t.Errorf("the mark is %v, after %v allocations, where one encoding takes %v", events[0].Mark, commit, encoding)
+		t.Errorf("the revision is %v, after %v allocations, where one encoding takes %v", events[0].Revision, commit, encoding)
 	}
 }
 
 func TestAnUnknownMemberUnderASoundChecksumIsNewer(t *testing.T) {
 	row := Row{Position: 1, Type: typeNoop, Extra: `{"rent":"due"}`}
 	row.Checksum = int64(checksum(0, &row, nil))
-	if _, err := EventsSince(land.Mark{}, []Row{row}); !errors.Is(err, ErrNewer) {
+	if _, err := EventsSince(land.Revision{}, []Row{row}); !errors.Is(err, ErrNewer) {
 		t.Errorf("got %v", err)
 	}
 }

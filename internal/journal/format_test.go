@@ -53,7 +53,7 @@ func laterHistory(n int) []land.Event {
 		e.At = at
 		events = append(events, e)
 	}
-	journal.Seal(land.Mark{}, events)
+	journal.Seal(land.Revision{}, events)
 	return events
 }
 
@@ -69,7 +69,7 @@ func newestHistory(n int) []land.Event {
 		e.Claim.ID = land.Position(len(events) + 1)
 		events = append(events, e)
 	}
-	journal.Seal(land.Mark{}, events)
+	journal.Seal(land.Revision{}, events)
 	return events
 }
 
@@ -79,9 +79,9 @@ func (d driver) sealedByAppend(t *testing.T) {
 	j, _ := d.holding(t, want[:4])
 	events := slices.Clone(want[4:])
 	for i := range events {
-		events[i].Mark = land.Mark{}
+		events[i].Revision = land.Revision{}
 	}
-	appendAll(t, j, want[1].Mark, events)
+	appendAll(t, j, want[1].Revision, events)
 	if !reflect.DeepEqual(events, want[4:]) {
 		t.Error("the caller's events did not get the marks that Seal gives")
 	}
@@ -106,12 +106,12 @@ func (d driver) raisedWhenNeeded(t *testing.T) {
 
 	// A commit that fails takes the raise back with it.
 	twice := []land.Event{events[12], events[12]}
-	if j.Append(t.Context(), events[11].Mark, func([]land.Event, time.Time) []land.Event { return twice }) == nil {
+	if j.Append(t.Context(), events[11].Revision, func([]land.Event, time.Time) []land.Event { return twice }) == nil {
 		t.Fatal("one position was stored twice")
 	}
 	d.wantFormat(t, place, "1")
 
-	appendAll(t, j, events[11].Mark, events[12:30])
+	appendAll(t, j, events[11].Revision, events[12:30])
 	d.wantFormat(t, place, "2")
 	for e, err := range reader.Read(t.Context(), 12) { // which has not seen the new format yet
 		if err != nil || e.Claim != events[e.Position-1].Claim {
@@ -123,7 +123,7 @@ func (d driver) raisedWhenNeeded(t *testing.T) {
 	j, err = d.open(place)
 	must(t, err)
 	defer j.Close()
-	appendAll(t, j, events[29].Mark, events[30:])
+	appendAll(t, j, events[29].Revision, events[30:])
 	d.wantFormat(t, place, "2")
 	wantEvents(t, j, 0, events)
 }
@@ -141,7 +141,7 @@ func (d driver) eachAdditionRaises(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			events := history(4)
 			add(&events[0], &events[1], &events[3])
-			if journal.Seal(land.Mark{}, events) == history(4)[3].Mark {
+			if journal.Seal(land.Revision{}, events) == history(4)[3].Revision {
 				t.Error("the checksum does not cover it")
 			}
 			j, place := d.holding(t, events)
@@ -155,20 +155,20 @@ func (d driver) adminOnlyRaises(t *testing.T) {
 	events := newestHistory(30)
 	j, place := d.holding(t, events[:24])
 	d.wantFormat(t, place, "2")
-	appendAll(t, j, events[23].Mark, events[24:25])
+	appendAll(t, j, events[23].Revision, events[24:25])
 	d.wantFormat(t, place, "3")
-	appendAll(t, j, events[24].Mark, events[25:26]) // Dropping the rule lowers nothing.
+	appendAll(t, j, events[24].Revision, events[25:26]) // Dropping the rule lowers nothing.
 	d.wantFormat(t, place, "3")
 	wantEvents(t, j, 0, events[:26])
 
 	// From format 1, one commit takes both steps.
 	events = append(history(12), events[24])
-	journal.Seal(land.Mark{}, events)
+	journal.Seal(land.Revision{}, events)
 	place = d.fixture(t, "format-1")
 	j, err := d.open(place)
 	must(t, err)
 	defer j.Close()
-	appendAll(t, j, events[11].Mark, events[12:])
+	appendAll(t, j, events[11].Revision, events[12:])
 	d.wantFormat(t, place, "3")
 	wantEvents(t, j, 0, events)
 }
@@ -176,18 +176,18 @@ func (d driver) adminOnlyRaises(t *testing.T) {
 func (d driver) newerOrDamaged(t *testing.T) {
 	for change, want := range map[string]error{
 		"type = 'leased'":          journal.ErrNewer,
-		"extra = NULL":             journal.ErrDamaged,
-		`extra = '{"ref":"8"}'`:    journal.ErrDamaged,
-		`extra = '{"rent":"due"}'`: journal.ErrDamaged,
+		"extra = NULL":             journal.ErrCorrupt,
+		`extra = '{"ref":"8"}'`:    journal.ErrCorrupt,
+		`extra = '{"rent":"due"}'`: journal.ErrCorrupt,
 		// This says what was there, but in other bytes.
-		`extra = '{"ref":"7", "staked_at":"1970-01-01T00:00:00Z"}'`: journal.ErrDamaged,
+		`extra = '{"ref":"7", "staked_at":"1970-01-01T00:00:00Z"}'`: journal.ErrCorrupt,
 	} {
 		events := laterHistory(24)
 		j, place := d.holding(t, events)
 		d.sql(t, place, "UPDATE "+d.events+" SET "+change+" WHERE position = 22")
 		_, err := readAll(j, 0)
 		wantError(t, err, want)
-		wantError(t, j.Append(t.Context(), events[20].Mark, func([]land.Event, time.Time) []land.Event { return nil }), want)
+		wantError(t, j.Append(t.Context(), events[20].Revision, func([]land.Event, time.Time) []land.Event { return nil }), want)
 	}
 }
 
@@ -197,7 +197,7 @@ func (d driver) copyCarriesFormat(t *testing.T) {
 		place := d.place(t)
 		must(t, d.copyTo(t.Context(), from, place, func() {}))
 		d.wantFormat(t, place, format)
-		if got, err := d.load(place); !slices.EqualFunc(got, events, func(a, b land.Event) bool { return a.Mark == b.Mark }) {
+		if got, err := d.load(place); !slices.EqualFunc(got, events, func(a, b land.Event) bool { return a.Revision == b.Revision }) {
 			t.Errorf("the copy has %d events, %v", len(got), err)
 		}
 	}
@@ -219,7 +219,7 @@ func (d driver) fixtures(t *testing.T) {
 		defer j.Close()
 		wantEvents(t, j, 0, events[:stored])
 		d.wantFormat(t, place, format)
-		appendAll(t, j, events[stored-1].Mark, events[stored:])
+		appendAll(t, j, events[stored-1].Revision, events[stored:])
 		wantEvents(t, j, 0, events)
 	}
 }

@@ -95,15 +95,15 @@ func (d driver) serves(t *testing.T, place string) {
 	must(t, err)
 	defer j.Close()
 	events := newestHistory(30)
-	appendAll(t, j, land.Mark{}, events[:12])
-	appendAll(t, j, events[11].Mark, events[12:])
+	appendAll(t, j, land.Revision{}, events[:12])
+	appendAll(t, j, events[11].Revision, events[12:])
 	wantEvents(t, j, 0, events)
 	if found := searchAll(t, j, land.EventFilter{Filter: land.Filter{Ref: "7"}}, 0, 30, 10); !reflect.DeepEqual(found, events[21:23]) {
 		t.Errorf("a search found %v", found)
 	}
 	for _, data := range []string{"first", "second"} {
-		save(t, j, events[29].Mark, []byte(data))
-		wantSnapshot(t, j, events[29].Mark, []byte(data))
+		save(t, j, events[29].Revision, []byte(data))
+		wantSnapshot(t, j, events[29].Revision, []byte(data))
 	}
 }
 
@@ -143,7 +143,7 @@ func (d database) dataRights(t *testing.T) {
 		j, err := d.open(place)
 		must(t, err)
 		defer j.Close()
-		err = j.SaveSnapshot(t.Context(), land.Mark{}, func(io.Writer) error { return nil })
+		err = j.SaveSnapshot(t.Context(), land.Revision{}, func(io.Writer) error { return nil })
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -178,14 +178,14 @@ func (d database) garbled(t *testing.T) {
 		}
 	}
 	_, err := d.load(dumped)
-	wantError(t, err, journal.ErrDamaged)
+	wantError(t, err, journal.ErrCorrupt)
 
 	for _, url := range []string{written, dumped + "&client_encoding=LATIN1"} {
 		j, err := d.open(url)
 		must(t, err)
 		defer j.Close()
 		wantEvents(t, j, 0, events[:24])
-		appendAll(t, j, events[23].Mark, events[24:])
+		appendAll(t, j, events[23].Revision, events[24:])
 		sound := d.place(t)
 		must(t, d.copyTo(t.Context(), j, sound, func() {}))
 		if got, err := d.load(sound); !reflect.DeepEqual(got, events) {

@@ -21,7 +21,7 @@ const NewestFormat = 3
 var (
 	ErrForeign = errors.New("not a gridstake journal")
 	ErrNewer   = errors.New("the journal was written by a newer gridstake")
-	ErrDamaged = errors.New("the journal is damaged")
+	ErrCorrupt = errors.New("the journal is damaged")
 	ErrInUse   = errors.New("the journal is in use")
 	// ErrDiverged says that events which were once seen are gone, as after a restore from a backup.
 	ErrDiverged = errors.New("the journal no longer holds events that it once held")
@@ -31,7 +31,7 @@ var (
 func CheckFormat(format int) error {
 	switch {
 	case format < 1:
-		return fmt.Errorf("%w: it does not say what its format is", ErrDamaged)
+		return fmt.Errorf("%w: it does not say what its format is", ErrCorrupt)
 	case format > NewestFormat:
 		return fmt.Errorf("%w: its format is %d, and this one reads up to %d", ErrNewer, format, NewestFormat)
 	}
@@ -45,36 +45,36 @@ var ErrNoSnapshot = errors.New("there is no snapshot")
 var ErrUnreachable = errors.New("the database is not available")
 
 // A Decide is shown the events that its caller had not seen, and the journal's clock.
-// It returns the events to commit after those. Append gives each its mark, in place, unless it has a checksum already.
+// It returns the events to commit after those. Append gives each its revision, in place, unless it has a checksum already.
 type Decide func(missed []land.Event, now time.Time) []land.Event
 
 // A Journal is safe for concurrent use.
 type Journal interface {
-	Source
+	Reader
 	// Append takes the write lock, shows decide the events after seen, and commits what it returns.
 	// After an error they may still be stored. It returns ErrDiverged if seen is no longer in the journal.
-	Append(ctx context.Context, seen land.Mark, decide Decide) error
-	// SaveSnapshot replaces the snapshot with what write writes, which is the state at a mark. A failure or a crash
+	Append(ctx context.Context, seen land.Revision, decide Decide) error
+	// SaveSnapshot replaces the snapshot with what write writes, which is the state at a revision. A failure or a crash
 	// leaves the old one. Appends go on meanwhile. While another replica is saving one, it does nothing.
-	SaveSnapshot(ctx context.Context, at land.Mark, write func(io.Writer) error) error
+	SaveSnapshot(ctx context.Context, at land.Revision, write func(io.Writer) error) error
 	// Shared reports whether other processes may append too.
 	Shared() bool
 }
 
-// A Source is a journal that is only read.
-type Source interface {
+// A Reader is a journal that is only read.
+type Reader interface {
 	// Read yields the committed events after a position, in short transactions, and checks their chain.
 	Read(ctx context.Context, after land.Position) iter.Seq2[land.Event, error]
-	// Head returns the last event's mark, or ErrDiverged if seen is no longer in the journal.
+	// Head returns the last event's revision, or ErrDiverged if seen is no longer in the journal.
 	// A database that has restarted or failed over may show rows that are not durable.
 	// So the next Head or Append fails, and until then so does every Read and Search.
-	Head(ctx context.Context, seen land.Mark) (land.Mark, error)
+	Head(ctx context.Context, seen land.Revision) (land.Revision, error)
 	// Search returns up to limit events that a filter selects, after one position and through another. It looks at a
 	// bounded number, and end is the last of those. It checks each event that it returns, but may skip the others.
 	Search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) (events []land.Event, end land.Position, err error)
 	// OpenSnapshot returns the bytes that were last saved, unchecked, or ErrNoSnapshot.
 	OpenSnapshot(ctx context.Context) (io.ReadCloser, error)
-	// SnapshotMark returns the mark that they were saved with, or ErrNoSnapshot. It may be of another history.
-	SnapshotMark(ctx context.Context) (land.Mark, error)
+	// SnapshotRevision returns the revision that they were saved with, or ErrNoSnapshot. It may be of another history.
+	SnapshotRevision(ctx context.Context) (land.Revision, error)
 	Close() error
 }

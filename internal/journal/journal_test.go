@@ -22,7 +22,7 @@ import (
 type driver struct {
 	place  func(tb testing.TB) string
 	open   func(place string) (journal.Journal, error)
-	source func(place string) (journal.Source, error)
+	source func(place string) (journal.Reader, error)
 	target func(place string) (journal.Target, error)
 
 	// fixture returns a place that holds the journal in testdata of some name.
@@ -35,7 +35,7 @@ type driver struct {
 var sqliteDriver = driver{
 	place:   func(tb testing.TB) string { tb.Helper(); return filepath.Join(tb.TempDir(), "a journal?#%.db") },
 	open:    func(place string) (journal.Journal, error) { return sqlite.Open(place) },
-	source:  func(place string) (journal.Source, error) { return sqlite.OpenSource(place) },
+	source:  func(place string) (journal.Reader, error) { return sqlite.OpenSource(place) },
 	target:  func(place string) (journal.Target, error) { return sqlite.OpenTarget(place) },
 	fixture: func(t *testing.T, name string) string { t.Helper(); return files{"": testdata(t, name+".db")}.write(t) },
 	sql:     sqliteSQL, events: "events", selectFormat: "PRAGMA user_version",
@@ -58,7 +58,7 @@ func postgresDriver(cluster *pgtest.Cluster) driver {
 	return driver{
 		place:  cluster.Database,
 		open:   func(place string) (journal.Journal, error) { return postgres.Open(place) },
-		source: func(place string) (journal.Source, error) { return postgres.OpenSource(place) },
+		source: func(place string) (journal.Reader, error) { return postgres.OpenSource(place) },
 		target: func(place string) (journal.Target, error) { return postgres.OpenTarget(place) },
 		sql: func(t *testing.T, url, statement string) string {
 			t.Helper()
@@ -86,7 +86,7 @@ func (d driver) suite(t *testing.T) {
 		"every kind of event comes back as it went in":    d.roundTrip,
 		"a writer is shown what it missed":                d.missed,
 		"concurrent writers make one chain":               d.concurrent,
-		"a mark that is gone is noticed":                  d.diverged,
+		"a revision that is gone is noticed":              d.diverged,
 		"a gap is damage wherever a read starts":          d.gap,
 		"a journal is raised by the commit that needs it": d.raisedWhenNeeded,
 		"a commit seals its events":                       d.sealedByAppend,
@@ -149,22 +149,22 @@ func history(n int) []land.Event {
 		}
 		events[i].At = at
 	}
-	journal.Seal(land.Mark{}, events)
+	journal.Seal(land.Revision{}, events)
 	return events
 }
 
-func appendAll(tb testing.TB, j journal.Journal, seen land.Mark, events []land.Event) {
+func appendAll(tb testing.TB, j journal.Journal, seen land.Revision, events []land.Event) {
 	tb.Helper()
 	must(tb, j.Append(tb.Context(), seen, func([]land.Event, time.Time) []land.Event { return events }))
 }
 
 // readAll reads a journal as a server does at its start.
-func readAll(from journal.Source, after land.Position) (events []land.Event, err error) {
-	head, err := from.Head(context.Background(), land.Mark{})
+func readAll(from journal.Reader, after land.Position) (events []land.Event, err error) {
+	head, err := from.Head(context.Background(), land.Revision{})
 	if err != nil {
 		return nil, err
 	}
-	read := journal.Between(context.Background(), from, land.Mark{}, head)
+	read := journal.Between(context.Background(), from, land.Revision{}, head)
 	if after > 0 { // as a feed does, which knows no checksum
 		read = from.Read(context.Background(), after)
 	}
@@ -177,7 +177,7 @@ func readAll(from journal.Source, after land.Position) (events []land.Event, err
 	return events, nil
 }
 
-func wantEvents(t *testing.T, from journal.Source, after land.Position, want []land.Event) {
+func wantEvents(t *testing.T, from journal.Reader, after land.Position, want []land.Event) {
 	t.Helper()
 	got, err := readAll(from, after)
 	must(t, err)
@@ -198,7 +198,7 @@ func (d driver) holding(tb testing.TB, events []land.Event) (journal.Journal, st
 	j, err := d.open(place)
 	must(tb, err)
 	tb.Cleanup(func() { j.Close() })
-	appendAll(tb, j, land.Mark{}, events)
+	appendAll(tb, j, land.Revision{}, events)
 	return j, place
 }
 
@@ -228,7 +228,7 @@ func (d driver) roundTrip(t *testing.T) {
 func (d driver) missed(t *testing.T) {
 	events := history(10)
 	j, _ := d.holding(t, events)
-	must(t, j.Append(t.Context(), events[6].Mark, func(missed []land.Event, now time.Time) []land.Event {
+	must(t, j.Append(t.Context(), events[6].Revision, func(missed []land.Event, now time.Time) []land.Event {
 		if !reflect.DeepEqual(missed, events[7:]) || time.Since(now).Abs() > time.Hour {
 			t.Errorf("shown %+v at %v", missed, now)
 		}
@@ -241,11 +241,11 @@ func (d driver) concurrent(t *testing.T) {
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {
-			var seen land.Mark
+			var seen land.Revision
 			for range 10 {
 				if err := j.Append(t.Context(), seen, func(missed []land.Event, now time.Time) []land.Event {
 					if len(missed) > 0 {
-						seen = missed[len(missed)-1].Mark
+						seen = missed[len(missed)-1].Revision
 					}
 					events := []land.Event{{Type: land.Noop, At: now.Truncate(time.Millisecond)}}
 					seen = journal.Seal(seen, events)
@@ -265,14 +265,14 @@ func (d driver) concurrent(t *testing.T) {
 func (d driver) diverged(t *testing.T) {
 	events := history(12)
 	j, _ := d.holding(t, events[:10])
-	if head, err := j.Head(t.Context(), events[3].Mark); err != nil || head != events[9].Mark {
+	if head, err := j.Head(t.Context(), events[3].Revision); err != nil || head != events[9].Revision {
 		t.Fatalf("got %v, %v", head, err)
 	}
-	for _, gone := range []land.Mark{events[11].Mark, {Position: 4, Checksum: 1}} {
+	for _, gone := range []land.Revision{events[11].Revision, {Position: 4, Checksum: 1}} {
 		_, err := j.Head(t.Context(), gone)
 		wantError(t, err, journal.ErrDiverged)
 		wantError(t, j.Append(t.Context(), gone, func([]land.Event, time.Time) []land.Event { return events[10:] }), journal.ErrDiverged)
-		for _, err = range journal.Between(t.Context(), j, land.Mark{}, gone) { // as if it had gone during the read
+		for _, err = range journal.Between(t.Context(), j, land.Revision{}, gone) { // as if it had gone during the read
 			if err != nil {
 				break
 			}
@@ -287,8 +287,8 @@ func (d driver) gap(t *testing.T) {
 	d.sql(t, place, "DELETE FROM "+d.events+" WHERE position = 4")
 	for after := range land.Position(5) {
 		_, err := readAll(j, after)
-		wantError(t, err, journal.ErrDamaged)
+		wantError(t, err, journal.ErrCorrupt)
 		_, _, err = j.Search(t.Context(), land.EventFilter{}, after, 6, 10)
-		wantError(t, err, journal.ErrDamaged)
+		wantError(t, err, journal.ErrCorrupt)
 	}
 }

@@ -62,10 +62,10 @@ func (d database) startTogether(t *testing.T) {
 func (d database) refused(t *testing.T) {
 	for sql, want := range map[string]error{
 		"UPDATE gridstake_state SET format = 99":                      journal.ErrNewer,
-		"DELETE FROM gridstake_state":                                 journal.ErrDamaged,
+		"DELETE FROM gridstake_state":                                 journal.ErrCorrupt,
 		"DROP TABLE gridstake_state":                                  journal.ErrForeign,
-		"UPDATE gridstake_events SET owner = 'bo' WHERE position = 2": journal.ErrDamaged,
-		"DELETE FROM gridstake_events WHERE position = 3":             journal.ErrDamaged,
+		"UPDATE gridstake_events SET owner = 'bo' WHERE position = 2": journal.ErrCorrupt,
+		"DELETE FROM gridstake_events WHERE position = 3":             journal.ErrCorrupt,
 	} {
 		_, url := d.holding(t, history(6))
 		d.sql(t, url, sql)
@@ -81,9 +81,9 @@ func (d database) refused(t *testing.T) {
 func (d database) changedUnderfoot(t *testing.T) {
 	replica, url := d.holding(t, nil)
 	refused := func(want error) {
-		_, err := replica.Head(t.Context(), land.Mark{})
+		_, err := replica.Head(t.Context(), land.Revision{})
 		wantError(t, err, want)
-		wantError(t, replica.Append(t.Context(), land.Mark{}, func([]land.Event, time.Time) []land.Event { return history(1) }), want)
+		wantError(t, replica.Append(t.Context(), land.Revision{}, func([]land.Event, time.Time) []land.Event { return history(1) }), want)
 	}
 	from, _ := sqliteDriver.holding(t, history(6))
 	must(t, d.copyTo(t.Context(), from, url, func() { refused(journal.ErrUnfinished) }))
@@ -97,8 +97,8 @@ func (d database) stalled(t *testing.T) {
 	frozen, err := d.open(url)
 	must(t, err)
 	defer frozen.Close()
-	err = frozen.Append(t.Context(), land.Mark{}, func([]land.Event, time.Time) []land.Event {
-		appendAll(t, j, land.Mark{}, history(1))
+	err = frozen.Append(t.Context(), land.Revision{}, func([]land.Event, time.Time) []land.Event {
+		appendAll(t, j, land.Revision{}, history(1))
 		return history(2)
 	})
 	if err == nil || strings.Contains(err.Error(), "idle-in-transaction") {
@@ -131,7 +131,7 @@ func (d database) unreplicatedAt(t *testing.T, url string) {
 		return d.sql(t, url, "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'") == "1"
 	}
 	failed := make(chan error)
-	startCommit := func(ctx context.Context, seen land.Mark, events []land.Event) {
+	startCommit := func(ctx context.Context, seen land.Revision, events []land.Event) {
 		go func() { failed <- j.Append(ctx, seen, func([]land.Event, time.Time) []land.Event { return events }) }()
 		servertest.Eventually(t, "the commit waits for its standby", waiting)
 	}
@@ -139,13 +139,13 @@ func (d database) unreplicatedAt(t *testing.T, url string) {
 
 	// PostgreSQL answers "COMMIT" when somebody else cancels the wait.
 	events := history(2)
-	startCommit(t.Context(), land.Mark{}, events[:1])
+	startCommit(t.Context(), land.Revision{}, events[:1])
 	d.sql(t, url, "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'")
 	wantError(t, <-failed, journal.ErrUnreachable)
 
 	ctx, giveUp := context.WithCancel(t.Context())
 	defer giveUp()
-	startCommit(ctx, events[0].Mark, events[1:])
+	startCommit(ctx, events[0].Revision, events[1:])
 	giveUp()
 	wantError(t, <-failed, context.Canceled)
 	d.sql(t, url, "SELECT pg_sleep(0.2)") // long enough for a request to cancel it to arrive
@@ -173,11 +173,11 @@ func (d database) raiseBesideBackup(t *testing.T) {
 		must(t, err)
 		_, err = backup.Exec(t.Context(), "BEGIN; LOCK gridstake_events, gridstake_state IN ACCESS SHARE MODE") // as pg_dump does
 		must(t, err)
-		wantError(t, j.Append(t.Context(), events[11].Mark, func([]land.Event, time.Time) []land.Event { return events[12:] }), want)
+		wantError(t, j.Append(t.Context(), events[11].Revision, func([]land.Event, time.Time) []land.Event { return events[12:] }), want)
 		must(t, backup.Close(t.Context()))
 		if want != nil {
 			d.wantFormat(t, url, "1")
-			appendAll(t, j, events[11].Mark, events[12:])
+			appendAll(t, j, events[11].Revision, events[12:])
 		}
 		wantEvents(t, j, 0, events)
 	}
@@ -191,9 +191,9 @@ func (d database) readOnly(t *testing.T) {
 	must(t, err)
 	defer j.Close()
 	wantEvents(t, j, 0, events[:6])
-	wantError(t, j.Append(t.Context(), events[5].Mark, func([]land.Event, time.Time) []land.Event { return events[6:] }), journal.ErrUnreachable)
+	wantError(t, j.Append(t.Context(), events[5].Revision, func([]land.Event, time.Time) []land.Event { return events[6:] }), journal.ErrUnreachable)
 	d.setDefault(t, url, "default_transaction_read_only = off")
-	appendAll(t, j, events[5].Mark, events[6:])
+	appendAll(t, j, events[5].Revision, events[6:])
 }
 
 func (d database) schemas(t *testing.T) {
@@ -220,7 +220,7 @@ func (d database) schemas(t *testing.T) {
 
 	d.setDefault(t, url, "search_path = gridstake, public")
 	wantRefused(`"gridstake" and another in "public"`)
-	save(t, running, history(1)[0].Mark, []byte("by a new connection"))
+	save(t, running, history(1)[0].Revision, []byte("by a new connection"))
 	wantEvents(t, running, 0, history(6))
 	if parts := d.sql(t, url, "SELECT count(*) FROM public.gridstake_snapshot"); parts != "1" {
 		t.Errorf("the snapshot has %s parts beside its journal", parts)
@@ -231,11 +231,11 @@ func (d database) restart(t *testing.T) {
 	events := history(6)
 	uses := map[string]func(journal.Journal) error{
 		"Head": func(j journal.Journal) error {
-			_, err := j.Head(t.Context(), land.Mark{})
+			_, err := j.Head(t.Context(), land.Revision{})
 			return err
 		},
 		"Append": func(j journal.Journal) error {
-			return j.Append(t.Context(), land.Mark{}, func([]land.Event, time.Time) []land.Event { return nil })
+			return j.Append(t.Context(), land.Revision{}, func([]land.Event, time.Time) []land.Event { return nil })
 		},
 	}
 	for how, restart := range map[string]func() error{
@@ -251,7 +251,7 @@ func (d database) restart(t *testing.T) {
 			j := journals[name]
 			// Another reader meets the dead connection, so the pool has a sound one by the time that it matters.
 			servertest.Eventually(t, "it connects again", func() bool {
-				_, err := j.SnapshotMark(t.Context())
+				_, err := j.SnapshotRevision(t.Context())
 				return errors.Is(err, journal.ErrNoSnapshot)
 			})
 			_, _, err := j.Search(t.Context(), land.EventFilter{}, 0, 6, 10)
@@ -271,13 +271,13 @@ func (d database) statisticsReset(t *testing.T) {
 	d.sql(t, url, "SELECT pg_stat_reset_shared('bgwriter')")
 	useTwoConnections := func() error {
 		var searchErr error
-		err := j.Append(t.Context(), events[5].Mark, func([]land.Event, time.Time) []land.Event {
+		err := j.Append(t.Context(), events[5].Revision, func([]land.Event, time.Time) []land.Event {
 			_, _, searchErr = j.Search(t.Context(), land.EventFilter{}, 0, 6, 10)
 			return nil
 		})
 		return errors.Join(err, searchErr)
 	}
-	_, err := j.SnapshotMark(t.Context())
+	_, err := j.SnapshotRevision(t.Context())
 	wantError(t, err, journal.ErrNoSnapshot)
 	_, _, err = j.Search(t.Context(), land.EventFilter{}, 0, 6, 10)
 	wantError(t, err, journal.ErrUnreachable)
@@ -291,10 +291,10 @@ func (d database) oneSnapshotAtATime(t *testing.T) {
 	other, err := d.open(url)
 	must(t, err)
 	defer other.Close()
-	must(t, j.SaveSnapshot(t.Context(), events[2].Mark, func(w io.Writer) error {
-		save(t, other, events[5].Mark, []byte("second"))
+	must(t, j.SaveSnapshot(t.Context(), events[2].Revision, func(w io.Writer) error {
+		save(t, other, events[5].Revision, []byte("second"))
 		_, err := io.WriteString(w, "first")
 		return err
 	}))
-	wantSnapshot(t, other, events[2].Mark, []byte("first"))
+	wantSnapshot(t, other, events[2].Revision, []byte("first"))
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // EventsSince checks rows that were read from seen's own position on, and returns the events after it.
-func EventsSince(seen land.Mark, rows []Row) ([]land.Event, error) {
+func EventsSince(seen land.Revision, rows []Row) ([]land.Event, error) {
 	rows, err := rowsAfter(seen, rows)
 	if err != nil {
 		return nil, err
@@ -20,32 +20,32 @@ func EventsSince(seen land.Mark, rows []Row) ([]land.Event, error) {
 		if events[i], err = rows[i].eventAfter(seen); err != nil {
 			return nil, err
 		}
-		seen = events[i].Mark
+		seen = events[i].Revision
 	}
 	return events, nil
 }
 
 // rowsAfter drops the first of some rows, which must be seen's own.
-func rowsAfter(seen land.Mark, rows []Row) ([]Row, error) {
+func rowsAfter(seen land.Revision, rows []Row) ([]Row, error) {
 	if seen.Position == 0 {
 		return rows, nil
 	}
-	if len(rows) > 0 && rows[0].mark().Position > seen.Position { // No restore or failover leaves a gap.
+	if len(rows) > 0 && rows[0].revision().Position > seen.Position { // No restore or failover leaves a gap.
 		return nil, damagedAt(seen.Position)
 	}
-	if len(rows) == 0 || rows[0].mark() != seen {
+	if len(rows) == 0 || rows[0].revision() != seen {
 		return nil, Diverged(seen)
 	}
 	return rows[1:], nil
 }
 
-// Diverged returns the ErrDiverged for a mark that is gone.
-func Diverged(seen land.Mark) error {
+// Diverged returns the ErrDiverged for a revision that is gone.
+func Diverged(seen land.Revision) error {
 	return fmt.Errorf("%w: event %d is gone or is another", ErrDiverged, seen.Position)
 }
 
 func damagedAt(position land.Position) error {
-	return fmt.Errorf("%w: event %d is missing or does not match its checksum", ErrDamaged, position)
+	return fmt.Errorf("%w: event %d is missing or does not match its checksum", ErrCorrupt, position)
 }
 
 // A Fetch appends up to limit rows to a slice, from a position on and in order, in one short transaction.
@@ -54,11 +54,11 @@ type Fetch func(ctx context.Context, rows []Row, from land.Position, limit int) 
 // Pages start small, as most readers want few events, and double up to lastPage.
 const firstPage, lastPage = 128, 4096
 
-// ReadPages is Source.Read for a driver that can fetch a page.
+// ReadPages is Reader.Read for a driver that can fetch a page.
 func ReadPages(ctx context.Context, after land.Position, fetch Fetch) iter.Seq2[land.Event, error] {
 	return func(yield func(land.Event, error) bool) {
 		var page []Row
-		seen := land.Mark{Position: after} // whose checksum the first page will tell
+		seen := land.Revision{Position: after} // whose checksum the first page will tell
 		for size := firstPage; ; size = min(2*size, lastPage) {
 			// Each page repeats the last row of the one before, which ties their chains together.
 			var err error
@@ -67,7 +67,7 @@ func ReadPages(ctx context.Context, after land.Position, fetch Fetch) iter.Seq2[
 				return
 			}
 			if size == firstPage {
-				seen = markOfFirst(after, page)
+				seen = revisionOfFirst(after, page)
 			}
 			rows, err := rowsAfter(seen, page)
 			if err != nil {
@@ -79,7 +79,7 @@ func ReadPages(ctx context.Context, after land.Position, fetch Fetch) iter.Seq2[
 				if !yield(e, err) || err != nil {
 					return
 				}
-				seen = e.Mark
+				seen = e.Revision
 			}
 			if len(page) < size {
 				return
@@ -88,16 +88,16 @@ func ReadPages(ctx context.Context, after land.Position, fetch Fetch) iter.Seq2[
 	}
 }
 
-// markOfFirst returns the mark at a position, for a reader who must take it on trust from the rows that start there.
-func markOfFirst(position land.Position, rows []Row) land.Mark {
+// revisionOfFirst returns the revision at a position, for a reader who must take it on trust from the rows that start there.
+func revisionOfFirst(position land.Position, rows []Row) land.Revision {
 	if position == 0 || len(rows) == 0 {
-		return land.Mark{Position: position}
+		return land.Revision{Position: position}
 	}
-	return land.Mark{Position: position, Checksum: rows[0].mark().Checksum}
+	return land.Revision{Position: position, Checksum: rows[0].revision().Checksum}
 }
 
-// Between yields the events that lead from one mark to another, and fails unless the journal has just those.
-func Between(ctx context.Context, source Source, from, to land.Mark) iter.Seq2[land.Event, error] {
+// Between yields the events that lead from one revision to another, and fails unless the journal has just those.
+func Between(ctx context.Context, source Reader, from, to land.Revision) iter.Seq2[land.Event, error] {
 	return func(yield func(land.Event, error) bool) {
 		if from == to {
 			return
@@ -107,10 +107,10 @@ func Between(ctx context.Context, source Source, from, to land.Mark) iter.Seq2[l
 			case err != nil:
 			case e.Position == from.Position+1 && e.Checksum != checksumOfEvent(from.Checksum, &e):
 				err = Diverged(from)
-			case e.Position == to.Position && e.Mark != to:
+			case e.Position == to.Position && e.Revision != to:
 				err = Diverged(to)
 			}
-			if !yield(e, err) || err != nil || e.Mark == to {
+			if !yield(e, err) || err != nil || e.Revision == to {
 				return
 			}
 		}
@@ -142,7 +142,7 @@ func (c Cut) endsBefore(chunk []land.Event, next *land.Event) bool {
 
 // Chunks is Between, some events at a time. A second goroutine reads and checks the next chunks while the caller
 // works on one. No chunk is empty, and its memory is reused once the caller asks for the next.
-func Chunks(ctx context.Context, source Source, from, to land.Mark, cut Cut) iter.Seq2[[]land.Event, error] {
+func Chunks(ctx context.Context, source Reader, from, to land.Revision, cut Cut) iter.Seq2[[]land.Event, error] {
 	return func(yield func([]land.Event, error) bool) {
 		if from == to {
 			return

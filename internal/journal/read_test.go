@@ -12,7 +12,7 @@ import (
 )
 
 // commitsOf returns a journal with a commit of each size, and its head.
-func commitsOf(t *testing.T, db *memdb.Database, sizes ...int) (j journal.Journal, head land.Mark) {
+func commitsOf(t *testing.T, db *memdb.Database, sizes ...int) (j journal.Journal, head land.Revision) {
 	t.Helper()
 	j = db.Connect(nil)
 	for i, size := range sizes {
@@ -25,7 +25,7 @@ func commitsOf(t *testing.T, db *memdb.Database, sizes ...int) (j journal.Journa
 }
 
 // chunkSizes also requires that the chunks hold each event once, in order.
-func chunkSizes(t *testing.T, j journal.Source, from, to land.Mark, cut journal.Cut) (sizes []int, err error) {
+func chunkSizes(t *testing.T, j journal.Reader, from, to land.Revision, cut journal.Cut) (sizes []int, err error) {
 	t.Helper()
 	last := from.Position
 	for chunk, err := range journal.Chunks(t.Context(), j, from, to, cut) {
@@ -49,7 +49,7 @@ func TestAChunkIsBoundedOrEndsWithACommit(t *testing.T) {
 		journal.Anywhere:       append(slices.Repeat([]int{size}, 11), 203),
 		journal.BetweenCommits: {size + 199, size, 9*size + 1, 3},
 	} {
-		if got, err := chunkSizes(t, j, land.Mark{}, head, cut); err != nil || !slices.Equal(got, want) {
+		if got, err := chunkSizes(t, j, land.Revision{}, head, cut); err != nil || !slices.Equal(got, want) {
 			t.Errorf("got %v, %v, want %v", got, err, want)
 		}
 	}
@@ -61,12 +61,12 @@ func TestAChunkIsBoundedOrEndsWithACommit(t *testing.T) {
 func TestChunksEndAtDamageWithoutPartOfItsCommit(t *testing.T) {
 	db := new(memdb.Database)
 	j, head := commitsOf(t, db, journal.ChunkSize, journal.ChunkSize+9)
-	_, err := chunkSizes(t, j, land.Mark{Position: 5, Checksum: 1}, head, journal.Anywhere)
+	_, err := chunkSizes(t, j, land.Revision{Position: 5, Checksum: 1}, head, journal.Anywhere)
 	wantError(t, err, journal.ErrDiverged)
 
 	db.Edit(head.Position, func(row *journal.Row) { row.Actor = "somebody" })
-	sizes, err := chunkSizes(t, j, land.Mark{}, head, journal.BetweenCommits)
-	wantError(t, err, journal.ErrDamaged)
+	sizes, err := chunkSizes(t, j, land.Revision{}, head, journal.BetweenCommits)
+	wantError(t, err, journal.ErrCorrupt)
 	if !slices.Equal(sizes, []int{journal.ChunkSize}) {
 		t.Errorf("before the damage, got %v", sizes)
 	}
@@ -77,7 +77,7 @@ func TestChunksReadOnlySoFarAheadAndStopWithTheirCaller(t *testing.T) {
 		db, pages := new(memdb.Database), 0
 		_, head := commitsOf(t, db, 20*journal.ChunkSize)
 		j := db.Connect(func(memdb.Step) error { pages++; return nil })
-		for _, err := range journal.Chunks(t.Context(), j, land.Mark{}, head, journal.Anywhere) {
+		for _, err := range journal.Chunks(t.Context(), j, land.Revision{}, head, journal.Anywhere) {
 			must(t, err)
 			synctest.Wait()
 			break

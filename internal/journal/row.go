@@ -38,14 +38,14 @@ func (row *Row) RepeatsClaim() bool { return row.Type == typeReleased || row.Typ
 // HasRules reports whether the row uses Rules.
 func (row *Row) HasRules() bool { return row.Type == typeAsteroidPut }
 
-// Seal gives events the positions and checksums with which they follow a mark, and returns the last mark.
+// Seal gives events the positions and checksums with which they follow a revision, and returns the last revision.
 // It is for a caller who needs them before Append has run.
-func Seal(after land.Mark, events []land.Event) land.Mark {
+func Seal(after land.Revision, events []land.Event) land.Revision {
 	for i := range events {
 		e := &events[i]
 		e.Position = after.Position + 1
 		e.Checksum = checksumOfEvent(after.Checksum, e)
-		after = e.Mark
+		after = e.Revision
 	}
 	return after
 }
@@ -62,14 +62,14 @@ func checksum(before uint64, row *Row, rules *storedRules) uint64 {
 
 // Rows is the part of Append that all drivers share. It checks the rows that are stored from seen's own on, calls decide,
 // and returns the rows to insert, for which it reuses the memory of spare, and the oldest format that can hold them.
-func (decide Decide) Rows(seen land.Mark, stored []Row, now time.Time, spare []Row) (rows []Row, format int, err error) {
+func (decide Decide) Rows(seen land.Revision, stored []Row, now time.Time, spare []Row) (rows []Row, format int, err error) {
 	missed, err := EventsSince(seen, stored)
 	if err != nil {
 		return nil, 0, err
 	}
 	last := seen
 	if len(missed) > 0 {
-		last = missed[len(missed)-1].Mark
+		last = missed[len(missed)-1].Revision
 	}
 	events := decide(missed, now)
 	rows, format = slices.Grow(spare[:0], len(events)), 1
@@ -79,14 +79,14 @@ func (decide Decide) Rows(seen land.Mark, stored []Row, now time.Time, spare []R
 		if err != nil {
 			return nil, 0, fmt.Errorf("event %d: %w", last.Position+1, err)
 		}
-		rows, format, last = append(rows, row), max(format, formatOf(e, &row)), e.Mark
+		rows, format, last = append(rows, row), max(format, formatOf(e, &row)), e.Revision
 	}
 	return rows, format, nil
 }
 
-// sealedRow returns the row that stores an event. If the event has no checksum yet, it seals both to follow a mark.
+// sealedRow returns the row that stores an event. If the event has no checksum yet, it seals both to follow a revision.
 // That is Seal's result, without encoding the event a second time while the journal is locked.
-func sealedRow(before land.Mark, e *land.Event) (_ Row, err error) {
+func sealedRow(before land.Revision, e *land.Event) (_ Row, err error) {
 	row, rules := rowOf(e)
 	if _, known := formatOfType[row.Type]; !known {
 		return Row{}, fmt.Errorf("no format has the type %q", row.Type)
@@ -104,7 +104,7 @@ func sealedRow(before land.Mark, e *land.Event) (_ Row, err error) {
 	if e.Checksum == 0 {
 		row.Position = int64(before.Position + 1)
 		row.Checksum = int64(checksum(before.Checksum, &row, rules))
-		e.Mark = row.mark()
+		e.Revision = row.revision()
 	}
 	return row, nil
 }
@@ -133,12 +133,12 @@ func rowOf(e *land.Event) (Row, *storedRules) {
 	}
 }
 
-func (row *Row) mark() land.Mark {
-	return land.Mark{Position: land.Position(row.Position), Checksum: uint64(row.Checksum)}
+func (row *Row) revision() land.Revision {
+	return land.Revision{Position: land.Position(row.Position), Checksum: uint64(row.Checksum)}
 }
 
-// eventAfter checks that the row is the one that was sealed after a mark, and returns its event.
-func (row *Row) eventAfter(before land.Mark) (land.Event, error) {
+// eventAfter checks that the row is the one that was sealed after a revision, and returns its event.
+func (row *Row) eventAfter(before land.Revision) (land.Event, error) {
 	if _, known := formatOfType[row.Type]; !known {
 		return land.Event{}, fmt.Errorf("%w: event %d has the unknown type %.40q", ErrNewer, row.Position, row.Type)
 	}
@@ -146,10 +146,10 @@ func (row *Row) eventAfter(before land.Mark) (land.Event, error) {
 	if row.HasRules() {
 		rules = new(storedRules)
 		if err := json.Unmarshal([]byte(row.Rules), rules); err != nil {
-			return land.Event{}, fmt.Errorf("%w: the rules in event %d cannot be read: %w", ErrDamaged, row.Position, err)
+			return land.Event{}, fmt.Errorf("%w: the rules in event %d cannot be read: %w", ErrCorrupt, row.Position, err)
 		}
 	}
-	if row.mark() != (land.Mark{Position: before.Position + 1, Checksum: checksum(before.Checksum, row, rules)}) {
+	if row.revision() != (land.Revision{Position: before.Position + 1, Checksum: checksum(before.Checksum, row, rules)}) {
 		return land.Event{}, damagedAt(before.Position + 1)
 	}
 	e := row.event(rules)
@@ -166,7 +166,7 @@ func (row *Row) eventAfter(before land.Mark) (land.Event, error) {
 
 // event returns what the columns of format 1 say.
 func (row *Row) event(r *storedRules) land.Event {
-	e := land.Event{Mark: row.mark(), Type: land.EventType(row.Type), At: row.At.UTC(), By: row.Actor}
+	e := land.Event{Revision: row.revision(), Type: land.EventType(row.Type), At: row.At.UTC(), By: row.Actor}
 	if row.HasClaim() {
 		e.Claim = land.Claim{
 			ID: e.Position, Asteroid: row.Asteroid, Owner: row.Owner, StakedAt: e.At,

@@ -35,7 +35,7 @@ type Hit struct {
 // A Find runs a query. It returns ErrDiverged if the journal ends before the query does.
 type Find func(ctx context.Context, q Query) ([]Hit, error)
 
-// Search is Source.Search for a driver that can fetch a page and run a query.
+// Search is Reader.Search for a driver that can fetch a page and run a query.
 func Search(ctx context.Context, q Query, fetch Fetch, find Find) ([]land.Event, land.Position, error) {
 	if q.Filter == (land.EventFilter{}) {
 		return searchPage(ctx, q, fetch)
@@ -54,12 +54,12 @@ func searchPage(ctx context.Context, q Query, fetch Fetch) (events []land.Event,
 	if err != nil {
 		return nil, 0, err
 	}
-	events, err = EventsSince(markOfFirst(q.After, rows), rows)
+	events, err = EventsSince(revisionOfFirst(q.After, rows), rows)
 	if err != nil {
 		return nil, 0, err
 	}
 	if q.After+land.Position(len(events)) < end {
-		return nil, 0, Diverged(land.Mark{Position: end})
+		return nil, 0, Diverged(land.Revision{Position: end})
 	}
 	events = slices.DeleteFunc(events, func(e land.Event) bool { return !e.AboutClaim() })
 	if len(events) > q.Limit {
@@ -78,7 +78,7 @@ func searchSteps(ctx context.Context, q Query, find Find) (events []land.Event, 
 			return nil, 0, err
 		}
 		for _, hit := range hits {
-			before := land.Mark{Position: land.Position(hit.Position - 1), Checksum: uint64(hit.Before)}
+			before := land.Revision{Position: land.Position(hit.Position - 1), Checksum: uint64(hit.Before)}
 			if len(events) == q.Limit {
 				return events, before.Position, nil
 			}
@@ -128,7 +128,11 @@ func (q Query) Clauses(format int, p Parameters) string {
 	} else if f.Ref != "" {
 		conditions = append(conditions, "false")
 	}
-	conditions = append(conditions, "x1 IS NOT NULL") // Only an event about a claim has a plot.
+	types := []string{"NULL"} // which matches nothing, and keeps an empty list valid SQL
+	for _, t := range f.SelectedTypes().List() {
+		types = append(types, p.Text(string(t)))
+	}
+	require("type IN", "("+strings.Join(types, ", ")+")")
 	return fmt.Sprintf("WHERE %s ORDER BY position LIMIT %s", strings.Join(conditions, " AND "), p.Integer(int64(q.Limit)))
 }
 

@@ -36,7 +36,7 @@ func randomHistory(r *rand.Rand, n int, refs ...string) []land.Event {
 			}
 		}
 	}
-	journal.Seal(land.Mark{}, events)
+	journal.Seal(land.Revision{}, events)
 	return events
 }
 
@@ -54,7 +54,7 @@ func randomFilter(r *rand.Rand) land.EventFilter {
 }
 
 // searchAll follows a search to its end.
-func searchAll(tb testing.TB, from journal.Source, f land.EventFilter, after, through land.Position, limit int) (all []land.Event) {
+func searchAll(tb testing.TB, from journal.Reader, f land.EventFilter, after, through land.Position, limit int) (all []land.Event) {
 	tb.Helper()
 	for after < through {
 		events, end, err := from.Search(tb.Context(), f, after, through, limit)
@@ -101,7 +101,7 @@ func (d driver) searchChecks(t *testing.T) {
 	d.sql(t, place, "UPDATE "+d.events+" SET owner = 'bo' WHERE position = 8")
 	for _, f := range []land.EventFilter{{}, {Filter: land.Filter{Owner: "bo"}}} {
 		_, _, err := j.Search(t.Context(), f, 0, 12, 100)
-		wantError(t, err, journal.ErrDamaged)
+		wantError(t, err, journal.ErrCorrupt)
 	}
 }
 

@@ -19,7 +19,7 @@ func noise(seed byte) []byte {
 	return data
 }
 
-func save(t *testing.T, j journal.Journal, at land.Mark, data []byte) {
+func save(t *testing.T, j journal.Journal, at land.Revision, data []byte) {
 	t.Helper()
 	must(t, j.SaveSnapshot(t.Context(), at, func(w io.Writer) error {
 		_, err := w.Write(data)
@@ -27,9 +27,9 @@ func save(t *testing.T, j journal.Journal, at land.Mark, data []byte) {
 	}))
 }
 
-func wantSnapshot(t *testing.T, from journal.Source, at land.Mark, data []byte) {
+func wantSnapshot(t *testing.T, from journal.Reader, at land.Revision, data []byte) {
 	t.Helper()
-	if got, err := from.SnapshotMark(t.Context()); got != at {
+	if got, err := from.SnapshotRevision(t.Context()); got != at {
 		t.Fatalf("the snapshot is at %v, not %v: %v", got, at, err)
 	}
 	r, err := from.OpenSnapshot(t.Context())
@@ -49,15 +49,15 @@ func wantBytes(t *testing.T, r io.ReadCloser, want []byte) {
 func (d driver) snapshotIsAtomic(t *testing.T) {
 	events := history(12)
 	j, place := d.holding(t, events)
-	_, err := j.SnapshotMark(t.Context())
+	_, err := j.SnapshotRevision(t.Context())
 	wantError(t, err, journal.ErrNoSnapshot)
 	_, err = j.OpenSnapshot(t.Context())
 	wantError(t, err, journal.ErrNoSnapshot)
 
-	old, at := noise(1), events[1].Mark
+	old, at := noise(1), events[1].Revision
 	save(t, j, at, old)
 	failure := errors.New("the writer gave up")
-	wantError(t, j.SaveSnapshot(t.Context(), events[5].Mark, func(w io.Writer) error {
+	wantError(t, j.SaveSnapshot(t.Context(), events[5].Revision, func(w io.Writer) error {
 		_, err := w.Write(noise(2))
 		wantSnapshot(t, j, at, old)
 		return errors.Join(err, failure)
@@ -65,7 +65,7 @@ func (d driver) snapshotIsAtomic(t *testing.T) {
 	wantSnapshot(t, j, at, old)
 
 	ctx, stop := context.WithCancel(t.Context())
-	wantError(t, j.SaveSnapshot(ctx, events[5].Mark, func(w io.Writer) error {
+	wantError(t, j.SaveSnapshot(ctx, events[5].Revision, func(w io.Writer) error {
 		stop()
 		_, err := w.Write(noise(2))
 		return err
@@ -76,20 +76,20 @@ func (d driver) snapshotIsAtomic(t *testing.T) {
 	defer other.Close()
 	begun, err := other.OpenSnapshot(t.Context())
 	must(t, err)
-	save(t, j, events[11].Mark, []byte("shorter"))
+	save(t, j, events[11].Revision, []byte("shorter"))
 	wantBytes(t, begun, old)
-	wantSnapshot(t, other, events[11].Mark, []byte("shorter"))
+	wantSnapshot(t, other, events[11].Revision, []byte("shorter"))
 	d.wantFormat(t, place, "1")
 }
 
 func (d driver) snapshotBesideAppend(t *testing.T) {
 	events, data := laterHistory(24), noise(1)
 	j, _ := d.holding(t, events[:12])
-	must(t, j.SaveSnapshot(t.Context(), events[11].Mark, func(w io.Writer) error {
+	must(t, j.SaveSnapshot(t.Context(), events[11].Revision, func(w io.Writer) error {
 		_, err := w.Write(data)
-		appendAll(t, j, events[11].Mark, events[12:])
+		appendAll(t, j, events[11].Revision, events[12:])
 		return err
 	}))
 	wantEvents(t, j, 0, events)
-	wantSnapshot(t, j, events[11].Mark, data)
+	wantSnapshot(t, j, events[11].Revision, data)
 }

@@ -67,7 +67,7 @@ func TestNothingIsCommittedToAFileThatIsGone(t *testing.T) {
 	} {
 		j, path := sqliteDriver.holding(t, events[:6])
 		must(t, remove(path))
-		err := j.Append(t.Context(), events[5].Mark, func([]land.Event, time.Time) []land.Event { return events[6:] })
+		err := j.Append(t.Context(), events[5].Revision, func([]land.Event, time.Time) []land.Event { return events[6:] })
 		if err == nil || !strings.Contains(err.Error(), "deleted, moved or replaced") {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -82,9 +82,9 @@ func TestAServerWhoseFilesWereReplacedLeavesTheNewOnesAlone(t *testing.T) {
 	j, err := sqlite.Open(path)
 	must(t, err)
 	defer j.Close()
-	appendAll(t, j, land.Mark{}, history(60))
+	appendAll(t, j, land.Revision{}, history(60))
 
-	if old.SaveSnapshot(t.Context(), land.Mark{}, func(io.Writer) error { return nil }) == nil {
+	if old.SaveSnapshot(t.Context(), land.Revision{}, func(io.Writer) error { return nil }) == nil {
 		t.Error("the old server saved a snapshot beside the new journal")
 	}
 	must(t, old.Close())

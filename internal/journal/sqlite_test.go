@@ -46,7 +46,7 @@ func twoStates(t *testing.T) (killed, closed files) {
 	t.Helper()
 	events := history(60)
 	j, path := sqliteDriver.holding(t, events[:20])
-	appendAll(t, j, events[19].Mark, events[20:])
+	appendAll(t, j, events[19].Revision, events[20:])
 	killed = filesAt(path)
 	must(t, j.Close())
 	return killed, filesAt(path)
@@ -101,11 +101,11 @@ func TestAJournalThatLostItsEndIsRefusedWithAWayOut(t *testing.T) {
 		"a WAL with no file":  {"-wal": killed["-wal"]},
 		"a file that is void": {"": {}, ".lock": closed[".lock"]},
 	} {
-		if err := f.refusal(t); !errors.Is(err, journal.ErrDamaged) || !strings.Contains(err.Error(), ".lock") {
+		if err := f.refusal(t); !errors.Is(err, journal.ErrCorrupt) || !strings.Contains(err.Error(), ".lock") {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	wantError(t, files{"": closed[""][:len(closed[""])-4096]}.refusal(t), journal.ErrDamaged)
+	wantError(t, files{"": closed[""][:len(closed[""])-4096]}.refusal(t), journal.ErrCorrupt)
 	if _, err := sqliteDriver.load(files{"": killed[""]}.write(t)); err != nil {
 		t.Errorf("without the lock file, the loss should be accepted: %v", err)
 	}
@@ -135,7 +135,7 @@ func TestAFileThatIsNotOursToReadIsRefused(t *testing.T) {
 		"DELETE FROM state",
 		"DROP TABLE events",
 	} {
-		wantError(t, edited(t, closed[""], sql).refusal(t), journal.ErrDamaged)
+		wantError(t, edited(t, closed[""], sql).refusal(t), journal.ErrCorrupt)
 	}
 }
 
@@ -150,7 +150,7 @@ func TestALookWithTheShellHarmsNothing(t *testing.T) {
 	}
 	j, path := sqliteDriver.holding(t, events[:20])
 	look(path, "20")
-	appendAll(t, j, events[19].Mark, events[20:])
+	appendAll(t, j, events[19].Revision, events[20:])
 	killed := filesAt(path).write(t)
 	must(t, j.Close())
 	for _, path := range []string{path, killed} {
@@ -164,11 +164,11 @@ func TestAWALThatASlowReaderSwelledShrinksAgain(t *testing.T) {
 	for i := range events {
 		events[i] = land.Event{Type: land.Noop, By: strings.Repeat("x", 1<<20)}
 	}
-	journal.Seal(land.Mark{}, events)
+	journal.Seal(land.Revision{}, events)
 	j, path := sqliteDriver.holding(t, events[:1])
 	walSizeAfter := func(from, to int) int64 {
 		for i := from; i < to; i++ {
-			appendAll(t, j, events[i-1].Mark, events[i:i+1])
+			appendAll(t, j, events[i-1].Revision, events[i:i+1])
 		}
 		wal, err := os.Stat(path + "-wal")
 		must(t, err)
@@ -194,6 +194,6 @@ func TestAReaderOfAClosedFileFollowsAServerThatStartsOnIt(t *testing.T) {
 	j, err := sqliteDriver.open(path)
 	must(t, err)
 	defer j.Close()
-	appendAll(t, j, events[59].Mark, events[60:])
+	appendAll(t, j, events[59].Revision, events[60:])
 	wantEvents(t, from, 0, events)
 }

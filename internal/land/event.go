@@ -1,13 +1,17 @@
 package land
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // A Position is an event's place in the journal. The first is 1, and there are no gaps.
 type Position int64
 
-// A Mark names a whole history: the checksum of an event covers every event before it.
-// The zero Mark is the empty history.
-type Mark struct {
+// A Revision is a position with its checksum. It identifies a whole history, as a commit hash does in git, because
+// the checksum of an event covers every event before it. The zero Revision is the empty history.
+type Revision struct {
 	Position Position
 	Checksum uint64
 }
@@ -36,7 +40,7 @@ const (
 
 // An Event is one change to the registry.
 type Event struct {
-	Mark
+	Revision
 	Type EventType
 	At   time.Time // whole milliseconds, in UTC
 	By   string    // the subject of the token that asked for it, if any
@@ -48,19 +52,59 @@ type Event struct {
 }
 
 // AboutClaim reports whether e is part of a claim's history.
-func (e *Event) AboutClaim() bool {
-	return e.Type == Staked || e.Type == Released || e.Type == Confirmed
+func (e *Event) AboutClaim() bool { return ClaimEvents.Has(e.Type) }
+
+// EventTypes is a set of the types that the history can show.
+type EventTypes uint8
+
+// ClaimEvents are the types of event that are about one claim.
+var ClaimEvents = TypesOf(Staked, Confirmed, Released)
+
+// historyTypes has the type that each bit of an EventTypes stands for.
+var historyTypes = []EventType{Staked, Confirmed, Released, AsteroidPut}
+
+// TypesOf returns the set of some types. It leaves out Noop, which the history never shows.
+func TypesOf(types ...EventType) (set EventTypes) {
+	for _, t := range types {
+		if bit := slices.Index(historyTypes, t); bit >= 0 {
+			set |= 1 << bit
+		}
+	}
+	return set
 }
 
-// An EventFilter selects from the history of claims. A field that is zero selects all.
+// Has reports whether t is in the set.
+func (set EventTypes) Has(t EventType) bool { return set&TypesOf(t) != 0 }
+
+// List returns the types in the set.
+func (set EventTypes) List() []EventType {
+	return slices.DeleteFunc(slices.Clone(historyTypes), func(t EventType) bool { return !set.Has(t) })
+}
+
+// An EventFilter selects from the history. The zero EventFilter selects every event about a claim.
 type EventFilter struct {
 	Filter
-	Since, Until time.Time // events with Since <= At < Until
+	Since, Until time.Time  // events with Since <= At < Until; a zero time sets no limit
+	Types        EventTypes // zero for ClaimEvents
+}
+
+// SelectedTypes returns the types of event that f can select. A change of rules has no owner, ref or plot,
+// so a filter on one of those never selects it.
+func (f *EventFilter) SelectedTypes() EventTypes {
+	types := cmp.Or(f.Types, ClaimEvents)
+	if f.Filter != (Filter{Asteroid: f.Asteroid}) {
+		types &= ClaimEvents
+	}
+	return types
 }
 
 // Selects reports whether f selects e.
 func (f *EventFilter) Selects(e *Event) bool {
-	return e.AboutClaim() && f.Match(e.Claim) &&
-		(f.Since.IsZero() || !e.At.Before(f.Since)) &&
-		(f.Until.IsZero() || e.At.Before(f.Until))
+	switch {
+	case !f.SelectedTypes().Has(e.Type), e.At.Before(f.Since), !f.Until.IsZero() && !e.At.Before(f.Until):
+		return false
+	case e.Type == AsteroidPut:
+		return f.Asteroid == "" || f.Asteroid == e.Asteroid.Name
+	}
+	return f.Match(e.Claim)
 }

@@ -53,7 +53,7 @@ func entryOf(c *land.Claim) geometry.Entry { return geometry.Entry{Plot: c.Plot,
 func (s *Store) Draft(buffer []land.Event) *Draft {
 	return &Draft{
 		store:        s,
-		first:        s.records.mark.Position + 1,
+		first:        s.records.revision.Position + 1,
 		events:       buffer[:0],
 		asteroids:    map[string]*draftAsteroid{},
 		removed:      map[land.Position]bool{},

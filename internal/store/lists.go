@@ -22,7 +22,7 @@ type Page struct {
 
 // page takes the ids of live claims.
 func (t *records) page(ids []land.Position) Page {
-	page := Page{Claims: make([]land.Claim, len(ids)), Position: t.mark.Position, Checksum: t.mark.Checksum}
+	page := Page{Claims: make([]land.Claim, len(ids)), Position: t.revision.Position, Checksum: t.revision.Checksum}
 	for i, id := range ids {
 		page.Claims[i], _ = t.claim(id)
 	}
@@ -36,7 +36,7 @@ func (s *Store) List(ctx context.Context, f land.Filter, after land.Position, li
 	var page Page
 	var sought *search
 	q, done := s.begin(f, func(q *query) bool {
-		sought = q.search(after, q.records.mark.Position, limit+1) // One more shows whether a next page exists.
+		sought = q.search(after, q.records.revision.Position, limit+1) // One more shows whether a next page exists.
 		sought.run(lockedBudget)
 		if sought.done() {
 			page = sought.page(limit)
@@ -194,7 +194,7 @@ func (s *Store) ViewOf(f land.Filter) *View {
 	})
 	defer q.thaw()
 	if !f.Box.Empty() {
-		inBox := q.search(0, q.records.mark.Position, maxListedInBox)
+		inBox := q.search(0, q.records.revision.Position, maxListedInBox)
 		if inBox.run(maxBudget); inBox.end == inBox.through {
 			q.list = &idList{}
 			q.list.add(inBox.found...)
@@ -203,8 +203,8 @@ func (s *Store) ViewOf(f land.Filter) *View {
 	return &View{q}
 }
 
-// Mark names the history that the view shows the end of.
-func (v *View) Mark() land.Mark { return v.query.records.mark }
+// Revision names the history that the view shows the end of.
+func (v *View) Revision() land.Revision { return v.query.records.revision }
 
 // All yields the claims in order of id.
 func (v *View) All() iter.Seq[land.Claim] {

@@ -26,15 +26,15 @@ func (l *Loader) countOwned() {
 	}
 }
 
-// Mark is that of the last event loaded.
-func (l *Loader) Mark() land.Mark { return l.store.records.mark }
+// Revision is that of the last event loaded.
+func (l *Loader) Revision() land.Revision { return l.store.records.revision }
 
 // Add loads the next events of the journal. The caller may reuse the slice.
 func (l *Loader) Add(events []land.Event) {
 	s := l.store
 	for i := range events {
 		e := &events[i]
-		s.records.mark = e.Mark
+		s.records.revision = e.Revision
 		switch e.Type {
 		case land.Staked:
 			owner := s.insert(&e.Claim).owner

@@ -50,9 +50,9 @@ func (w *world) restart(t *testing.T, running *Store, journal []land.Event, snap
 	}
 	var stores []*Store
 	for _, loader := range []*Loader{NewLoader(), resumed} {
-		loader.Add(journal[loader.Mark().Position:])
+		loader.Add(journal[loader.Revision().Position:])
 		s := loader.Store()
-		sample.Same(t, "Mark", s.Mark(), journal[len(journal)-1].Mark)
+		sample.Same(t, "Revision", s.Revision(), journal[len(journal)-1].Revision)
 		sample.Same(t, "the snapshot", snapshotOf(t, s), snapshotOf(t, running))
 		w.checkStore(t, s)
 		w.checkDraft(t, s.Draft(nil))

@@ -9,7 +9,7 @@ import (
 
 // records are the asteroids and the live claims at one position, without any index. A copy takes constant time.
 type records struct {
-	mark      land.Mark
+	revision  land.Revision
 	asteroids table[asteroidIndex, land.Asteroid]
 	owners    table[ownerIndex, string]
 	claims    table[land.Position, record]
@@ -62,7 +62,7 @@ func (r *row) entry() geometry.Entry { return geometry.Entry{Plot: r.plot, ID: r
 
 // copy returns records that later changes do not affect.
 func (t *records) copy() *records {
-	return &records{t.mark, t.asteroids.copy(), t.owners.copy(), t.claims.copy(), t.extras.copy()}
+	return &records{t.revision, t.asteroids.copy(), t.owners.copy(), t.claims.copy(), t.extras.copy()}
 }
 
 // row reports false unless the claim is live.

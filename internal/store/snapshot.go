@@ -17,13 +17,13 @@ import (
 // A snapshot is laid out as below. Numbers are varints, and a text is its length and then its bytes.
 //
 //	snapshotMagic, the version
-//	the mark: position, checksum
+//	the revision: position, checksum
 //	the number of asteroids, and each in order of creation: name, rules
 //	each live claim, by id: see snapshotWriter.claim
 //	0
 //	the XXH64 of all the above, in 8 bytes, little-endian
 //
-// It depends on the history alone, so two snapshots at one mark have the same bytes.
+// It depends on the history alone, so two snapshots at one revision have the same bytes.
 const (
 	snapshotMagic = "gridstake snapshot\n"
 
@@ -107,8 +107,8 @@ func (s *snapshotWriter) header() {
 		}
 	}
 	s.number(version)
-	s.number(int64(s.records.mark.Position))
-	s.number(int64(s.records.mark.Checksum))
+	s.number(int64(s.records.revision.Position))
+	s.number(int64(s.records.revision.Checksum))
 	s.number(int64(s.records.asteroids.len))
 	for _, a := range s.records.asteroids.from(0) {
 		s.text(a.Name)
@@ -165,7 +165,7 @@ const (
 	maxSnapshotPosition = math.MaxInt64 / 2
 )
 
-// ReadSnapshot returns a loader that is at a snapshot's mark. It fails if the snapshot is damaged or of another version.
+// ReadSnapshot returns a loader that is at a snapshot's revision. It fails if the snapshot is damaged or of another version.
 func ReadSnapshot(r io.Reader) (*Loader, error) {
 	loader := NewLoader()
 	s := snapshotReader{decoder: newDecoder(r), store: loader.store}
@@ -197,8 +197,8 @@ func (s *snapshotReader) header() {
 	if s.version = s.number(); s.version < firstVersion || s.version > newestVersion {
 		s.fail(fmt.Errorf("the snapshot is of version %d, and this build reads up to version %d", s.version, newestVersion))
 	}
-	s.store.records.mark.Position = land.Position(s.between(0, maxSnapshotPosition))
-	s.store.records.mark.Checksum = uint64(s.number())
+	s.store.records.revision.Position = land.Position(s.between(0, maxSnapshotPosition))
+	s.store.records.revision.Checksum = uint64(s.number())
 }
 
 func (s *snapshotReader) asteroids() {
@@ -229,7 +229,7 @@ func (s *snapshotReader) claims() {
 	var r row
 	for {
 		s.refill()
-		step := s.between(0, int64(s.store.records.mark.Position-r.id))
+		step := s.between(0, int64(s.store.records.revision.Position-r.id))
 		if step == 0 {
 			return
 		}

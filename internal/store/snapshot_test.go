@@ -63,12 +63,12 @@ func TestASnapshotKeepsEveryField(t *testing.T) {
 			}
 		}
 	}
-	s, mark := New(), land.Mark{Position: claim.ID, Checksum: 1<<63 + 12}
-	s.Apply([]land.Event{{Type: land.AsteroidPut, Asteroid: &ceres}, {Mark: mark, Type: land.Staked, Claim: claim}})
+	s, revision := New(), land.Revision{Position: claim.ID, Checksum: 1<<63 + 12}
+	s.Apply([]land.Event{{Type: land.AsteroidPut, Asteroid: &ceres}, {Revision: revision, Type: land.Staked, Claim: claim}})
 
 	s = storeFrom(t, iotest.OneByteReader(bytes.NewReader(snapshotOf(t, s))))
 	sample.Same(t, "the asteroid", s.Summary("ceres").Asteroid, ceres)
-	sample.Same(t, "the page", list(s, land.Filter{}, 0, 10), Page{Claims: model{claim}, Position: mark.Position, Checksum: mark.Checksum})
+	sample.Same(t, "the page", list(s, land.Filter{}, 0, 10), Page{Claims: model{claim}, Position: revision.Position, Checksum: revision.Checksum})
 }
 
 func TestASnapshotOfAnySizeIsReadBack(t *testing.T) {
@@ -77,7 +77,7 @@ func TestASnapshotOfAnySizeIsReadBack(t *testing.T) {
 		again := storeFrom(t, bytes.NewReader(snapshotOf(t, s)))
 		sameClaims(t, "the claims", listAll(t, again, land.Filter{}, 1000), listAll(t, s, land.Filter{}, 1000))
 	}
-	sample.Same(t, "the mark of no history", storeFrom(t, bytes.NewReader(snapshotOf(t, New()))).Mark(), land.Mark{})
+	sample.Same(t, "the revision of no history", storeFrom(t, bytes.NewReader(snapshotOf(t, New()))).Revision(), land.Revision{})
 }
 
 func TestADamagedSnapshotIsRefused(t *testing.T) {

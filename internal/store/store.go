@@ -53,7 +53,7 @@ func (s *Store) Apply(events []land.Event) {
 	defer s.mu.Unlock()
 	for i := range events {
 		e := &events[i]
-		s.records.mark = e.Mark
+		s.records.revision = e.Revision
 		switch e.Type {
 		case land.Staked:
 			s.stake(&e.Claim)
@@ -161,11 +161,11 @@ func (s *Store) Holds() int {
 	return s.holds.len
 }
 
-// Mark is that of the last event applied.
-func (s *Store) Mark() land.Mark {
+// Revision is that of the last event applied.
+func (s *Store) Revision() land.Revision {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.records.mark
+	return s.records.revision
 }
 
 // Claim returns a live claim.

@@ -87,7 +87,7 @@ func TestTheLongestOfAnOwnerWithManyShortPlots(t *testing.T) {
 	all := listAll(t, s, f, 1000)
 	page := longestOf(s, f, 100)
 	sameClaims(t, "ListLongest", page.Claims, all.longestFirst().upTo(100))
-	sample.Same(t, "its position", page.Position, s.Mark().Position)
+	sample.Same(t, "its position", page.Position, s.Revision().Position)
 }
 
 // TestCheckSeesABatchWholeOrNotAtAll moves a claim along a row, and transfers another, while a reader checks both.
@@ -327,7 +327,7 @@ func TestViewsAreExactBesideEachOtherAndADraft(t *testing.T) {
 				v := s.ViewOf(f)
 				runtime.Gosched()
 				shown := model(slices.Collect(v.All()))
-				right := shown.where(func(c land.Claim) bool { return c.Owner == ownerOf(c.ID) && c.ID <= v.Mark().Position })
+				right := shown.where(func(c land.Claim) bool { return c.Owner == ownerOf(c.ID) && c.ID <= v.Revision().Position })
 				if len(shown) != claims || len(right) != claims {
 					t.Errorf("a view of %v shows %d claims, of which %d are right", f, len(shown), len(right))
 					return

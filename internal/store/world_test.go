@@ -160,7 +160,7 @@ func sameClaims(t testing.TB, what string, got, want []land.Claim) {
 // stakeAll loads a store with the asteroid ceres, and then n claims. They are on the default asteroid unless they name one.
 func stakeAll(n int, claim func(i int32) land.Claim) *Store {
 	loader := NewLoader()
-	events := []land.Event{{Mark: land.Mark{Position: 1}, Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres"}}}
+	events := []land.Event{{Revision: land.Revision{Position: 1}, Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres"}}}
 	loader.Add(events)
 	for i := range int32(n) {
 		c := claim(i)
@@ -168,7 +168,7 @@ func stakeAll(n int, claim func(i int32) land.Claim) *Store {
 		if c.Asteroid == "" {
 			c.Asteroid = land.DefaultAsteroid
 		}
-		events[0] = land.Event{Mark: land.Mark{Position: c.ID}, Type: land.Staked, Claim: c}
+		events[0] = land.Event{Revision: land.Revision{Position: c.ID}, Type: land.Staked, Claim: c}
 		loader.Add(events)
 	}
 	return loader.Store()

@@ -55,7 +55,7 @@ func (r *registry) change(do func()) {
 func (r *registry) stake(n int, claim func() land.Claim) {
 	r.change(func() {
 		for range n {
-			e := land.Event{Mark: land.Mark{Position: land.Position(len(r.events) + 1)}, Type: land.Staked, Claim: claim()}
+			e := land.Event{Revision: land.Revision{Position: land.Position(len(r.events) + 1)}, Type: land.Staked, Claim: claim()}
 			if e.Claim.Plot.Empty() {
 				e.Type = land.Noop
 			}

@@ -56,7 +56,7 @@ func TestViewersShareADrawingForASecond(t *testing.T) {
 
 		first := get(t, c, "ada")
 		plot := land.Span(land.Coord{}, land.Coord{X: 1, Y: 1})
-		s.Apply([]land.Event{{Mark: land.Mark{Position: 1}, Type: land.Staked, Claim: land.Claim{ID: 1, Asteroid: whole.Asteroid, Plot: plot}}})
+		s.Apply([]land.Event{{Revision: land.Revision{Position: 1}, Type: land.Staked, Claim: land.Claim{ID: 1, Asteroid: whole.Asteroid, Plot: plot}}})
 		time.Sleep(lifetime - time.Since(started) - time.Millisecond)
 		old := get(t, c, "ada")
 		time.Sleep(time.Millisecond)

@@ -2,12 +2,11 @@ package wire
 
 import (
 	"math"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"gridstake/internal/number"
 )
 
 // An Int is a whole number however it is written: 2, 2.0 or 2e0.
@@ -55,30 +54,10 @@ func ParseDigits(text []byte) (n Int, ok bool) {
 	return sign * n, true
 }
 
-var decimal = regexp.MustCompile(`^([-+]?)(\d+)(?:\.(\d+))?(?:[eE]([-+]?\d+))?$`)
-
-// ParseInt reads a decimal exactly. Through a float64, 4503599627370496.1 would pass for a whole number.
+// ParseInt parses an Int.
 func ParseInt(text string) (Int, bool) {
-	if n, ok := ParseDigits([]byte(text)); ok {
-		return n, true
-	}
-	parts := decimal.FindStringSubmatch(text)
-	if parts == nil {
-		return 0, false
-	}
-	sign, whole, fraction := parts[1], parts[2], parts[3]
-	exponent, _ := strconv.ParseInt(parts[4], 10, 32) // 0 if there is none, and the nearest if it is out of range
-	digits := strings.TrimRight(whole+fraction, "0")
-	zeros := exponent + int64(len(whole)-len(digits)) // that follow the digits
-	digits = strings.TrimLeft(digits, "0")
-	if digits == "" {
-		return 0, true
-	}
-	if zeros < 0 {
-		return 0, false
-	}
-	n, _ := strconv.ParseInt(sign+digits+strings.Repeat("0", int(min(zeros, 20))), 10, 64) // the nearest if it is out of range
-	return max(Int(n), Absent+1), true
+	n, ok := number.ParseInt(text)
+	return max(Int(n), Absent+1), ok
 }
 
 // AsInt returns n, or the nearest int where that is narrower.

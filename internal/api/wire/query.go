@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -93,9 +94,8 @@ func (q Query) Float(name string, member **float64) error {
 	if !q.Has(name) {
 		return nil
 	}
-	text := strings.TrimSpace(q.Get(name))
-	f, err := strconv.ParseFloat(text, 64)
-	if err != nil || !decimal.MatchString(text) && !decimal.MatchString("0"+text) {
+	f, err := strconv.ParseFloat(strings.TrimSpace(q.Get(name)), 64)
+	if err != nil || math.IsNaN(f) || math.IsInf(f, 0) {
 		return q.Malformed(name, "a number, such as 6.5")
 	}
 	*member = &f

@@ -75,5 +75,5 @@ func (h *health) haltIfFatal(err error) bool {
 
 // isFatal reports whether an error of the journal is one that no retry can cure.
 func isFatal(err error) bool {
-	return errors.Is(err, journal.ErrDamaged) || errors.Is(err, journal.ErrNewer)
+	return errors.Is(err, journal.ErrCorrupt) || errors.Is(err, journal.ErrNewer)
 }

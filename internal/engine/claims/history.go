@@ -64,7 +64,7 @@ type Place struct {
 // Locate returns the position after which a follower starts.
 func (r Reader) Locate(ctx context.Context, place Place) (land.Position, error) {
 	// The store gets each commit a moment sooner, and a client may already have been told its position.
-	shown := r.registry.store.Mark().Position
+	shown := r.registry.store.Revision().Position
 	for r.registry.Head() < shown {
 		<-r.registry.Past(shown - 1)
 	}
@@ -77,23 +77,23 @@ func (r Reader) Locate(ctx context.Context, place Place) (land.Position, error) 
 	case *place.After > head:
 		return 0, fmt.Errorf("%w: %d is asked for, and the last is %d", ErrPastEnd, *place.After, head)
 	case place.Checksum != nil:
-		return *place.After, r.registry.checkMark(ctx, land.Mark{Position: *place.After, Checksum: *place.Checksum})
+		return *place.After, r.registry.checkRevision(ctx, land.Revision{Position: *place.After, Checksum: *place.Checksum})
 	}
 	return *place.After, nil
 }
 
-// checkMark returns ErrDiverged unless a mark, whose position the journal has reached, is part of its history.
-func (r *Registry) checkMark(ctx context.Context, mark land.Mark) error {
-	checksum, remembered := r.recent.checksum(mark.Position)
-	if !remembered && mark.Position > 0 {
-		e, err := eventAt(ctx, r.journal, mark.Position)
+// checkRevision returns ErrDiverged unless a revision, whose position the journal has reached, is part of its history.
+func (r *Registry) checkRevision(ctx context.Context, revision land.Revision) error {
+	checksum, remembered := r.recent.checksum(revision.Position)
+	if !remembered && revision.Position > 0 {
+		e, err := eventAt(ctx, r.journal, revision.Position)
 		if err != nil {
 			return r.explain(ctx, err)
 		}
 		checksum = e.Checksum
 	}
-	if checksum != mark.Checksum {
-		return fmt.Errorf("%w: event %d has another checksum", ErrDiverged, mark.Position)
+	if checksum != revision.Checksum {
+		return fmt.Errorf("%w: event %d has another checksum", ErrDiverged, revision.Position)
 	}
 	return nil
 }
@@ -111,9 +111,9 @@ func (r *Registry) explain(ctx context.Context, err error) error {
 }
 
 // eventAt reads the event at a position that the journal is known to have reached.
-func eventAt(ctx context.Context, source journal.Source, position land.Position) (land.Event, error) {
+func eventAt(ctx context.Context, source journal.Reader, position land.Position) (land.Event, error) {
 	for e, err := range source.Read(ctx, position-1) {
 		return e, err
 	}
-	return land.Event{}, journal.Diverged(land.Mark{Position: position})
+	return land.Event{}, journal.Diverged(land.Revision{Position: position})
 }

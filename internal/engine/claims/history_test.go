@@ -43,18 +43,18 @@ func TestHistoryIsTheSameFromMemoryAndFromTheJournal(t *testing.T) {
 
 func TestAFollowersChecksumMustBeTheJournals(t *testing.T) {
 	r, total := startWithOldHistory(t)
-	locate := func(mark land.Mark) error {
-		_, err := r.reader(t).Locate(t.Context(), Place{&mark.Position, &mark.Checksum})
+	locate := func(revision land.Revision) error {
+		_, err := r.reader(t).Locate(t.Context(), Place{&revision.Position, &revision.Checksum})
 		return err
 	}
-	marks := []land.Mark{{}}
+	marks := []land.Revision{{}}
 	for _, after := range []land.Position{0, 5, total - 1} {
-		marks = append(marks, r.search(t, land.Filter{}, after, 1).Events[0].Mark)
+		marks = append(marks, r.search(t, land.Filter{}, after, 1).Events[0].Revision)
 	}
-	for _, mark := range marks {
-		wantError(t, locate(mark), nil)
-		wantError(t, locate(land.Mark{Position: mark.Position, Checksum: mark.Checksum + 1}), ErrDiverged)
-		wantError(t, locate(land.Mark{Position: mark.Position + 1, Checksum: mark.Checksum}), ErrDiverged)
+	for _, revision := range marks {
+		wantError(t, locate(revision), nil)
+		wantError(t, locate(land.Revision{Position: revision.Position, Checksum: revision.Checksum + 1}), ErrDiverged)
+		wantError(t, locate(land.Revision{Position: revision.Position + 1, Checksum: revision.Checksum}), ErrDiverged)
 	}
 }
 
@@ -62,7 +62,7 @@ func TestAFeedCanStartFromAnyPositionThatAPageHasShown(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := start(t, Config{})
 		// Play the sequencer, stopped between the two halves of apply.
-		events := []land.Event{{Mark: land.Mark{Position: 1}, Type: land.Noop}}
+		events := []land.Event{{Revision: land.Revision{Position: 1}, Type: land.Noop}}
 		r.store.Apply(events)
 		page, err := r.reader(t).List(t.Context(), land.Filter{}, 0, 1)
 		wantError(t, err, nil)

@@ -14,17 +14,17 @@ import (
 // loaded is a journal's state at its head.
 type loaded struct {
 	store  *store.Store
-	head   land.Mark
+	head   land.Revision
 	headAt time.Time
 
-	snapshot land.Mark // where the replay started. The rows up to there have not been checked.
-	unusable land.Mark // of a snapshot that was ignored
+	snapshot land.Revision // where the replay started. The rows up to there have not been checked.
+	unusable land.Revision // of a snapshot that was ignored
 }
 
 // load builds a store from the journal: from its snapshot and the events after that, or else from every event.
 func (r *Registry) load(ctx context.Context) (loaded, error) {
 	var state loaded
-	head, err := r.journal.Head(ctx, land.Mark{})
+	head, err := r.journal.Head(ctx, land.Revision{})
 	if err != nil {
 		return state, err
 	}
@@ -37,10 +37,10 @@ func (r *Registry) load(ctx context.Context) (loaded, error) {
 			return state, err
 		default:
 			r.config.Log.Warn("replaying the whole journal, as it has no snapshot that can be used", "cause", err)
-			state.unusable, _ = r.journal.SnapshotMark(ctx) // If even that cannot be read, there is none to tell from a new one.
+			state.unusable, _ = r.journal.SnapshotRevision(ctx) // If even that cannot be read, there is none to tell from a new one.
 		}
 	}
-	state.snapshot = builder.Mark()
+	state.snapshot = builder.Revision()
 	// Another replica may have saved the snapshot after the head was read.
 	if state.head, err = r.journal.Head(ctx, state.snapshot); err != nil {
 		return state, err
@@ -69,16 +69,16 @@ func (r *Registry) readSnapshot(ctx context.Context) (*store.Loader, error) {
 	if err = errors.Join(err, snapshot.Close()); err != nil {
 		return nil, err
 	}
-	if _, err := r.journal.Head(ctx, builder.Mark()); err != nil {
+	if _, err := r.journal.Head(ctx, builder.Revision()); err != nil {
 		return nil, err
 	}
 	return builder, nil
 }
 
 // replay adds the events up to a head. The last ones are also kept for the feeds that resume after a restart.
-func (r *Registry) replay(ctx context.Context, builder *store.Loader, head land.Mark) error {
-	r.recent.startAfter(max(builder.Mark().Position, head.Position-recentEvents))
-	for chunk, err := range journal.Chunks(ctx, r.journal, builder.Mark(), head, journal.Anywhere) {
+func (r *Registry) replay(ctx context.Context, builder *store.Loader, head land.Revision) error {
+	r.recent.startAfter(max(builder.Revision().Position, head.Position-recentEvents))
+	for chunk, err := range journal.Chunks(ctx, r.journal, builder.Revision(), head, journal.Anywhere) {
 		if err != nil {
 			return err
 		}
@@ -90,8 +90,8 @@ func (r *Registry) replay(ctx context.Context, builder *store.Loader, head land.
 
 // audit checks the rows that a start from a snapshot has skipped, in the background.
 // Damage halts the registry, like damage that is found in any other way.
-func (r *Registry) audit(ctx context.Context, through land.Mark) {
-	var checked land.Mark
+func (r *Registry) audit(ctx context.Context, through land.Revision) {
+	var checked land.Revision
 	for checked != through {
 		var err error
 		if checked, err = r.auditFrom(ctx, checked, through); err == nil {
@@ -108,15 +108,15 @@ func (r *Registry) audit(ctx context.Context, through land.Mark) {
 	}
 }
 
-// auditFrom returns the last mark that it found sound.
-func (r *Registry) auditFrom(ctx context.Context, checked, through land.Mark) (land.Mark, error) {
+// auditFrom returns the last revision that it found sound.
+func (r *Registry) auditFrom(ctx context.Context, checked, through land.Revision) (land.Revision, error) {
 	job, turns := share.NewJob(ctx, "", nil), r.newBackgroundQueue()
 	defer job.Done()
 	for e, err := range journal.Between(ctx, r.journal, checked, through) {
 		if err != nil {
 			return checked, err
 		}
-		checked = e.Mark
+		checked = e.Revision
 		if err := job.Turn(turns); err != nil {
 			return checked, err
 		}

@@ -79,7 +79,7 @@ func (r *recent) checksum(position land.Position) (_ uint64, remembered bool) {
 	return r.at(position).Checksum, true
 }
 
-// search is journal.Source's Search, unless the events after the position are forgotten.
+// search is journal.Reader's Search, unless the events after the position are forgotten.
 func (r *recent) search(f land.EventFilter, after, through land.Position, limit int) (events []land.Event, end land.Position, remembered bool) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()

@@ -46,7 +46,7 @@ type faultyJournal struct {
 	clockError atomic.Int64 // a time.Duration
 }
 
-func (j *faultyJournal) Append(ctx context.Context, seen land.Mark, decide journal.Decide) error {
+func (j *faultyJournal) Append(ctx context.Context, seen land.Revision, decide journal.Decide) error {
 	commit := func() error {
 		return j.Journal.Append(ctx, seen, func(missed []land.Event, now time.Time) []land.Event {
 			return decide(missed, now.Add(time.Duration(j.clockError.Load())))

@@ -39,12 +39,12 @@ type sequencer struct {
 	recent  *recent
 	store   *store.Store
 
-	head        land.Mark    // of the last event in store
-	headAt      time.Time    // that event's time
-	syncedAt    time.Time    // when the store was last known to have every event
-	committedAt time.Time    // when the last commit ended
-	expiring    bool         // holds may be due, so a commit is needed even if no request waits
-	events      []land.Event // of the last commit; the next reuses their memory
+	head        land.Revision // of the last event in store
+	headAt      time.Time     // that event's time
+	syncedAt    time.Time     // when the store was last known to have every event
+	committedAt time.Time     // when the last commit ended
+	expiring    bool          // holds may be due, so a commit is needed even if no request waits
+	events      []land.Event  // of the last commit; the next reuses their memory
 
 	failureLog, clockLog rate.Sometimes // pace the log about troubles that last
 }
@@ -241,7 +241,7 @@ func (s *sequencer) apply(events []land.Event) {
 	s.store.Apply(events)
 	s.recent.add(events)
 	last := &events[len(events)-1]
-	s.head, s.headAt = last.Mark, last.At
+	s.head, s.headAt = last.Revision, last.At
 }
 
 // isBehindBy reports whether other replicas may have been appending for some time without this one looking.
@@ -258,14 +258,14 @@ func (s *sequencer) sync() error {
 	return s.syncTo(head)
 }
 
-func (s *sequencer) journalHead() (land.Mark, error) {
+func (s *sequencer) journalHead() (land.Revision, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
 	return s.journal.Head(ctx, s.head)
 }
 
 // syncTo applies the events up to a head that the journal has just had.
-func (s *sequencer) syncTo(head land.Mark) error {
+func (s *sequencer) syncTo(head land.Revision) error {
 	started := time.Now()
 	// This may take long after an outage, so it has no deadline but the driver's own for each page.
 	for chunk, err := range journal.Chunks(context.Background(), s.journal, s.head, head, journal.BetweenCommits) {
@@ -319,7 +319,7 @@ func (s *sequencer) settle() error {
 		return err
 	}
 	// Reading first keeps a no-op from being appended after rows that are damaged or newer.
-	last := land.Event{Mark: s.head, At: s.headAt}
+	last := land.Event{Revision: s.head, At: s.headAt}
 	for e, err := range journal.Between(context.Background(), s.journal, s.head, head) {
 		if err != nil {
 			return err
@@ -334,7 +334,7 @@ func (s *sequencer) settle() error {
 			last = missed[len(missed)-1]
 		}
 		noop := []land.Event{{Type: land.Noop, At: s.timeAfter(last.At, now)}}
-		head = journal.Seal(last.Mark, noop)
+		head = journal.Seal(last.Revision, noop)
 		return noop
 	})
 	if err != nil {

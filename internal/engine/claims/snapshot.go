@@ -32,7 +32,7 @@ type snapshotter struct {
 	turns   *share.Queue
 
 	saved    land.Position // of the newest snapshot that is known to be good
-	unusable land.Mark     // of one that is known not to be
+	unusable land.Revision // of one that is known not to be
 }
 
 func (r *Registry) newSnapshotter(state loaded) *snapshotter {
@@ -75,7 +75,7 @@ func (s *snapshotter) warn(err error) {
 
 // isBehindBy reports whether the journal is large enough for snapshots, and the newest lacks some number of events.
 func (s *snapshotter) isBehindBy(ctx context.Context, events land.Position) bool {
-	head := s.store.Mark().Position
+	head := s.store.Revision().Position
 	if head < s.every || head-s.saved < events {
 		return false
 	}
@@ -90,12 +90,12 @@ func (s *snapshotter) take(ctx context.Context) error {
 	defer job.Done()
 	started, written := time.Now(), false
 	view := s.store.View()
-	err := s.journal.SaveSnapshot(ctx, view.Mark(), func(w io.Writer) error {
+	err := s.journal.SaveSnapshot(ctx, view.Revision(), func(w io.Writer) error {
 		written = true // It is not while another replica is saving one.
 		return view.WriteSnapshot(writerInTurns{w, job, s.turns})
 	})
 	if err == nil && written {
-		s.saved = view.Mark().Position
+		s.saved = view.Revision().Position
 		s.log.Info("snapshot saved", "position", s.saved, "took", time.Since(started))
 	}
 	return err
@@ -117,12 +117,12 @@ func (w writerInTurns) Write(p []byte) (int, error) {
 
 // noteOthersSnapshot spares this replica a snapshot if another has just saved one.
 func (s *snapshotter) noteOthersSnapshot(ctx context.Context) {
-	mark, err := s.journal.SnapshotMark(ctx)
-	if err != nil || mark == s.unusable || mark.Position <= s.saved {
+	revision, err := s.journal.SnapshotRevision(ctx)
+	if err != nil || revision == s.unusable || revision.Position <= s.saved {
 		return
 	}
 	// Do not call Head here: it reports a failover only once, and the sequencer must be the one to hear of it.
-	if e, err := eventAt(ctx, s.journal, mark.Position); err == nil && e.Mark == mark {
-		s.saved = mark.Position
+	if e, err := eventAt(ctx, s.journal, revision.Position); err == nil && e.Revision == revision {
+		s.saved = revision.Position
 	}
 }

@@ -93,7 +93,7 @@ func TestDamageBeforeTheSnapshotIsFound(t *testing.T) {
 		db.Edit(50, func(row *journal.Row) { row.Owner = "eve" })
 
 		small := launch(t, db.Connect(nil), Config{})
-		wantError(t, <-small.ended, journal.ErrDamaged)
+		wantError(t, <-small.ended, journal.ErrCorrupt)
 
 		large := startOn(t, db.Connect(nil), snapshotsEvery100)
 		pass(time.Second)

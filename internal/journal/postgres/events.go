@@ -14,7 +14,7 @@ import (
 )
 
 // Append implements journal.Journal in two round trips: one locks and reads, the other writes and commits.
-func (j *Journal) Append(ctx context.Context, seen land.Mark, decide journal.Decide) error {
+func (j *Journal) Append(ctx context.Context, seen land.Revision, decide journal.Decide) error {
 	return j.use(ctx, func(c conn) error {
 		held, err := j.lock(ctx, c, seen)
 		for hasCode(err, lockNotAvailable) {
@@ -41,7 +41,7 @@ type locked struct {
 }
 
 // lock begins a transaction that holds the write lock.
-func (j *Journal) lock(ctx context.Context, c conn, seen land.Mark) (held locked, err error) {
+func (j *Journal) lock(ctx context.Context, c conn, seen land.Revision) (held locked, err error) {
 	queueRows := func(b *batch, format int) {
 		b.queue(selectRows(format), int64(seen.Position)).Query(func(result pgx.Rows) (err error) {
 			held.rows, err = scanRows(result, nil)
@@ -167,8 +167,8 @@ func scanRows(result pgx.Rows, rows []journal.Row) ([]journal.Row, error) {
 	return rows, err
 }
 
-// Head implements journal.Source.
-func (j *Journal) Head(ctx context.Context, seen land.Mark) (head land.Mark, err error) {
+// Head implements journal.Reader.
+func (j *Journal) Head(ctx context.Context, seen land.Revision) (head land.Revision, err error) {
 	const query = `SELECT format, unfinished, coalesce(last.position, 0), coalesce(last.checksum, 0),
 			coalesce((SELECT checksum FROM {schema}.gridstake_events WHERE position = $1), 0)
 		FROM {schema}.gridstake_state
@@ -189,13 +189,13 @@ func (j *Journal) Head(ctx context.Context, seen land.Mark) (head land.Mark, err
 		if uint64(seenChecksum) != seen.Checksum {
 			return journal.Diverged(seen)
 		}
-		head = land.Mark{Position: land.Position(position), Checksum: uint64(checksum)}
+		head = land.Revision{Position: land.Position(position), Checksum: uint64(checksum)}
 		return nil
 	})
 	return head, err
 }
 
-// Read implements journal.Source.
+// Read implements journal.Reader.
 func (j *Journal) Read(ctx context.Context, after land.Position) iter.Seq2[land.Event, error] {
 	return journal.ReadPages(ctx, after, j.fetch)
 }
@@ -210,7 +210,7 @@ func (j *Journal) fetch(ctx context.Context, rows []journal.Row, from land.Posit
 	return all, err
 }
 
-// Search implements journal.Source.
+// Search implements journal.Reader.
 func (j *Journal) Search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) ([]land.Event, land.Position, error) {
 	return journal.Search(ctx, journal.Query{Filter: f, After: after, Through: through, Limit: limit}, j.fetch, j.find)
 }
@@ -223,7 +223,7 @@ func (j *Journal) find(ctx context.Context, q journal.Query) (hits []journal.Hit
 			if err := row.Scan(&head); err != nil || head >= q.Through {
 				return err
 			}
-			return journal.Diverged(land.Mark{Position: q.Through})
+			return journal.Diverged(land.Revision{Position: q.Through})
 		})
 		var values parameters
 		sql := "SELECT " + columnsAt(format) + ", " + before + " FROM {schema}.gridstake_events AS events " + q.Clauses(format, &values)

@@ -85,7 +85,7 @@ func (j *Journal) nameAt(address string) string {
 // Shared is true: other replicas may append.
 func (j *Journal) Shared() bool { return true }
 
-// Close implements journal.Source. It does not wait long for a database that hangs.
+// Close implements journal.Reader. It does not wait long for a database that hangs.
 func (j *Journal) Close() error {
 	closed := make(chan struct{})
 	go func() {

@@ -226,9 +226,9 @@ func markUnfinished(ctx context.Context, c conn) error {
 	if _, err := c.Exec(ctx, takeLock, lockClass, appendLock); err != nil {
 		return err
 	}
-	const mark = `UPDATE {schema}.gridstake_state SET unfinished = true
+	const revision = `UPDATE {schema}.gridstake_state SET unfinished = true
 		WHERE unfinished OR NOT EXISTS (SELECT FROM {schema}.gridstake_events)`
-	marked, err := c.Exec(ctx, c.qualify(mark))
+	marked, err := c.Exec(ctx, c.qualify(revision))
 	if err == nil && marked.RowsAffected() == 0 {
 		return fmt.Errorf("%w: it holds events", journal.ErrNotEmpty)
 	}

@@ -82,7 +82,7 @@ func (s *snapshotConn) Close() error {
 }
 
 // SaveSnapshot implements journal.Journal.
-func (j *Journal) SaveSnapshot(ctx context.Context, at land.Mark, write func(io.Writer) error) error {
+func (j *Journal) SaveSnapshot(ctx context.Context, at land.Revision, write func(io.Writer) error) error {
 	s, err := j.beginSnapshot(ctx, readCommitted)
 	if err != nil {
 		return err
@@ -117,7 +117,7 @@ func (j *Journal) SaveSnapshot(ctx context.Context, at land.Mark, write func(io.
 // A partWriter stores what it is given as the next parts.
 type partWriter struct {
 	*snapshotConn
-	at   land.Mark
+	at   land.Revision
 	next int
 }
 
@@ -134,7 +134,7 @@ func (w *partWriter) Write(data []byte) (written int, err error) {
 	return written, nil
 }
 
-// OpenSnapshot implements journal.Source. The reader keeps to one snapshot, also if another replaces it.
+// OpenSnapshot implements journal.Reader. The reader keeps to one snapshot, also if another replaces it.
 func (j *Journal) OpenSnapshot(ctx context.Context) (io.ReadCloser, error) {
 	s, err := j.beginSnapshot(ctx, repeatableRead)
 	if err != nil {
@@ -178,8 +178,8 @@ func (r *partReader) nextPart() error {
 	return err
 }
 
-// SnapshotMark implements journal.Source.
-func (j *Journal) SnapshotMark(ctx context.Context) (land.Mark, error) {
+// SnapshotRevision implements journal.Reader.
+func (j *Journal) SnapshotRevision(ctx context.Context) (land.Revision, error) {
 	var position, checksum int64
 	err := j.read(ctx, func(ctx context.Context, c conn) error {
 		b := c.begin(implicit, anyRun)
@@ -188,7 +188,7 @@ func (j *Journal) SnapshotMark(ctx context.Context) (land.Mark, error) {
 		})
 		return b.send(ctx)
 	})
-	return land.Mark{Position: land.Position(position), Checksum: uint64(checksum)}, noSnapshot(err)
+	return land.Revision{Position: land.Position(position), Checksum: uint64(checksum)}, noSnapshot(err)
 }
 
 // noSnapshot turns the errors of reading a first part that is not there into journal.ErrNoSnapshot.

@@ -64,7 +64,7 @@ func (c *conn) prepare(sql string) (*sqlite3.Stmt, error) {
 	}
 	stmt, _, err := c.db.Prepare(sql)
 	if errors.Is(err, sqlite3.ERROR) {
-		return nil, fmt.Errorf("%w: %w", journal.ErrDamaged, err)
+		return nil, fmt.Errorf("%w: %w", journal.ErrCorrupt, err)
 	} else if err != nil {
 		return nil, err
 	}

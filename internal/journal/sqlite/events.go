@@ -152,12 +152,12 @@ func (c *conn) find(format int, q journal.Query) (hits []journal.Hit, err error)
 	return hits, err
 }
 
-// markAt returns the mark of the last event up to a position.
-func (c *conn) markAt(position land.Position) (mark land.Mark, err error) {
+// revisionAt returns the revision of the last event up to a position.
+func (c *conn) revisionAt(position land.Position) (revision land.Revision, err error) {
 	err = c.query("SELECT position, checksum FROM events WHERE position <= ? ORDER BY position DESC LIMIT 1", func(s *sqlite3.Stmt) {
-		mark = land.Mark{Position: land.Position(s.ColumnInt64(0)), Checksum: uint64(s.ColumnInt64(1))}
+		revision = land.Revision{Position: land.Position(s.ColumnInt64(0)), Checksum: uint64(s.ColumnInt64(1))}
 	}, integer(int64(position)))
-	return mark, err
+	return revision, err
 }
 
 // parameters implements journal.Parameters.

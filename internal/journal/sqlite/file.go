@@ -31,7 +31,7 @@ func identify(path string) (exists bool, err error) {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, io.EOF):
 		if hasWAL(path) {
 			return false, fmt.Errorf("%w: the file is missing or empty, but its WAL is there; "+
-				"put it back, or to start afresh delete the -wal, -shm and .lock files beside it", journal.ErrDamaged)
+				"put it back, or to start afresh delete the -wal, -shm and .lock files beside it", journal.ErrCorrupt)
 		}
 		return false, nil
 	case err != nil && n == 0:
@@ -104,8 +104,8 @@ func inFile(path string, err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case !errors.Is(err, journal.ErrDamaged) && (errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB)):
-		err = fmt.Errorf("%w: %w", journal.ErrDamaged, err)
+	case !errors.Is(err, journal.ErrCorrupt) && (errors.Is(err, sqlite3.CORRUPT) || errors.Is(err, sqlite3.NOTADB)):
+		err = fmt.Errorf("%w: %w", journal.ErrCorrupt, err)
 	case errors.Is(err, sqlite3.IOERR):
 		err = fmt.Errorf("%w (is the disk full?)", err)
 	}

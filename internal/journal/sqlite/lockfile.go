@@ -81,5 +81,5 @@ func requireHead(path string, head, noted land.Position) error {
 		return nil
 	}
 	return fmt.Errorf("%w: it ends at event %d but once reached %d, so it or its WAL was cut short, lost or replaced; "+
-		"restore a backup, or delete %s to accept the loss", journal.ErrDamaged, head, noted, lockPath(path))
+		"restore a backup, or delete %s to accept the loss", journal.ErrCorrupt, head, noted, lockPath(path))
 }

@@ -14,7 +14,7 @@ import (
 	"gridstake/internal/land"
 )
 
-// A snapshot is a file beside the journal: its mark in 16 bytes, and then what was saved.
+// A snapshot is a file beside the journal: its revision in 16 bytes, and then what was saved.
 
 func snapshotPath(path string) string      { return path + ".snapshot" }
 func snapshotDraftPath(path string) string { return path + ".snapshot.tmp" }
@@ -23,7 +23,7 @@ func snapshotDraftPath(path string) string { return path + ".snapshot.tmp" }
 const syncEvery = 4 << 20
 
 // SaveSnapshot implements journal.Journal. It writes under another name, and then renames the file.
-func (j *Journal) SaveSnapshot(ctx context.Context, at land.Mark, write func(io.Writer) error) error {
+func (j *Journal) SaveSnapshot(ctx context.Context, at land.Revision, write func(io.Writer) error) error {
 	j.snapshotMu.Lock()
 	defer j.snapshotMu.Unlock()
 	if err := j.file.check(); err != nil {
@@ -70,22 +70,22 @@ func (w *syncingWriter) Write(data []byte) (int, error) {
 	return n, err
 }
 
-// OpenSnapshot implements journal.Source.
+// OpenSnapshot implements journal.Reader.
 func (s *Source) OpenSnapshot(context.Context) (io.ReadCloser, error) {
 	file, _, err := s.openSnapshot()
 	return file, err
 }
 
-// SnapshotMark implements journal.Source.
-func (s *Source) SnapshotMark(context.Context) (land.Mark, error) {
+// SnapshotRevision implements journal.Reader.
+func (s *Source) SnapshotRevision(context.Context) (land.Revision, error) {
 	file, at, err := s.openSnapshot()
 	if err != nil {
-		return land.Mark{}, err
+		return land.Revision{}, err
 	}
 	return at, file.Close()
 }
 
-func (s *Source) openSnapshot() (_ io.ReadCloser, at land.Mark, err error) {
+func (s *Source) openSnapshot() (_ io.ReadCloser, at land.Revision, err error) {
 	file, err := os.Open(snapshotPath(s.path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, at, journal.ErrNoSnapshot

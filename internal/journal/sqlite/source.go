@@ -87,9 +87,9 @@ func (s *Source) inspect(noted land.Position) error {
 	case err != nil:
 		return err
 	case !hasState:
-		return fmt.Errorf("%w: its state is missing", journal.ErrDamaged)
+		return fmt.Errorf("%w: its state is missing", journal.ErrCorrupt)
 	case s.opened < closedAt:
-		return fmt.Errorf("%w: it ends at event %d but once reached %d", journal.ErrDamaged, s.opened, closedAt)
+		return fmt.Errorf("%w: it ends at event %d but once reached %d", journal.ErrCorrupt, s.opened, closedAt)
 	}
 	return requireHead(s.path, s.opened, noted)
 }
@@ -125,7 +125,7 @@ func (s *Source) followWAL() error {
 // String is the file's absolute path.
 func (s *Source) String() string { return s.path }
 
-// Read implements journal.Source.
+// Read implements journal.Reader.
 func (s *Source) Read(ctx context.Context, after land.Position) iter.Seq2[land.Event, error] {
 	return journal.ReadPages(ctx, after, s.fetch)
 }
@@ -138,35 +138,35 @@ func (s *Source) fetch(ctx context.Context, rows []journal.Row, from land.Positi
 	return rows, err
 }
 
-// Head implements journal.Source.
-func (s *Source) Head(ctx context.Context, seen land.Mark) (head land.Mark, err error) {
+// Head implements journal.Reader.
+func (s *Source) Head(ctx context.Context, seen land.Revision) (head land.Revision, err error) {
 	err = s.read(ctx, func(int) error {
-		stored, err := s.reader.markAt(seen.Position)
+		stored, err := s.reader.revisionAt(seen.Position)
 		if err != nil {
 			return err
 		}
 		if stored != seen {
 			return journal.Diverged(seen)
 		}
-		head, err = s.reader.markAt(math.MaxInt64)
+		head, err = s.reader.revisionAt(math.MaxInt64)
 		return err
 	})
 	return head, err
 }
 
-// Search implements journal.Source.
+// Search implements journal.Reader.
 func (s *Source) Search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) ([]land.Event, land.Position, error) {
 	return journal.Search(ctx, journal.Query{Filter: f, After: after, Through: through, Limit: limit}, s.fetch, s.find)
 }
 
 func (s *Source) find(ctx context.Context, q journal.Query) (hits []journal.Hit, err error) {
 	err = s.read(ctx, func(format int) error {
-		head, err := s.reader.markAt(math.MaxInt64)
+		head, err := s.reader.revisionAt(math.MaxInt64)
 		if err != nil {
 			return err
 		}
 		if head.Position < q.Through {
-			return journal.Diverged(land.Mark{Position: q.Through})
+			return journal.Diverged(land.Revision{Position: q.Through})
 		}
 		hits, err = s.reader.find(format, q)
 		return err
@@ -192,7 +192,7 @@ func (s *Source) read(ctx context.Context, do func(format int) error) error {
 	return inFile(s.path, s.reader.transact("BEGIN", do))
 }
 
-// Close implements journal.Source.
+// Close implements journal.Reader.
 func (s *Source) Close() error {
 	s.readMu.Lock()
 	defer s.readMu.Unlock()

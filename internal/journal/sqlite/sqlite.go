@@ -115,7 +115,7 @@ func (j *Journal) start(path string, asTarget bool) error {
 func (j *Journal) Shared() bool { return false }
 
 // Append implements journal.Journal, with one fsync.
-func (j *Journal) Append(ctx context.Context, seen land.Mark, decide journal.Decide) error {
+func (j *Journal) Append(ctx context.Context, seen land.Revision, decide journal.Decide) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

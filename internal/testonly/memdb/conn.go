@@ -91,7 +91,7 @@ func (c *Conn) await(ctx context.Context, condition func() bool) error {
 }
 
 // Append implements journal.Journal.
-func (c *Conn) Append(ctx context.Context, seen land.Mark, decide journal.Decide) error {
+func (c *Conn) Append(ctx context.Context, seen land.Revision, decide journal.Decide) error {
 	db := c.db
 	if err := c.at(ctx, Calling, func() error { return nil }); err != nil {
 		return err
@@ -154,8 +154,8 @@ func (db *Database) from(position land.Position, limit int) []journal.Row {
 	return slices.Clone(db.rows[first:min(first+limit, db.visible)])
 }
 
-// Head implements journal.Source.
-func (c *Conn) Head(ctx context.Context, seen land.Mark) (head land.Mark, err error) {
+// Head implements journal.Reader.
+func (c *Conn) Head(ctx context.Context, seen land.Revision) (head land.Revision, err error) {
 	err = c.at(ctx, Calling, func() error {
 		if err := c.noticeReboot(); err != nil {
 			return err
@@ -165,14 +165,14 @@ func (c *Conn) Head(ctx context.Context, seen land.Mark) (head land.Mark, err er
 		}
 		if c.db.visible > 0 {
 			last := &c.db.rows[c.db.visible-1]
-			head = land.Mark{Position: land.Position(last.Position), Checksum: uint64(last.Checksum)}
+			head = land.Revision{Position: land.Position(last.Position), Checksum: uint64(last.Checksum)}
 		}
 		return nil
 	})
 	return head, err
 }
 
-// Read implements journal.Source.
+// Read implements journal.Reader.
 func (c *Conn) Read(ctx context.Context, after land.Position) iter.Seq2[land.Event, error] {
 	return journal.ReadPages(ctx, after, func(ctx context.Context, rows []journal.Row, from land.Position, limit int) ([]journal.Row, error) {
 		err := c.at(ctx, Calling, func() error {
@@ -183,7 +183,7 @@ func (c *Conn) Read(ctx context.Context, after land.Position) iter.Seq2[land.Eve
 	})
 }
 
-// Search implements journal.Source.
+// Search implements journal.Reader.
 func (c *Conn) Search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) (events []land.Event, end land.Position, err error) {
 	end = after
 	for e, err := range c.Read(ctx, after) {
@@ -202,7 +202,7 @@ func (c *Conn) Search(ctx context.Context, f land.EventFilter, after, through la
 }
 
 // SaveSnapshot implements journal.Journal.
-func (c *Conn) SaveSnapshot(ctx context.Context, at land.Mark, write func(io.Writer) error) error {
+func (c *Conn) SaveSnapshot(ctx context.Context, at land.Revision, write func(io.Writer) error) error {
 	var snapshot bytes.Buffer
 	if err := write(&snapshot); err != nil {
 		return err
@@ -213,31 +213,31 @@ func (c *Conn) SaveSnapshot(ctx context.Context, at land.Mark, write func(io.Wri
 	})
 }
 
-// OpenSnapshot implements journal.Source.
+// OpenSnapshot implements journal.Reader.
 func (c *Conn) OpenSnapshot(ctx context.Context) (io.ReadCloser, error) {
 	snapshot, _, err := c.snapshot(ctx)
 	return io.NopCloser(bytes.NewReader(snapshot)), err
 }
 
-// SnapshotMark implements journal.Source.
-func (c *Conn) SnapshotMark(ctx context.Context) (land.Mark, error) {
-	_, mark, err := c.snapshot(ctx)
-	return mark, err
+// SnapshotRevision implements journal.Reader.
+func (c *Conn) SnapshotRevision(ctx context.Context) (land.Revision, error) {
+	_, revision, err := c.snapshot(ctx)
+	return revision, err
 }
 
-func (c *Conn) snapshot(ctx context.Context) (snapshot []byte, mark land.Mark, err error) {
+func (c *Conn) snapshot(ctx context.Context) (snapshot []byte, revision land.Revision, err error) {
 	err = c.at(ctx, Calling, func() error {
 		if c.db.snapshot == nil {
 			return journal.ErrNoSnapshot
 		}
-		snapshot, mark = c.db.snapshot, c.db.snapshotAt
+		snapshot, revision = c.db.snapshot, c.db.snapshotAt
 		return nil
 	})
-	return snapshot, mark, err
+	return snapshot, revision, err
 }
 
 // Shared implements journal.Journal.
 func (c *Conn) Shared() bool { return true }
 
-// Close implements journal.Source.
+// Close implements journal.Reader.
 func (c *Conn) Close() error { return nil }

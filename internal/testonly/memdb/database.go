@@ -26,14 +26,14 @@ type Database struct {
 	boots       int   // counts restarts and failovers
 	clockError  time.Duration
 	snapshot    []byte
-	snapshotAt  land.Mark
+	snapshotAt  land.Revision
 }
 
 // Events returns all that the primary has stored.
 func (db *Database) Events() ([]land.Event, error) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	return journal.EventsSince(land.Mark{}, db.rows)
+	return journal.EventsSince(land.Revision{}, db.rows)
 }
 
 // Len is the number of rows that the primary has stored.

@@ -1,4 +1,4 @@
-package wire
+package number
 
 import (
 	"math"
@@ -16,9 +16,9 @@ func FuzzWholeNumbersAreExact(f *testing.F) {
 			return
 		}
 		exact, _ := new(big.Rat).SetString(text)
-		want := Int(exact.Num().Int64())
-		if !exact.Num().IsInt64() || want == Absent {
-			want = math.MaxInt64 * Int(exact.Sign())
+		want := exact.Num().Int64()
+		if !exact.Num().IsInt64() {
+			want = map[int]int64{1: math.MaxInt64, -1: math.MinInt64}[exact.Sign()]
 		}
 		if got, ok := ParseInt(text); ok != exact.IsInt() || ok && got != want {
 			t.Errorf("%s: got %d, %v", text, got, ok)
