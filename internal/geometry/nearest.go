@@ -23,16 +23,12 @@ type Finder struct {
 
 // NearestFree returns the nearest plot of the same size that overlaps no claim, is moved by at most maxShift along
 // each axis, and lies inside the bounds. Nearest is the least dx² + dy², then the least y, then the least x.
-// It gives up where more than maxClaims are within the distance that it has to search.
-func (f *Finder) NearestFree(claims OverlapSearch, plot land.Plot, maxShift int32, bounds land.Plot, maxClaims int) (land.Plot, bool) {
+func (f *Finder) NearestFree(claims OverlapSearch, plot land.Plot, maxShift int32, bounds land.Plot) (land.Plot, bool) {
 	allowed := shiftsInside(plot, bounds)
 	for reach := min(firstReach, maxShift); ; {
 		best := noShift
 		if shifts := allowed.Intersection(shiftsUpTo(reach)); !shifts.Empty() {
-			blocked := f.blockedShifts(claims, plot, shifts, maxClaims+1)
-			if len(blocked) > maxClaims {
-				return land.Plot{}, false
-			}
+			blocked := f.blockedShifts(claims, plot, shifts)
 			f.shifts.Reset(shifts)
 			f.shifts.Fill(blocked)
 			best = nearestClear(&f.shifts)
@@ -54,13 +50,13 @@ func (f *Finder) NearestFree(claims OverlapSearch, plot land.Plot, maxShift int3
 	}
 }
 
-// blockedShifts returns, for up to limit claims, which of the shifts would make a plot overlap that claim.
+// blockedShifts returns, for each claim, which of the shifts would make a plot overlap that claim.
 // The result is valid until the next call.
-func (f *Finder) blockedShifts(claims OverlapSearch, plot, shifts land.Plot, limit int) []land.Plot {
+func (f *Finder) blockedShifts(claims OverlapSearch, plot, shifts land.Plot) []land.Plot {
 	f.blocked = f.blocked[:0]
 	claims(swept(plot, shifts), func(e Entry) bool {
 		f.blocked = append(f.blocked, shifts.Intersection(shiftsOnto(plot, e.Plot)))
-		return len(f.blocked) < limit
+		return true
 	})
 	return f.blocked
 }

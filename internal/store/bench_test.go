@@ -142,7 +142,7 @@ func BenchmarkHotSpot(b *testing.B) {
 					for range stakes / 128 {
 						d := s.Draft(nil)
 						for range 128 {
-							found, ok := d.NearestFree(land.DefaultAsteroid, sample.Rectangle(0, 0, side(), side()), maxShift, land.Grid, 2000)
+							found, ok := d.NearestFree(land.DefaultAsteroid, sample.Rectangle(0, 0, side(), side()), maxShift, land.Grid)
 							if ok {
 								addPlot(d, found)
 							}

@@ -267,9 +267,9 @@ func (d *Draft) eachOverlapping(asteroid string, plot land.Plot, visit func(geom
 }
 
 // NearestFree looks for free land on an asteroid. See [geometry.Finder.NearestFree].
-func (d *Draft) NearestFree(asteroid string, plot land.Plot, maxShift int32, bounds land.Plot, maxClaims int) (land.Plot, bool) {
+func (d *Draft) NearestFree(asteroid string, plot land.Plot, maxShift int32, bounds land.Plot) (land.Plot, bool) {
 	claims := func(p land.Plot, visit func(geometry.Entry) bool) { d.eachOverlapping(asteroid, p, visit) }
-	return d.finder.NearestFree(claims, plot, maxShift, bounds, maxClaims)
+	return d.finder.NearestFree(claims, plot, maxShift, bounds)
 }
 
 // Owned is the number of live claims that an owner has on an asteroid.

@@ -44,7 +44,7 @@ func TestNearestFreeAgreesWithBruteForce(t *testing.T) {
 				taken = append(taken, c.Plot)
 			}
 			want := nearestByBruteForce(taken, plot, maxShift, bounds)
-			got, ok := d.NearestFree(land.DefaultAsteroid, plot, maxShift, bounds, 2000)
+			got, ok := d.NearestFree(land.DefaultAsteroid, plot, maxShift, bounds)
 			sample.Same(t, fmt.Sprintf("seed %d, %v moved by %d in %v", seed, plot, maxShift, bounds), got, want)
 			sample.Same(t, "ok", ok, !want.Empty())
 			outcomes[ok]++
@@ -68,25 +68,22 @@ func TestNearestFreeAgreesWithBruteForce(t *testing.T) {
 	}
 }
 
-func TestNearestFreeGivesUpOnlyWhereItMustSearchACrowd(t *testing.T) {
+func TestNearestFreeLeavesACrowd(t *testing.T) {
 	const side = 100
 	d := stakeAll(side*side, func(i int32) land.Claim { return land.Claim{Plot: sample.Square(i%side, i/side)} }).Draft(nil)
 
-	found, _ := d.NearestFree(land.DefaultAsteroid, sample.Square(3, 50), 1000, land.Grid, 2000)
+	found, _ := d.NearestFree(land.DefaultAsteroid, sample.Square(3, 50), 1000, land.Grid)
 	sample.Same(t, "near the crowd's edge", found, sample.Square(-1, 50))
 
-	_, ok := d.NearestFree(land.DefaultAsteroid, sample.Square(50, 50), 1000, land.Grid, 2000)
-	sample.Same(t, "in its middle, a plot is found", ok, false)
-
-	found, _ = d.NearestFree(land.DefaultAsteroid, sample.Square(50, 50), 1000, land.Grid, side*side)
-	sample.Same(t, "with no limit", found, sample.Square(100, 50))
+	found, _ = d.NearestFree(land.DefaultAsteroid, sample.Square(50, 50), 1000, land.Grid)
+	sample.Same(t, "in its middle", found, sample.Square(100, 50))
 }
 
 func TestNearestFreeTakesTheLargestPlots(t *testing.T) {
 	strip := land.Span(land.Grid.Min, land.Coord{X: land.MaxCoord, Y: -land.MaxCoord + 1000})
 	d := stakePlots([]land.Plot{strip}).Draft(nil)
-	found, _ := d.NearestFree(land.DefaultAsteroid, strip, 1000, land.Grid, 2000)
+	found, _ := d.NearestFree(land.DefaultAsteroid, strip, 1000, land.Grid)
 	sample.Same(t, "a strip across the field", found, sample.Rectangle(strip.Min.X, strip.Max.Y, strip.Width(), 1000))
-	_, ok := d.NearestFree(land.DefaultAsteroid, land.Grid, 1000, land.Grid, 2000)
+	_, ok := d.NearestFree(land.DefaultAsteroid, land.Grid, 1000, land.Grid)
 	sample.Same(t, "the whole field is free", ok, false)
 }

@@ -261,7 +261,7 @@ func TestAnUnknownAsteroidIsAnEmptyOne(t *testing.T) {
 		sample.Same(t, what, yes, false)
 	}
 	sample.Same(t, "the summaries", []Summary{s.Summary(name), d.Summary(name)}, []Summary{empty, empty})
-	nearest, _ := d.NearestFree(name, plot, 10, land.Grid, 10)
+	nearest, _ := d.NearestFree(name, plot, 10, land.Grid)
 	sample.Same(t, "NearestFree", nearest, plot)
 	s.Plots(name).Read(func(root *geometry.Node) { sample.Same(t, "Plots", root.Totals().Count, 0) })
 }

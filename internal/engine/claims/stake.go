@@ -7,12 +7,8 @@ import (
 	"gridstake/internal/land"
 )
 
-const (
-	// maxSearch is the number of claims amid which a search for free land gives up.
-	maxSearch = 2000
-	// maxHold is how far ahead a stake's own expiry may lie.
-	maxHold = 31_536_000 * time.Second
-)
+// maxHold is how far ahead a stake's own expiry may lie.
+const maxHold = 31_536_000 * time.Second
 
 // A Stake asks for a plot.
 type Stake struct {
@@ -104,7 +100,7 @@ func (r *round) nearestFree(a land.Asteroid, s *Stake) (_ land.Plot, found bool)
 	if bounds.Empty() || !bounds.Contains(s.Plot) { // Only an override can have asked for land outside them.
 		bounds = land.Grid
 	}
-	return r.draft.NearestFree(a.Name, s.Plot, s.MaxShift, bounds, maxSearch)
+	return r.draft.NearestFree(a.Name, s.Plot, s.MaxShift, bounds)
 }
 
 // Each check below returns the refusal, or nil. Transfers, resizes and releases use some of them too.
