@@ -218,7 +218,14 @@ func (d driver) fixtures(t *testing.T) {
 		must(t, err)
 		defer j.Close()
 		wantEvents(t, j, 0, events[:stored])
+		if found, err := j.HasActor(t.Context()); !found {
+			t.Errorf("format %s: found no actor: %v", format, err)
+		}
 		d.wantFormat(t, place, format)
+		for range 2 {
+			must(t, j.Migrate(t.Context()))
+			d.wantFormat(t, place, "3")
+		}
 		appendAll(t, j, events[stored-1].Revision, events[stored:])
 		wantEvents(t, j, 0, events)
 	}

@@ -51,6 +51,13 @@ type Decide func(missed []land.Event, now time.Time) []land.Event
 // A Journal is safe for concurrent use.
 type Journal interface {
 	Reader
+	// HasActor reports whether any stored event was written under a token. It reads a journal of any format, in short
+	// transactions, and changes nothing.
+	HasActor(ctx context.Context) (bool, error)
+	// Migrate brings an older journal to NewestFormat, atomically, and does nothing to one that is there already.
+	// Everything but Append works before it. So call it once the events have been checked: a journal that turns out
+	// to be corrupt is then left untouched.
+	Migrate(ctx context.Context) error
 	// Append takes the write lock, shows decide the events after seen, and commits what it returns.
 	// After an error they may still be stored. It returns ErrDiverged if seen is no longer in the journal.
 	Append(ctx context.Context, seen land.Revision, decide Decide) error

@@ -99,6 +99,7 @@ func (d driver) suite(t *testing.T) {
 		"a snapshot is replaced whole or not at all":      d.snapshotIsAtomic,
 		"a snapshot holds up no commit":                   d.snapshotBesideAppend,
 		"a journal of each format opens whole":            d.fixtures,
+		"an actor is found wherever it is":                d.hasActor,
 		"a copy is whole":                                 d.copyIsWhole,
 		"a copy refuses a target that is not empty":       d.copyRefusesTarget,
 		"an interrupted copy is refused, and resumes":     d.copyInterrupted,

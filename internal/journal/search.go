@@ -92,6 +92,14 @@ func searchSteps(ctx context.Context, q Query, find Find) (events []land.Event, 
 	return events, end, nil
 }
 
+// ActorQuery returns the SQL that looks for an actor in a bounded number of rows, from the position $1 on.
+// It selects whether it found one, and the position to go on from, which is 0 at the end of the table.
+func ActorQuery(table string) string {
+	return fmt.Sprintf(`SELECT
+		EXISTS (SELECT 1 FROM %[1]s WHERE position >= $1 AND position < $1 + %[2]d AND actor <> ''),
+		coalesce((SELECT min(position) FROM %[1]s WHERE position >= $1 + %[2]d), 0)`, table, searchStep)
+}
+
 // Parameters collects the values of a statement. Each method takes one, and returns the SQL that stands for it.
 type Parameters interface {
 	Integer(int64) string

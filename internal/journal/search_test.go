@@ -128,3 +128,26 @@ func TestALongSearchIsCutIntoStepsThatLeaveNoGap(t *testing.T) {
 		t.Errorf("%d searches got to %d, in steps of up to %d", calls, next, longest)
 	}
 }
+
+// hasActor fills the table behind the driver's back, as only the positions and the actors count.
+func (d driver) hasActor(t *testing.T) {
+	j, place := d.holding(t, nil)
+	want := func(want bool, when string) {
+		t.Helper()
+		if got, err := j.HasActor(t.Context()); got != want || err != nil {
+			t.Errorf("%s: got %t, %v", when, got, err)
+		}
+	}
+	want(false, "in an empty journal")
+	appendAll(t, j, land.Revision{}, []land.Event{{Type: land.Noop, At: time.UnixMilli(1)}})
+	positions := []string{"1", "65536", "65537", "131072", "131073", "4000000000000"} // at the edges of its steps
+	for _, position := range positions[1:] {
+		d.sql(t, place, "INSERT INTO "+d.events+" (position, type, at, checksum) "+
+			"SELECT "+position+", type, at, checksum FROM "+d.events+" WHERE position = 1")
+	}
+	want(false, "with no actor")
+	for _, position := range positions {
+		d.sql(t, place, "UPDATE "+d.events+" SET actor = CASE position WHEN "+position+" THEN 'ada' END")
+		want(true, "with an actor at "+position)
+	}
+}

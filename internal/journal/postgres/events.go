@@ -240,6 +240,20 @@ func (j *Journal) find(ctx context.Context, q journal.Query) (hits []journal.Hit
 	return hits, err
 }
 
+// HasActor implements journal.Journal.
+func (j *Journal) HasActor(ctx context.Context) (found bool, err error) {
+	for next := int64(1); next != 0 && !found && err == nil; {
+		err = j.read(ctx, func(ctx context.Context, c conn) error {
+			b := c.begin(implicit, anyRun)
+			b.queue(journal.ActorQuery("{schema}.gridstake_events"), next).QueryRow(func(row pgx.Row) error {
+				return row.Scan(&found, &next)
+			})
+			return b.send(ctx)
+		})
+	}
+	return found, err
+}
+
 // readRows runs queries whose columns depend on the journal's format. It reads the format after them, in the same
 // round trip, and runs them again if that is not the one that they were written for.
 func (j *Journal) readRows(ctx context.Context, queue func(b *batch, format int)) error {

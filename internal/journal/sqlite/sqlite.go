@@ -114,6 +114,33 @@ func (j *Journal) start(path string, asTarget bool) error {
 // Shared is false: the lock file keeps other writers out.
 func (j *Journal) Shared() bool { return false }
 
+// HasActor implements journal.Journal.
+func (j *Journal) HasActor(ctx context.Context) (found bool, err error) {
+	for next := int64(1); next != 0 && !found && err == nil; {
+		err = j.read(ctx, func(int) error {
+			return j.reader.query(journal.ActorQuery("events"), func(row *sqlite3.Stmt) {
+				found, next = row.ColumnBool(0), row.ColumnInt64(1)
+			}, integer(next))
+		})
+	}
+	return found, err
+}
+
+// Migrate implements journal.Journal.
+func (j *Journal) Migrate(ctx context.Context) error {
+	var stored int
+	err := j.read(ctx, func(format int) error {
+		stored = format
+		return nil
+	})
+	if err != nil || stored == journal.NewestFormat {
+		return err
+	}
+	return j.write(func(w *writer) error {
+		return w.transact("BEGIN IMMEDIATE", func(format int) error { return w.add(format, journal.NewestFormat, nil) })
+	})
+}
+
 // Append implements journal.Journal, with one fsync.
 func (j *Journal) Append(ctx context.Context, seen land.Revision, decide journal.Decide) error {
 	if err := ctx.Err(); err != nil {

@@ -201,6 +201,18 @@ func (c *Conn) Search(ctx context.Context, f land.EventFilter, after, through la
 	return events, end, nil
 }
 
+// HasActor implements journal.Journal.
+func (c *Conn) HasActor(ctx context.Context) (found bool, err error) {
+	err = c.locked(ctx, func() error {
+		found = slices.ContainsFunc(c.db.rows[:c.db.visible], func(row journal.Row) bool { return row.Actor != "" })
+		return nil
+	})
+	return found, err
+}
+
+// Migrate implements journal.Journal. A Database is always at the newest format.
+func (c *Conn) Migrate(context.Context) error { return nil }
+
 // SaveSnapshot implements journal.Journal.
 func (c *Conn) SaveSnapshot(ctx context.Context, at land.Revision, write func(io.Writer) error) error {
 	var snapshot bytes.Buffer
