@@ -22,7 +22,8 @@ func territoryGoban(b *board.Board, point *board.Point) picture.Goban {
 func scoreGoban(b *board.Board, result *scoring.Result) picture.Goban {
 	return picture.Goban{
 		Board: b, Owner: result.Ownership.At, Dead: result.Dead, Caption: caption(result),
-		Open: result.OpenPoints, Seki: result.SekiPoints, FalseEyes: result.FalseEyes, ForcedFills: result.ForcedFills,
+		Open: result.OpenPoints, Seki: result.SekiPoints, FalseEyes: result.FalseEyes,
+		ForcedFills: result.ForcedFills, Enclosed: result.Enclosed,
 	}
 }
 
@@ -31,25 +32,25 @@ func caption(r *scoring.Result) []string {
 	if headline == "0" {
 		headline = "Draw"
 	}
-	lines := []string{
-		headline,
-		fmt.Sprintf("Black %g, White %g", r.Black.Total, r.White.Total),
-		fmt.Sprintf("rules %v, komi %g", r.Rules, r.Komi),
-	}
-	if r.OpenPoints != nil {
-		lines = append(lines, "cross: open border")
-	}
-	if r.SekiPoints != nil {
-		lines = append(lines, "circle: eye in seki")
-	}
-	if r.FalseEyes != nil {
-		lines = append(lines, "triangle: false eye")
-	}
-	if r.ForcedFills != nil {
-		lines = append(lines, "diamond: forced fill")
-	}
-	if r.AfterFills != r.Outcome {
-		lines = append(lines, "after fills: "+r.AfterFills.String())
+	lines := []string{headline}
+	for _, line := range []struct {
+		shown bool
+		text  string
+	}{
+		{r.Uncounted, "count: " + r.Count.String()},
+		{true, fmt.Sprintf("Black %g, White %g", r.Black.Total, r.White.Total)},
+		{true, fmt.Sprintf("rules %v, komi %g", r.Rules, r.Komi)},
+		{r.OpenPoints != nil, "cross: open border"},
+		{r.SekiPoints != nil, "circle: eye in seki"},
+		{r.FalseEyes != nil, "triangle: false eye"},
+		{r.ForcedFills != nil, "diamond: forced fill"},
+		{r.Enclosed != nil, "ring: enclosed by fills"},
+		{r.Count != r.BeforeFills, "before fills: " + r.BeforeFills.String()},
+		{r.Count != r.AfterFills, "after fills: " + r.AfterFills.String()},
+	} {
+		if line.shown {
+			lines = append(lines, line.text)
+		}
 	}
 	return lines
 }

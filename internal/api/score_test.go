@@ -19,7 +19,7 @@ type count struct {
 
 func TestACountInFull(t *testing.T) {
 	s := start(t, Config{})
-	want := `{"result":"B+3.5","winner":"BLACK","margin":3.5,"result_after_fills":"B+3.5",` +
+	want := `{"result":"B+3.5","winner":"BLACK","margin":3.5,"count":"B+3.5","fill_dame":false,"result_after_fills":"B+3.5",` +
 		`"rules":"japanese","komi":0.5,"handicap":0,"width":8,"height":4,` +
 		`"board":["W..BW...","...BW...","...BW...","...BW..."],"captures":{"black":4,"white":1},"dead":[{"x":0,"y":0}],"dead_source":"request",` +
 		`"ownership":["bbb..www","bbb..www","bbb..www","bbb..www"],` +

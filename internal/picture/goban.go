@@ -19,9 +19,9 @@ type Goban struct {
 	Asked *board.Point
 	// Dead lists every stone to fade. They must still be on Board to be seen. A mosaic does not show them.
 	Dead []board.Point
-	// Open points get a cross, Seki points a circle, FalseEyes a triangle, and ForcedFills a diamond.
-	// A mosaic has no room for them.
-	Open, Seki, FalseEyes, ForcedFills []board.Point
+	// Open points get a cross, Seki points a circle, FalseEyes a triangle, ForcedFills a diamond, and Enclosed points a ring.
+	// A mosaic is too small for them.
+	Open, Seki, FalseEyes, ForcedFills, Enclosed []board.Point
 	// Caption is lines of text below the board, the first of them a headline.
 	Caption []string
 }
@@ -132,7 +132,10 @@ func (d *diagram) drawMarks(c canvas) {
 	for _, kind := range []struct {
 		points []board.Point
 		mark   []shape
-	}{{d.Open, d.openMark()}, {d.Seki, d.sekiMark()}, {d.FalseEyes, d.falseEyeMark()}, {d.ForcedFills, d.forcedFillMark()}} {
+	}{
+		{d.Open, d.openMark()}, {d.Seki, d.sekiMark()}, {d.FalseEyes, d.falseEyeMark()},
+		{d.ForcedFills, d.forcedFillMark()}, {d.Enclosed, d.enclosedMark()},
+	} {
 		if len(kind.points) == 0 {
 			continue
 		}

@@ -85,6 +85,15 @@ func (t *table) forcedFillMark() []shape {
 	return []shape{{outline: diamond(pitch * 0.36), color: white}, {outline: diamond(pitch * 0.29), color: forcedFillColor}}
 }
 
+// enclosedMark leaves the middle free for a territory mark.
+func (t *table) enclosedMark() []shape {
+	pitch := float64(t.pitch)
+	return []shape{
+		{outline: ring{circle{radius: pitch * 0.38}, pitch * 0.13}, color: white},
+		{outline: ring{circle{radius: pitch * 0.36}, pitch * 0.09}, color: forcedFillColor},
+	}
+}
+
 func diamond(radius float64) polygon {
 	tip := vertex{0, -radius}
 	return polygon{turned(tip, 0), turned(tip, math.Pi/2), turned(tip, math.Pi), turned(tip, 3*math.Pi/2)}

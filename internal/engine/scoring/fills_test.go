@@ -104,7 +104,7 @@ func TestPlayingTheDameHoweverTheBoardIsTurned(t *testing.T) {
 	for name, c := range unfinished {
 		t.Run(name, func(t *testing.T) {
 			game := drawn(scoring.Japanese, strings.Fields(strings.ReplaceAll(c.picture, "*", "."))...)
-			game.Komi, game.Captures = new(0.0), &board.Captures{}
+			game.Komi, game.Captures, game.FillDame = new(0.0), &board.Captures{}, new(true)
 			fills := marked(strings.Fields(c.picture), '*')
 			if got := score(t, game).ForcedFills; !slices.Equal(got, fills) {
 				t.Errorf("fills at %v, want %v", got, fills)
@@ -112,7 +112,7 @@ func TestPlayingTheDameHoweverTheBoardIsTurned(t *testing.T) {
 			for i := range 16 {
 				s := symmetry{i&1 != 0, i&2 != 0, i&4 != 0, i&8 != 0}
 				got := score(t, s.game(game))
-				gain := blackLead(got.AfterFills) - blackLead(got.Outcome)
+				gain := blackLead(got.AfterFills) - blackLead(got.BeforeFills)
 				if s.Swap {
 					gain = -gain
 				}
@@ -141,6 +141,70 @@ func TestARecordMayAgreeWithEitherResult(t *testing.T) {
 	}
 }
 
+func TestWhenTheDameAreFilled(t *testing.T) {
+	const record = "(;SZ[9:6]RU[JP]KM[0.5]AB[ca:cc][dc][ec:ef]AW[ea:eb][fc:ff]%s)"
+	for _, c := range []struct {
+		properties string
+		dead       []board.Point
+		given      *bool
+		want       bool
+	}{
+		{"", nil, nil, true},
+		{"TB[]TW[]", nil, nil, true},
+		{"RE[W+9.5]", nil, nil, true},
+		{";B[];W[ga];AE[ga]", nil, nil, true},
+		{"", []board.Point{}, nil, false},
+		{"TB[aa]", nil, nil, false},
+		{";B[]", nil, nil, false},
+		{"RE[W+2.5]", nil, nil, false},
+		{"RE[W+1.5]TB[aa];B[];W[]", []board.Point{}, nil, true},
+		{"RE[W+1.5]", nil, new(false), false},
+		{"RE[W+2.5]", nil, new(true), true},
+	} {
+		game := fromSGF(t, fmt.Sprintf(record, c.properties))
+		game.Dead, game.FillDame = c.dead, c.given
+		got := score(t, game)
+		want := map[bool]string{false: "W+2.5", true: "W+1.5"}[c.want]
+		if got.FillDame != c.want || got.String() != want || got.AfterFills.String() != "W+1.5" {
+			t.Errorf("%+v: %v with FillDame %t", c, got, got.FillDame)
+		}
+		wantSums(t, got)
+	}
+}
+
+// wantSums checks that the ownership adds up to the tallies, and the tallies to the count.
+func wantSums(t tester, r *scoring.Result) {
+	t.Helper()
+	owned := strings.Join(r.Ownership.Rows(), "")
+	for letter, tally := range map[string]scoring.Tally{"B": r.Black, "W": r.White} {
+		points := strings.Count(owned, letter)
+		if points != tally.Territory+tally.Stones || float64(points+tally.Prisoners)+tally.Compensation != tally.Total {
+			t.Fatal(letter, " owns ", points, " points, but its tally is ", tally)
+		}
+	}
+	if r.Black.Total-r.White.Total != blackLead(r.Count) {
+		t.Fatal(r.Black, r.White, " do not add up to ", r.Count)
+	}
+}
+
+func TestTheTalliesAddUpToTheCount(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		game := games.Draw(t, "game")
+		game.FillDame = new(rapid.Bool().Draw(t, "fill the dame"))
+		wantSums(t, score(t, game))
+	})
+}
+
+func TestAnUnfinishedBoardIsUnsettled(t *testing.T) {
+	for _, record := range []string{"(;)", "(;B[pd])", "(;SZ[5];B[cc];W[dd])", "(;HA[9];W[cf])"} {
+		game := fromSGF(t, record)
+		game.Estimate = true
+		if got := score(t, game); !strings.Contains(detail(got, scoring.Unsettled), "still open") {
+			t.Errorf("%s: %v", record, got.Warnings)
+		}
+	}
+}
+
 func TestAreaRulesWarnOfAnOpenKo(t *testing.T) {
 	got := score(t, drawn(scoring.Chinese, strings.Fields(unfinished["an open ko"].picture)...))
 	if !strings.Contains(detail(got, scoring.Unsettled), "(4, 2)") {
@@ -152,7 +216,7 @@ func TestOnlyTerritoryIsFilledAndOnlyUnderTerritoryRules(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		game := games.Draw(t, "game")
 		got := score(t, game)
-		if got.Rules.CountsArea() && (got.ForcedFills != nil || got.AfterFills != got.Outcome) {
+		if got.Rules.CountsArea() && (got.ForcedFills != nil || got.AfterFills != got.BeforeFills) {
 			t.Fatalf("%q: area rules fill %v, for %v", game.Board.Rows(), got.ForcedFills, got.AfterFills)
 		}
 		for _, p := range got.ForcedFills {

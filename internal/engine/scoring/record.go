@@ -1,39 +1,34 @@
 package scoring
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"gridstake/internal/engine/board"
-	"gridstake/internal/engine/scoring/endgame"
 	"gridstake/internal/engine/sgf"
 )
 
 // checkRecord warns of whatever in a game's record casts doubt on the count. A term that the caller gave is not doubted.
-func (r *Result) checkRecord(ctx context.Context, g Game, pos *position) error {
+func (r *Result) checkRecord(g Game, pos *position) {
 	record := g.Record
 	r.RecordedResult = record.Result
-	if g.Komi == nil && record.Komi != nil {
-		r.checkKomi(record)
-	}
 	if g.Handicap == nil && record.Opening != nil {
-		r.checkHandicap(*record.Opening)
+		r.checkHandicap(record)
 	}
 	if r.DeadSource == FromMarkup {
 		r.checkMarks(record, pos)
 	}
-	if g.hasEmptyMarksToCheck() {
-		if err := r.checkEmptyMarks(ctx, g.Board); err != nil {
-			return err
-		}
+	if r.DeadSource == FromEstimate && record.EmptyMarks && r.Dead != nil {
+		r.warn(MarksDoubtful, "The record's TB and TW are empty, but some stones look dead, such as the one at %v. "+
+			"The dead stones were estimated: to override that, give them as dead.", r.Dead[0])
 	}
 	switch {
-	case record.Outcome.Ending == sgf.Uncounted:
-		r.warn(NotCounted, "The record's result, %s, is not a count, so its last position may be unfinished.", sgf.Quote(record.Result))
-	case r.contradicts(record):
-		r.warn(DiffersFromRecord, "The count gives %v, but the record says %s.", r, sgf.Quote(record.Result))
+	case r.Uncounted:
+		r.warn(NotCounted, "The record's result, %s, is not a count, so its last position may be unfinished.",
+			sgf.Quote(record.Result))
+	case r.differs(r.Count, record):
+		r.warn(DiffersFromRecord, "The count gives %v, but the record says %s.", r.Count, sgf.Quote(record.Result))
 	}
 	if record.MoreGames {
 		r.warn(MoreGames, "The file holds more than one game, and only the first was scored.")
@@ -44,7 +39,6 @@ func (r *Result) checkRecord(ctx context.Context, g Game, pos *position) error {
 	if record.Unclosed {
 		r.warn(UnclosedRecord, `The record ends without its closing ")". If it was cut short, its last moves are missing.`)
 	}
-	return nil
 }
 
 // recordedMargins returns what the margin of RE may be in points. Chinese records often count in stones without saying so.
@@ -64,7 +58,12 @@ func (r *Result) recordedMargins(record *sgf.Record) []float64 {
 
 // contradicts reports whether the record agrees with neither count.
 func (r *Result) contradicts(record *sgf.Record) bool {
-	return r.differs(r.Outcome, record) && r.differs(r.AfterFills, record)
+	return r.differs(r.BeforeFills, record) && r.differs(r.AfterFills, record)
+}
+
+// isConfirmedBy reports whether the players counted the game, and got the same margin.
+func (r *Result) isConfirmedBy(record *sgf.Record) bool {
+	return (record.Outcome.Margin != nil || record.Outcome.Ending == sgf.Drawn) && !r.differs(r.Count, record)
 }
 
 // differs compares as much as the recorded result says: winner and margin, the winner alone, or nothing.
@@ -81,15 +80,28 @@ func (r *Result) differs(counted Outcome, record *sgf.Record) bool {
 	}
 }
 
+// checkKomi replaces a komi of 0 with the usual one, where the record shows that the game had komi. It warns of any
+// komi that the players' own count does not confirm.
 func (r *Result) checkKomi(record *sgf.Record) {
-	if record.Outcome.Margin != nil && !r.contradicts(record) {
-		return // The players' own count confirms it.
-	}
-	const advice = " Give the game's komi as komi."
+	const advice = " To override that, give komi."
+	hasMargin := record.Outcome.Margin != nil || record.Outcome.Ending == sgf.Drawn
+	confirmed := hasMargin && !r.contradicts(record)
 	isEven := r.Handicap == 0 && !record.NoKomiHandicap && (record.Opening == nil || record.Opening.Stones < 2)
+	foxZero := record.FromFox && record.Komi != nil && r.Komi == 0 && isEven
+	usual := r.Rules.usualKomi(r.Handicap > 0 || record.NoKomiHandicap)
+	hadKomi := slices.ContainsFunc(r.recordedMargins(record), endsInHalf) || foxZero && !hasMargin
+	inferred := r.Komi == 0 && !confirmed && hadKomi && endsInHalf(usual)
+	if inferred {
+		r.applyKomi(usual)
+	}
 	switch {
-	case record.FromFox && r.Komi == 0 && isEven:
-		r.warn(KomiDoubtful, "Fox writes KM[0] for even games that had komi, so the 0 that was used is probably wrong."+advice)
+	case record.Komi == nil:
+		r.warn(KomiAssumed, "The record has no komi (KM), so %v was used."+advice, r.Komi)
+	case confirmed:
+	case foxZero:
+		r.warn(KomiDoubtful, "Fox writes KM[0] for even games that had komi. A komi of %v was used."+advice, r.Komi)
+	case inferred:
+		r.warn(KomiDoubtful, "KM is 0, but the recorded margin ends in a half, so %v was used."+advice, r.Komi)
 	case !r.komiCanGive(record):
 		r.warn(KomiDoubtful, "A komi of %v cannot give the recorded result, %s."+advice, r.Komi, sgf.Quote(record.Result))
 	case sgf.IsInQuarters(r.Komi):
@@ -98,6 +110,8 @@ func (r *Result) checkKomi(record *sgf.Record) {
 		r.warn(KomiDoubtful, "The record's komi of %v is more than the whole board."+advice, r.Komi)
 	}
 }
+
+func endsInHalf(points float64) bool { return math.Mod(math.Abs(points), 1) == 0.5 }
 
 // komiCanGive reports whether the recorded margin is a whole number of points away from the komi.
 func (r *Result) komiCanGive(record *sgf.Record) bool {
@@ -114,15 +128,18 @@ func (r *Result) komiCanGive(record *sgf.Record) bool {
 }
 
 // checkHandicap warns of stones that are missing, and of others only if the rules give White points for them.
-func (r *Result) checkHandicap(opening sgf.Opening) {
-	switch placed := opening.Stones; {
-	case r.Handicap > 0 && r.Handicap == opening.SetUp: // Black may have moved first all the same.
+func (r *Result) checkHandicap(record *sgf.Record) {
+	switch opening, placed := record.Opening, record.Opening.Stones; {
+	case opening.Implied:
+		r.warn(HandicapDoubtful, "HA is %d, but the record has no stones for it, so they were put on the star points. "+
+			"If they stood elsewhere, add them to the record as AB.", r.Handicap)
+	case record.Handicap > 0 && r.Handicap == opening.SetUp: // Black may have moved first all the same.
 	case placed < r.Handicap:
 		r.warn(HandicapDoubtful, "HA is %d, but Black has %d on the board at White's first move, so stones may be missing. "+
 			"Add them to the record, or give handicap.", r.Handicap, placed)
-	case placed >= 2 && r.Rules.handicapPoints(placed) != r.Rules.handicapPoints(r.Handicap):
+	case placed >= 2 && r.Rules.handicapPoints(placed) != r.Rules.handicapPoints(record.Handicap):
 		r.warn(HandicapDoubtful, "Black has %d stones at White's first move, but the record's handicap is %d. "+
-			"Under these rules White gets points for a handicap, so give it as handicap.", placed, r.Handicap)
+			"White got points for a handicap of %d: to override that, give handicap.", placed, record.Handicap, r.Handicap)
 	}
 }
 
@@ -136,20 +153,6 @@ func (r *Result) checkMarks(record *sgf.Record, pos *position) {
 		r.warn(MarksDoubtful, "The record's TB and TW mark %s that the count does not give to that player. "+
 			"A dead stone may be unmarked: give the dead stones as dead.", pointsInWords(contradicted))
 	}
-}
-
-// hasEmptyMarksToCheck is true of a record whose TB and TW mark nothing. Some programs write them so for any game.
-func (g Game) hasEmptyMarksToCheck() bool {
-	return g.deadSource() == FromMarkup && g.mayEstimate() && g.Record.Marks[board.Black].Empty() && g.Record.Marks[board.White].Empty()
-}
-
-func (r *Result) checkEmptyMarks(ctx context.Context, final *board.Board) error {
-	verdict, err := endgame.Estimate(ctx, final)
-	if len(verdict.Dead) > 0 {
-		r.warn(MarksDoubtful, "The record's TB and TW are empty, so every stone was counted as alive, but some look dead, "+
-			"such as the one at %v. Give the dead stones as dead.", verdict.Dead[0])
-	}
-	return err
 }
 
 func pointsInWords(n int) string {

@@ -34,7 +34,7 @@ func TestDoubtsAboutARecord(t *testing.T) {
 		{"RU[JP]KM[0]AP[foxwq]HA[1]", even, ""},
 		{"RU[JP]KM[0]AP[foxwq]HA[2]", twoStones, ""},
 		{"RU[JP]KM[0]AP[foxwq]RE[B+7]", even, ""},
-		{"RU[JP]KM[0]RE[B+0.5]", even, "komi_doubtful differs_from_record"},
+		{"RU[JP]KM[0]RE[B+0.5]", even, "komi_doubtful"},
 		{"RU[JP]KM[6.5]RE[B+7]", even, "komi_doubtful differs_from_record"},
 		{"RU[JP]KM[6.5]RE[W+1.5]", even, "differs_from_record"},
 		{"RU[JP]KM[3.75]", even, "komi_doubtful"},
@@ -57,7 +57,7 @@ func TestDoubtsAboutARecord(t *testing.T) {
 		{"RU[CN]KM[0.5]HA[2]AB[da:db]", ";B[dc]", ""},
 		{"RU[CN]KM[0.5]AB[da:dc]AW[eb]", "", ""},
 
-		{"RU[JP]KM[0.5]", even + ");B[db]", "stray_moves"},
+		{"RU[JP]KM[0.5]", even + ");B[db]", "unsettled stray_moves"},
 	} {
 		game := played(t, c.properties, c.opening)
 		got := score(t, game)
@@ -84,12 +84,67 @@ func TestDoubtsAboutMarks(t *testing.T) {
 		game := recorded(t, marks)
 		game.Estimate = true
 		got := score(t, game)
-		if slices.Contains(codes(got), scoring.MarksDoubtful) != want || got.DeadSource != scoring.FromMarkup {
+		if slices.Contains(codes(got), scoring.MarksDoubtful) != want || (got.DeadSource == scoring.FromEstimate) != strings.HasSuffix(marks, "TB[]TW[]") {
 			t.Errorf("%s: %v from %s", marks, got.Warnings, got.DeadSource)
 		}
 		game.Dead = marked(walls(), 'o')[:0]
 		if got := codes(score(t, game)); slices.Contains(got, scoring.MarksDoubtful) {
 			t.Errorf("%s: given dead stones are doubted", marks)
+		}
+	}
+}
+
+func TestKomiIsInferredFromTheRecord(t *testing.T) {
+	const even, twoStones = ";B[da]", ";B[da];B[db]"
+	for _, c := range []struct {
+		properties, opening string
+		want                float64
+		warning             scoring.WarningCode
+	}{
+		{"RU[JP]KM[0]RE[B+0.5]", even, 6.5, scoring.KomiDoubtful},
+		{"RU[JP]RE[B+0.5]", even, 6.5, scoring.KomiAssumed},
+		{"RU[CN]KM[0]RE[W+0.25]", even, 7.5, scoring.KomiDoubtful},
+		{"RU[JP]KM[0]HA[1]RE[B+6.5]", even, 0.5, scoring.KomiDoubtful},
+		{"RU[JP]KM[0]RE[B+6.5]", twoStones, 0.5, scoring.KomiDoubtful},
+		{"RU[JP]KM[0]AP[foxwq]", even, 6.5, scoring.KomiDoubtful},
+		{"RU[JP]KM[0]AP[foxwq]RE[W+0.02]", even, 6.5, scoring.KomiDoubtful},
+		{"RU[NZ]KM[0]RE[B+0.5]", even, 0, scoring.KomiDoubtful},
+		{"RU[NZ]KM[0]AP[foxwq]", even, 0, scoring.KomiDoubtful},
+		{"RU[JP]KM[0]AP[foxwq]RE[B+3]", even, 0, scoring.KomiDoubtful},
+		{"RU[JP]RE[B+R]", even, 0, scoring.KomiAssumed},
+	} {
+		game := played(t, c.properties, c.opening)
+		if got := score(t, game); got.Komi != c.want || !slices.Contains(codes(got), c.warning) {
+			t.Errorf("%s%s: komi %v with %v, want %v", c.properties, c.opening, got.Komi, got.Warnings, c.want)
+		}
+		game.Komi = new(0.0)
+		if got := score(t, game); got.Komi != 0 {
+			t.Errorf("%s%s: a given komi became %v", c.properties, c.opening, got.Komi)
+		}
+	}
+}
+
+func TestAHandicapIsInferredFromTheStones(t *testing.T) {
+	for opening, want := range map[string]int{
+		";B[da]": 0, ";B[da];B[db]": 2, "HA[0]AB[da:dc]": 3, "HA[1]AB[da:dc]": 0, "HA[2]AB[da:dc]": 2,
+		"AB[ca:cg][da:db]": 9, "AB[ca:cg][da:dc]": 0, "AB[da:dc]AW[eb]": 0,
+	} {
+		if got := score(t, played(t, "RU[CN]", opening)).Handicap; got != want {
+			t.Errorf("%s: handicap %d, want %d", opening, got, want)
+		}
+	}
+}
+
+func TestTheOutcomeOfAGameThatWasNotCounted(t *testing.T) {
+	for recorded, want := range map[string]string{
+		"RE[W+Resign]": "W+R WHITE 0", "RE[W+T]": "W+T WHITE 0", "RE[B+Forfeit]": "B+F BLACK 0",
+		"RE[W+Illegal]": "W+ WHITE 0", "RE[Void]": "Void NONE 0", "RE[W+0.03]AP[foxwq]": "W+ WHITE 0",
+		"RE[W+]": "B+6.5 BLACK 6.5", "RE[W+Score]": "B+6.5 BLACK 6.5", "RE[?]": "B+6.5 BLACK 6.5",
+		"RE[W+0.03]": "B+6.5 BLACK 6.5",
+	} {
+		r := score(t, played(t, "RU[JP]KM[0.5]"+recorded, ";B[da]"))
+		if got := fmt.Sprint(r, r.Winner, r.Margin); got != want || r.Count.String() != "B+6.5" {
+			t.Errorf("%s: %s with a count of %v, want %s", recorded, got, r.Count, want)
 		}
 	}
 }

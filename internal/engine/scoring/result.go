@@ -2,19 +2,23 @@ package scoring
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
 
 	"gridstake/internal/engine/board"
 	"gridstake/internal/engine/scoring/endgame"
+	"gridstake/internal/engine/sgf"
 )
 
 // A Result is a counted game. Its slices are nil where they are empty.
 type Result struct {
-	Outcome            // of the board as it stands
-	AfterFills Outcome // once the dame and the forced fills have been played
+	Outcome // of the game: Count, unless the record says that the game ended without a count
+
+	Count       Outcome // AfterFills if FillDame, and otherwise BeforeFills; Black, White and Ownership add up to it
+	FillDame    bool
+	BeforeFills Outcome // of the board as it stands
+	AfterFills  Outcome // once the dame and the forced fills have been played
 
 	Rules    Rules
 	Komi     float64
@@ -26,22 +30,30 @@ type Result struct {
 	Chains     []Chain
 	Ownership  *board.Board // who scores each point
 
-	// These lists are sorted. Under area rules the last three are empty.
+	// These lists are sorted. Under area rules the last four are empty.
 	OpenPoints  []board.Point // where a border must still be closed
 	SekiPoints  []board.Point // surrounded, but not territory, because the group around them is in seki
 	FalseEyes   []board.Point // surrounded, but not territory, because their owner will have to fill them
-	ForcedFills []board.Point // counted as territory, but their owner must fill them once the dame are played
+	ForcedFills []board.Point // territory that its owner must fill once the dame are played
+	Enclosed    []board.Point // neutral points that become territory once the dame are played
 
 	Black, White Tally
 
 	RecordedResult string // the record's RE, if any
 	Warnings       []Warning
+
+	// These are indexed by colour.
+	scored       [board.White + 1]board.PointSet // territory, and under area rules live stones, as the board stands
+	fills, gains [board.White + 1]board.PointSet // ForcedFills and Enclosed
 }
 
 // An Outcome is who won, and by how much.
 type Outcome struct {
-	Winner board.Color // Empty for a draw
+	Winner board.Color // Empty for a draw, or a game with no result
 	Margin float64     // never negative
+
+	Uncounted bool   // the game ended without a count, so Margin is 0
+	Reason    string // how an uncounted game was won: "R", "T", "F" or ""
 }
 
 // A Chain is a chain of the final position, with its fate.
@@ -58,37 +70,71 @@ type Tally struct {
 	Total                        float64
 }
 
-func (t Tally) wholePoints() int { return t.Territory + t.Stones + t.Prisoners }
-
-// String gives the outcome as SGF's RE does: "B+3.5", "W+7", or "0" for a draw.
+// String gives the outcome as SGF's RE does: "B+3.5", "W+R", "B+", "0" for a draw, or "Void".
 func (o Outcome) String() string {
-	if o.Winner == board.Empty {
+	switch winner := o.Winner.String()[:1] + "+"; {
+	case o.Winner == board.Empty && o.Uncounted:
+		return "Void"
+	case o.Winner == board.Empty:
 		return "0"
+	case o.Uncounted:
+		return winner + o.Reason
+	default:
+		return winner + strconv.FormatFloat(o.Margin, 'f', -1, 64)
 	}
-	return o.Winner.String()[:1] + "+" + strconv.FormatFloat(o.Margin, 'f', -1, 64)
 }
 
-func (r *Result) count(pos *position) {
-	r.Ownership = board.New(pos.width, pos.height)
-	var uncounted exclusions
+// countBoard counts the board as it stands, and again once its dame are played. It returns what playing them showed.
+func (r *Result) countBoard(ctx context.Context, final *board.Board, pos *position) (endgame.Finish, error) {
+	play, uncounted := endgame.FindCapturable, exclusions{}
 	if !r.Rules.CountsArea() {
-		uncounted = pos.exclusions()
+		play, uncounted = endgame.PlayDame, pos.exclusions()
+	}
+	count := endgame.Count{Board: final, Dead: pos.allDead(), Neutral: pos.neutral().And(pos.open)}
+	for c, tally := range r.tallies {
+		surrounded := pos.surrounded(c)
+		count.Territory[c] = surrounded.Without(uncounted.seki).Without(uncounted.falseEyes)
+		count.FalseEyes[c] = surrounded.And(uncounted.falseEyes)
+		r.scored[c] = count.Territory[c]
+		if r.Rules.CountsArea() {
+			r.scored[c], tally.Stones = r.scored[c].Or(pos.live[c]), pos.live[c].Len()
+		} else {
+			tally.Prisoners = r.takenBy(c) + pos.dead[c.Opponent()].Len()
+		}
+	}
+	finish, err := play(ctx, count)
+	for _, c := range players {
+		r.fills[c], r.gains[c] = finish.Fills[c], finish.Gains[c].Without(finish.Gains[c.Opponent()])
 	}
 	r.SekiPoints, r.FalseEyes = uncounted.seki.Sorted(), uncounted.falseEyes.Sorted()
-	r.Black = r.tally(pos, board.Black, uncounted)
-	r.White = r.tally(pos, board.White, uncounted)
-
-	black, white, forHandicap := r.Black.wholePoints(), r.White.wholePoints(), r.Rules.handicapPoints(r.Handicap)
-	r.Black.Total = float64(black)
-	r.White.Compensation = plusKomi(forHandicap, r.Komi)
-	r.White.Total = plusKomi(white+forHandicap, r.Komi)
-
-	r.Outcome = r.outcome(0)
+	r.ForcedFills = r.fills[board.Black].Or(r.fills[board.White]).Sorted()
+	r.Enclosed = r.gains[board.Black].Or(r.gains[board.White]).Sorted()
+	r.applyKomi(r.Komi)
+	return finish, err
 }
 
-// outcome compares the tallies, with some more points for White.
-func (r *Result) outcome(forWhite int) Outcome {
-	whiteLead := plusKomi(r.White.wholePoints()+r.Rules.handicapPoints(r.Handicap)+forWhite-r.Black.wholePoints(), r.Komi)
+func (r *Result) tallies(yield func(board.Color, *Tally) bool) {
+	_ = yield(board.Black, &r.Black) && yield(board.White, &r.White)
+}
+
+// owned returns the points of the board that score for c.
+func (r *Result) owned(c board.Color, afterFills bool) board.PointSet {
+	if afterFills {
+		return r.scored[c].Without(r.fills[c]).Or(r.gains[c])
+	}
+	return r.scored[c]
+}
+
+// applyKomi sets the komi, and the two counts that follow from it.
+func (r *Result) applyKomi(komi float64) {
+	r.Komi = komi
+	r.BeforeFills, r.AfterFills = r.outcome(false), r.outcome(true)
+}
+
+func (r *Result) outcome(afterFills bool) Outcome {
+	black := r.owned(board.Black, afterFills).Len() + r.Black.Prisoners
+	white := r.owned(board.White, afterFills).Len() + r.White.Prisoners + r.Rules.handicapPoints(r.Handicap)
+	whiteLead := plusKomi(white-black, r.Komi)
 	o := Outcome{Margin: math.Abs(whiteLead)}
 	switch {
 	case whiteLead > 0:
@@ -99,45 +145,39 @@ func (r *Result) outcome(forWhite int) Outcome {
 	return o
 }
 
-// finish plays the dame of a counted position, and says what that changes.
-func (r *Result) finish(ctx context.Context, final *board.Board, pos *position) error {
-	count := endgame.Count{Board: final, Dead: pos.allDead(), Neutral: pos.neutral().And(pos.open)}
-	seki, falseEyes := board.SetOf(r.SekiPoints...), board.SetOf(r.FalseEyes...)
-	for _, c := range players {
-		surrounded := pos.surrounded(c)
-		count.Territory[c], count.FalseEyes[c] = surrounded.Without(seki).Without(falseEyes), surrounded.And(falseEyes)
+// decide picks one of the two counts, completes the tallies and the ownership for it, and sets the game's outcome.
+func (r *Result) decide(g Game) {
+	r.FillDame = r.shouldFillDame(g)
+	r.Count = r.outcome(r.FillDame)
+	r.Ownership = board.New(g.Board.Width(), g.Board.Height())
+	for c, tally := range r.tallies {
+		owned := r.owned(c, r.FillDame)
+		for p := range owned.Points() {
+			r.Ownership.Set(p, c)
+		}
+		tally.Territory = owned.Len() - tally.Stones
+		points := owned.Len() + tally.Prisoners
+		tally.Total = float64(points)
+		if forHandicap := r.Rules.handicapPoints(r.Handicap); c == board.White {
+			tally.Compensation, tally.Total = plusKomi(forHandicap, r.Komi), plusKomi(points+forHandicap, r.Komi)
+		}
 	}
-	play := endgame.PlayDame
-	if r.Rules.CountsArea() {
-		play = endgame.FindCapturable
+	r.Outcome = r.Count
+	if g.Record != nil && g.Record.Outcome.Ending == sgf.Uncounted {
+		r.Outcome = Outcome{Winner: g.Record.Outcome.Winner, Uncounted: true, Reason: g.Record.Outcome.Reason}
 	}
-	finish, err := play(ctx, count)
-	if err != nil {
-		return err
-	}
-	change := func(c board.Color) int { return finish.Gains[c].Len() - finish.Fills[c].Len() }
-	r.AfterFills = r.outcome(change(board.White) - change(board.Black))
-	r.ForcedFills = finish.Fills[board.Black].Or(finish.Fills[board.White]).Sorted()
-	r.warnOfFills(finish)
-	r.warnIfUnsettled(finish)
-	return nil
 }
 
-// tally counts the points that c has on the board and in prisoners, and marks the former in r.Ownership.
-func (r *Result) tally(pos *position, c board.Color, uncounted exclusions) Tally {
-	var t Tally
-	territory := pos.surrounded(c).Without(uncounted.seki).Without(uncounted.falseEyes)
-	var stones board.PointSet
-	if r.Rules.CountsArea() {
-		stones = pos.live[c]
-	} else {
-		t.Prisoners = r.takenBy(c) + pos.dead[c.Opponent()].Len()
+// shouldFillDame is false where the players ended the game as it stands, unless the record's result shows otherwise.
+func (r *Result) shouldFillDame(g Game) bool {
+	switch record := g.Record; {
+	case g.FillDame != nil:
+		return *g.FillDame
+	case record != nil && r.differs(r.BeforeFills, record) != r.differs(r.AfterFills, record):
+		return r.differs(r.BeforeFills, record)
+	default:
+		return g.Dead == nil && (record == nil || !record.Marked && !record.EndsInPass)
 	}
-	t.Territory, t.Stones = territory.Len(), stones.Len()
-	for p := range territory.Or(stones).Points() {
-		r.Ownership.Set(p, c)
-	}
-	return t
 }
 
 // plusKomi adds as on paper: to as many decimals as the komi has, so that 6.3 - 6 is 0.3, and never to -0.
@@ -145,103 +185,4 @@ func plusKomi(points int, komi float64) float64 {
 	_, decimals, _ := strings.Cut(strconv.FormatFloat(komi, 'f', -1, 64), ".")
 	sum, _ := strconv.ParseFloat(strconv.FormatFloat(float64(points)+komi, 'f', len(decimals), 64), 64)
 	return sum
-}
-
-// A Warning is a reason to look twice at a result.
-type Warning struct {
-	Code   WarningCode
-	Detail string
-}
-
-// A WarningCode is a stable name for a kind of Warning.
-type WarningCode string
-
-// The kinds of warning.
-const (
-	RulesAssumed      WarningCode = "rules_assumed"
-	KomiAssumed       WarningCode = "komi_assumed"
-	CapturesAssumed   WarningCode = "captures_assumed"
-	UnsureChains      WarningCode = "unsure_chains"
-	NotCounted        WarningCode = "not_counted"
-	DiffersFromRecord WarningCode = "differs_from_record"
-	MoreGames         WarningCode = "more_games"
-	UnclosedRecord    WarningCode = "unclosed_record"
-	OpenBorder        WarningCode = "open_border"
-	KomiDoubtful      WarningCode = "komi_doubtful"
-	HandicapDoubtful  WarningCode = "handicap_doubtful"
-	MarksDoubtful     WarningCode = "marks_doubtful"
-	StrayMoves        WarningCode = "stray_moves"
-	ForcedFill        WarningCode = "forced_fill"
-	Unsettled         WarningCode = "unsettled"
-)
-
-func (r *Result) warn(code WarningCode, format string, args ...any) {
-	r.Warnings = append(r.Warnings, Warning{code, fmt.Sprintf(format, args...)})
-}
-
-func (r *Result) warnOfUnsureChains() {
-	unsure := 0
-	for _, chain := range r.Chains {
-		if chain.Unsure {
-			unsure++
-		}
-	}
-	if unsure > 0 {
-		r.warn(UnsureChains,
-			"The estimate is unsure of %d of the %d chains. Have the players confirm the dead stones, and give them as dead.",
-			unsure, len(r.Chains))
-	}
-}
-
-func (r *Result) warnOfOpenBorders(open, hidden leak) {
-	switch {
-	case !open.gaps.Empty():
-		r.OpenPoints = open.gaps.Sorted()
-		r.warn(OpenBorder, "A border is open at %v, so %d points count for nobody. "+
-			"Close it at the open points, or give any stones that are dead there as dead.", r.OpenPoints[0], open.behind.Len())
-	case !hidden.gaps.Empty():
-		r.OpenPoints = hidden.gaps.Sorted()
-		r.warn(OpenBorder, "A border is open at %v, so %d points are nobody's yet, and the count only guesses at the stones there. "+
-			"Close it, or give the dead stones as dead.", r.OpenPoints[0], hidden.behind.Len())
-	}
-}
-
-func (r *Result) warnOfFills(finish endgame.Finish) {
-	if r.AfterFills == r.Outcome {
-		return
-	}
-	var changes []string
-	for _, c := range players {
-		name := map[board.Color]string{board.Black: "Black", board.White: "White"}[c]
-		if fills := finish.Fills[c].Sorted(); fills != nil {
-			changes = append(changes, fmt.Sprintf("%s must fill %s", name, pointsFrom(fills)))
-		}
-		if gains := finish.Gains[c].Sorted(); gains != nil {
-			changes = append(changes, fmt.Sprintf("%s encloses %s", name, pointsFrom(gains)))
-		}
-	}
-	r.warn(ForcedFill, "The board counts as %v, but as %v once the dame are played: %s.", r.Outcome, r.AfterFills, strings.Join(changes, "; "))
-}
-
-// pointsFrom says how many points there are, and where the first is.
-func pointsFrom(points []board.Point) string {
-	if len(points) == 1 {
-		return fmt.Sprintf("1 point, at %v", points[0])
-	}
-	return fmt.Sprintf("%d points, the first at %v", len(points), points[0])
-}
-
-func (r *Result) warnIfUnsettled(finish endgame.Finish) {
-	const opening = "Play has not ended, so either result may be wrong: "
-	switch {
-	case !finish.Kos.Empty():
-		r.warn(Unsettled, opening+"the stone at %v can be taken in a ko.", finish.Kos.Sorted()[0])
-	case !finish.Capturable.Empty():
-		r.warn(Unsettled, opening+"stones that count as alive can be captured, at or near %v.", finish.Capturable.Sorted()[0])
-	case !finish.Valuable.Empty():
-		r.warn(Unsettled, opening+"%v is worth a point, since it threatens to capture unless the other player takes it first.",
-			finish.Valuable.Sorted()[0])
-	case finish.TooLong:
-		r.warn(Unsettled, opening+"too much is left to read out, so no forced fills were looked for.")
-	}
 }

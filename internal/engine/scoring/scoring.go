@@ -34,6 +34,7 @@ type Game struct {
 
 	Dead     []board.Point // a stone stands for its chain; nil is "not given", and empty is "none"
 	Estimate bool          // dead stones may be estimated, if nothing else tells them
+	FillDame *bool         // whether to count after the dame and the forced fills; nil lets the game decide
 }
 
 // A DeadSource is where a result's dead stones came from.
@@ -73,7 +74,14 @@ func Score(ctx context.Context, g Game) (*Result, error) {
 		return nil, fmt.Errorf("the dead point %w", err)
 	}
 	pos := newPosition(g.Board, dead)
-	r.count(pos)
+	finish, err := r.countBoard(ctx, g.Board, pos)
+	if err != nil {
+		return nil, err
+	}
+	if g.Record != nil && g.Komi == nil {
+		r.checkKomi(g.Record)
+	}
+	r.decide(g)
 
 	open := pos.openBorders()
 	var hidden hiddenGap
@@ -85,13 +93,12 @@ func Score(ctx context.Context, g Game) (*Result, error) {
 	r.listChains(g.Board, dead, board.SetOf(verdict.Unsure...).Or(hidden.atStake))
 	r.warnOfUnsureChains()
 	r.warnOfOpenBorders(open, hidden.leak)
-	if err := r.finish(ctx, g.Board, pos); err != nil {
-		return nil, err
+	r.warnOfFills()
+	if g.Record == nil || !r.isConfirmedBy(g.Record) {
+		r.warnIfUnsettled(pos, finish)
 	}
 	if g.Record != nil {
-		if err := r.checkRecord(ctx, g, pos); err != nil {
-			return nil, err
-		}
+		r.checkRecord(g, pos)
 	}
 	return r, nil
 }

@@ -249,7 +249,7 @@ func TestWarnings(t *testing.T) {
 		"unknown rules":         {recorded(t, "RU[Martian]KM[0]"), list{scoring.RulesAssumed}},
 		"no komi":               {recorded(t, "RU[JP]"), list{scoring.KomiAssumed}},
 		"a collection":          {recorded(t, terms+")(;B[aa]"), list{scoring.MoreGames}},
-		"no closing bracket":    {fromSGF(t, "(;RU[JP]KM[0]"), list{scoring.UnclosedRecord}},
+		"no closing bracket":    {fromSGF(t, "(;RU[JP]KM[0]"), list{scoring.Unsettled, scoring.UnclosedRecord}},
 		"a draw, as recorded":   {recorded(t, "RU[JP]KM[6]TB[bb]RE[Draw]"), nil},
 		"a tie that Black wins": {recorded(t, "RU[Ing]KM[5]TB[bb]RE[0]"), nil},
 	} {

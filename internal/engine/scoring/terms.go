@@ -58,6 +58,9 @@ func (g Game) rules() (rules Rules, known bool) {
 func (g Game) handicap() (int, error) {
 	switch {
 	case g.Handicap == nil && g.Record != nil:
+		if stones := undeclaredHandicap(g.Record); stones > 0 {
+			return stones, nil
+		}
 		return g.Record.Handicap, g.Record.BadHandicap
 	case g.Handicap != nil && *g.Handicap >= 2:
 		return *g.Handicap, nil
@@ -66,12 +69,22 @@ func (g Game) handicap() (int, error) {
 	}
 }
 
+// undeclaredHandicap returns the two to nine stones that Black starts with in a record that has no HA, or else 0.
+func undeclaredHandicap(record *sgf.Record) int {
+	declared := record.Handicap > 0 || record.NoKomiHandicap || record.BadHandicap != nil
+	if o := record.Opening; !declared && o != nil && 2 <= o.Stones && o.Stones <= 9 {
+		return o.Stones
+	}
+	return 0
+}
+
+// settleKomi takes a record's KM as it is written. Once the board is counted, checkKomi may replace it.
 func (r *Result) settleKomi(g Game) error {
 	switch {
 	case g.Komi != nil:
 		r.Komi = *g.Komi
 	case g.Record == nil:
-		r.Komi = r.Rules.usualKomi(r.Handicap)
+		r.Komi = r.Rules.usualKomi(r.Handicap > 0)
 		r.warn(KomiAssumed, "No komi was given, so the usual %v was used.", r.Komi)
 	case g.Record.BadKomi != nil:
 		return g.Record.BadKomi
@@ -80,8 +93,6 @@ func (r *Result) settleKomi(g Game) error {
 		if g.hasKomiInStones() {
 			r.Komi *= 2
 		}
-	default:
-		r.warn(KomiAssumed, "The record has no komi (KM), so 0 was used.")
 	}
 	r.Komi = plusKomi(0, r.Komi) // turns -0 into 0
 	return nil
@@ -176,8 +187,8 @@ var fillerWords = strings.NewReplacer(
 // CountsArea reports whether live stones score, rather than prisoners.
 func (r Rules) CountsArea() bool { return r != Japanese && r != Korean }
 
-func (r Rules) usualKomi(handicap int) float64 {
-	if handicap > 0 {
+func (r Rules) usualKomi(hasHandicap bool) float64 {
+	if hasHandicap {
 		return 0.5
 	}
 	return ruleSets[r].komi

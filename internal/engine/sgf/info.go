@@ -57,7 +57,7 @@ func (info *gameInfo) record() (*Record, error) {
 		return nil, err
 	}
 	record := &Record{Board: empty, Rules: info.rules.value, Result: info.result.value, FromFox: info.fromFox}
-	record.Outcome = parseOutcome(record.Result)
+	record.Outcome = parseResult(record.Result, info.fromFox)
 	record.Komi, record.BadKomi = info.readKomi()
 	handicap, err := info.readHandicap()
 	record.BadHandicap, record.NoKomiHandicap = err, handicap == 1

@@ -3,6 +3,7 @@ package sgf
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -23,26 +24,34 @@ const (
 	Uncounted               // in any other way, such as by resignation, or with no result
 )
 
-// An Outcome is what RE says.
-type Outcome struct {
+// A GameResult is what RE says.
+type GameResult struct {
 	Ending   Ending
-	Winner   board.Color // if the game was Won
-	Margin   *float64    // nil if RE names only the winner
+	Winner   board.Color // Empty if RE names none
+	Margin   *float64    // nil if RE gives none
 	InStones bool        // RE says that Margin is in stones, each worth two points
+	Reason   string      // why the winner of an Uncounted game won: SGF's "R", "T" or "F", or "" for any other reason
 }
 
 // The forms of RE, once plainNumbers has been through it.
 var (
-	drawn = regexp.MustCompile(`^(?:0(?:\.0*)?|d|tie) ?(?:$|\()|^[^(]*(?:\bdraw|jigo|和棋|和局|平局|持碁|ジゴ|引き?分|무승부|빅)`)
+	drawn = regexp.MustCompile(`^(?:0(?:\.0*)?|d|tie) ?(?:$|\()|` +
+		`^[^(]*(?:\bdraw|jigo|和棋|和局|平局|持碁|ジゴ|引き?分|무승부|빅)`)
 
-	// "B+3.5", "White wins by 2 points", "W".
-	wonInEnglish = regexp.MustCompile(`^(b|black|w|white) ?(?:\+|(?:wins?|won)(?: by)?|by|$) ?(.*)`)
+	// "B+3.5", "White wins by 2 points", "W", "Black resigns".
+	wonInEnglish = regexp.MustCompile(
+		`^(b|black|w|white) ?(?:\+|(?:wins?|won)(?: by)?|by|$|(resign|forfeit|los[et]s?)) ?(.*)`)
 	// "黑胜3又3/4子", "共231手 白半目勝ち", "흑 3집반승". The margin comes before or after the verb.
-	wonInAsia = regexp.MustCompile(`^(.*?)(黑|黒|先番|흑|白|백)(.*?)(胜|勝|赢|贏|승|负|負|패)(.*)`)
+	wonInAsia = regexp.MustCompile(
+		`^(.*?)(黑|黒|先番|흑|白|백)([^黑黒흑白백]*?)(?:胜|勝|赢|贏|승|(负|負|패|输|輸|投子|投了))(.*)`)
 	// All that may stand beside the winner of a count: numbers, words for points, and particles. The other ways to
 	// end a game are too many to list, so any other word means that there was no count.
-	countWords = regexp.MustCompile(`(?:one|two|three|four|five|six|seven|eight|nine|ten\b|eleven|twe|thirt|fort|fift)\w*|half|[半반又]|` +
-		`(?:point|pt|stone)s?|moku|zi|score|count(?:ing)?|unknown|[目点點집子]|\b(?:a|and|by|on)\b|[棋方番执執获獲了共完のがちけ이리끝]`)
+	countWords = regexp.MustCompile(`(?:one|two|three|four|five|six|seven|eight|nine|ten\b|eleven|twe|thirt|fort|fift)\w*|` +
+		`half|[半반又]|(?:point|pt|stone)s?|moku|zi|score|count(?:ing)?|unknown|[目点點집子]|\b(?:a|and|by|on)\b|` +
+		`los[et]s?|[负負패输輸棋方番执執获獲了共完のがちけ이리끝]`)
+	// Resignation, time and forfeit, in a group that has the name of SGF's letter.
+	reasonWords = regexp.MustCompile(`(?P<R>\+ ?r\b|\bres|中[盘盤押]|投[子了]|[认認][输輸]|불계)|` +
+		`(?P<T>\+ ?t\b|\btime|超[时時]|時間|시간)|(?P<F>\+ ?f\b|forfeit)`)
 	// The margin, amid other words.
 	marginForm = regexp.MustCompile(`[\d.,半반][\d.,/ 又半반目点點집子]*(?:stones?|zi\b)?`)
 	moveCount  = regexp.MustCompile(`\d+ ?(?:手|수|moves)`)
@@ -50,50 +59,59 @@ var (
 	remarkAfterMargin = regexp.MustCompile(`([\d半반目点點집子])[ ,(].*`)
 )
 
-func parseOutcome(result string) Outcome {
-	text := moveCount.ReplaceAllString(plainNumbers(result), "")
+// foxCodes are the margins that the Fox server writes for games that were not counted.
+var foxCodes = []float64{0, 0.02, 0.03}
+
+func parseResult(written string, fromFox bool) GameResult {
+	text := moveCount.ReplaceAllString(plainNumbers(written), "")
 	if drawn.MatchString(text) {
-		return Outcome{Ending: Drawn}
+		return GameResult{Ending: Drawn}
 	}
-	if parts := wonInEnglish.FindStringSubmatch(text); parts != nil {
-		return won(colorNamed(parts[1]), parts[2], "")
+	winner, before, after := findWinner(text)
+	if winner == board.Empty && isCount(text) {
+		return GameResult{}
 	}
-	if parts := wonInAsia.FindStringSubmatch(text); parts != nil {
-		winner := colorNamed(parts[2])
-		if lost := strings.ContainsAny(parts[4], "负負패"); lost {
-			winner = winner.Opponent()
-		}
-		return won(winner, parts[3]+";"+parts[5], parts[1])
+	// The words before the winner may be a name, or say how the game ended, so they matter only if there is no margin.
+	margin, hasMargin := parseAmount(strings.TrimRight(marginForm.FindString(after), " ,."))
+	switch {
+	case winner == board.Empty, hasMargin && fromFox && slices.Contains(foxCodes, margin.value):
+		return GameResult{Ending: Uncounted, Winner: winner}
+	case !isCount(remarkAfterMargin.ReplaceAllString(after, "$1")), !hasMargin && !isCount(before):
+		return GameResult{Ending: Uncounted, Winner: winner, Reason: findReason(text)}
+	case hasMargin:
+		return GameResult{Ending: Won, Winner: winner, Margin: &margin.value, InStones: margin.inStones}
+	default:
+		return GameResult{Ending: Won, Winner: winner}
 	}
-	if isCount(text) {
-		return Outcome{}
-	}
-	return Outcome{Ending: Uncounted}
 }
 
-func colorNamed(name string) board.Color {
-	if name[0] == 'w' || name == "白" || name == "백" {
-		return board.White
+// findWinner also returns the words before and after the colour that the text names, which may be the loser's.
+func findWinner(text string) (winner board.Color, before, after string) {
+	var color, lost string
+	if parts := wonInEnglish.FindStringSubmatch(text); parts != nil {
+		color, lost, after = parts[1], parts[2], parts[2]+parts[3]
+	} else if parts := wonInAsia.FindStringSubmatch(text); parts != nil {
+		before, color, lost, after = parts[1], parts[2], parts[4], parts[3]+parts[4]+";"+parts[5]
+	} else {
+		return board.Empty, "", ""
 	}
-	return board.Black
+	if isWhite := color[0] == 'w' || color == "白" || color == "백"; isWhite == (lost == "") {
+		return board.White, before, after
+	}
+	return board.Black, before, after
+}
+
+func findReason(text string) string {
+	for i, words := range reasonWords.FindStringSubmatch(text) {
+		if i > 0 && words != "" {
+			return reasonWords.SubexpNames()[i]
+		}
+	}
+	return ""
 }
 
 func isCount(words string) bool {
 	return !strings.ContainsFunc(countWords.ReplaceAllString(words, ""), unicode.IsLetter)
-}
-
-// won reads the words that follow the winner's colour. Those before it may be a name or say how the game ended, so
-// they matter only if there is no margin.
-func won(winner board.Color, words, before string) Outcome {
-	margin, hasMargin := parseAmount(strings.TrimRight(marginForm.FindString(words), " ,."))
-	switch {
-	case !isCount(remarkAfterMargin.ReplaceAllString(words, "$1")), !hasMargin && !isCount(before):
-		return Outcome{Ending: Uncounted}
-	case hasMargin:
-		return Outcome{Ending: Won, Winner: winner, Margin: &margin.value, InStones: margin.inStones}
-	default:
-		return Outcome{Ending: Won, Winner: winner}
-	}
 }
 
 // longestTerm bounds the values that are read as numbers or results, in bytes.

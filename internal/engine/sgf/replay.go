@@ -15,6 +15,7 @@ type replay struct {
 	stones   stones
 	captures board.Captures
 	moves    int
+	passed   bool // the last move was a pass
 	opening  opening
 
 	// The territory markup of the present position. It outlasts passes and comments, but not a new stone.
@@ -69,9 +70,9 @@ func (r *replay) move(p property, c board.Color) error {
 		return p.fault(ErrTooLarge, fmt.Sprintf("the main line has more moves than the limit of %d", MaxMoves))
 	}
 	written := withoutSpace(p.value)
-	isPass := r.isPass(written)
-	r.opening.beforeMove(&r.stones, c, isPass)
-	if isPass {
+	r.passed = r.isPass(written)
+	r.followOpening(c)
+	if r.passed {
 		return nil
 	}
 	point, ok := parsePoint(written)
@@ -79,28 +80,62 @@ func (r *replay) move(p property, c board.Color) error {
 		return p.fault(ErrInvalid, fmt.Sprintf("move %d is %s, but a point is two letters", r.moves, Quote(p.value)))
 	}
 	if err := r.stones.play(r.board, point, c, &r.captures); err != nil {
+		if o := r.opening.found; o != nil && o.Implied {
+			err = fmt.Errorf("%w. HA has no AB, so its stones were put on the star points: give them as AB", err)
+		}
 		return p.fault(ErrInvalid, fmt.Sprintf("move %d, %s[%s], cannot be played: %v", r.moves, p.name, written, err))
 	}
 	r.dropMarksBefore(p.node)
 	return nil
 }
 
-// beforeMove ends the opening at White's first move. White may pass while Black places a declared handicap.
-func (o *opening) beforeMove(on *stones, c board.Color, isPass bool) {
+// followOpening is called before each move, and ends the opening at White's first.
+// White may pass while Black places a declared handicap.
+func (r *replay) followOpening(mover board.Color) {
+	o := &r.opening
 	if o.over {
 		return
 	}
-	black := on[board.Black].Len()
+	black := r.stones[board.Black].Len()
 	if o.setUp < 0 {
 		o.setUp = black
 	}
-	if c == board.Black || isPass && black < o.declared {
+	if mover == board.Black || r.passed && black < o.declared {
 		return
 	}
 	o.over = true
-	if on[board.White].Empty() {
-		o.found = &Opening{SetUp: o.setUp, Stones: black}
+	if !r.stones[board.White].Empty() {
+		return
 	}
+	o.found = &Opening{SetUp: o.setUp, Stones: black}
+	if black == 0 {
+		for _, p := range fixedHandicap(r.board, o.declared) {
+			r.stones.set(rectangle{p.X, p.Y, p.X + 1, p.Y + 1}, board.Black)
+			o.found.Implied = true
+		}
+	}
+}
+
+// fixedHandicap returns the points of the Go Text Protocol's fixed_handicap, or nil where it defines none.
+func fixedHandicap(on *board.Board, stones int) []board.Point {
+	side := on.Width()
+	hasMiddle := side%2 == 1 && side >= 9
+	if side != on.Height() || side < 7 || side > 25 || stones > 9 || stones > 4 && !hasMiddle {
+		return nil
+	}
+	near := 3
+	if side < 13 {
+		near = 2
+	}
+	middle, far := side/2, side-1-near
+	points := []board.Point{
+		{X: near, Y: far}, {X: far, Y: near}, {X: near, Y: near}, {X: far, Y: far},
+		{X: near, Y: middle}, {X: far, Y: middle}, {X: middle, Y: far}, {X: middle, Y: near},
+	}
+	if stones > 4 && stones%2 == 1 {
+		return append(points[:stones-1], board.Point{X: middle, Y: middle})
+	}
+	return points[:stones]
 }
 
 func (r *replay) isPass(written string) bool {
@@ -145,12 +180,14 @@ func (r *replay) marked() bool { return r.blackMarks.node != 0 || r.whiteMarks.n
 
 // finish puts the last position into record.
 func (r *replay) finish(record *Record) error {
-	record.Captures, record.Opening, record.Marked = r.captures, r.opening.found, r.marked()
+	record.Captures, record.Opening, record.EndsInPass = r.captures, r.opening.found, r.passed
 	for p := range r.board.Points() {
 		record.Board.Set(p, r.stones.at(p))
 	}
 	black, white := r.blackMarks.points, r.whiteMarks.points
 	record.Marks[board.Black], record.Marks[board.White] = black, white
+	record.Marked = !black.Or(white).Empty()
+	record.EmptyMarks = r.marked() && !record.Marked
 	record.Dead = black.And(r.stones[board.White]).Or(white.And(r.stones[board.Black])).Sorted()
 	return r.badMark
 }

@@ -35,11 +35,11 @@ type Record struct {
 	Board    *board.Board
 	Captures board.Captures
 
-	Komi     *float64 // nil without KM
-	Handicap int      // 0, or at least 2
-	Rules    string   // RU, as written
-	Result   string   // RE, as written
-	Outcome  Outcome  // RE, as understood
+	Komi     *float64   // nil without KM
+	Handicap int        // 0, or at least 2
+	Rules    string     // RU, as written
+	Result   string     // RE, as written
+	Outcome  GameResult // RE, as understood
 
 	// BadKomi and BadHandicap wrap ErrInvalid where KM or HA is not a number in its range. Reading does not fail
 	// for that, since the position stands without them and the caller may know better values.
@@ -49,9 +49,11 @@ type Record struct {
 	NoKomiHandicap bool     // HA is 1, which stands for a game in which Black moves first and gives no komi
 	Opening        *Opening // nil if White never moves, or has stones set up
 
-	Marked bool                            // the last position has TB or TW, which may be empty
-	Marks  [board.White + 1]board.PointSet // their points, by colour
-	Dead   []board.Point                   // the stones under the other colour's mark, sorted
+	EndsInPass bool                            // the last move is a pass
+	Marked     bool                            // the last position has a point in TB or TW
+	EmptyMarks bool                            // it has TB or TW with no point, as some programs write for any game
+	Marks      [board.White + 1]board.PointSet // the points of TB and TW, by colour
+	Dead       []board.Point                   // the stones under the other colour's mark, sorted
 
 	MoreGames  bool // another game follows this one
 	StrayMoves bool // moves follow this game, outside any other
@@ -60,8 +62,9 @@ type Record struct {
 
 // An Opening counts the stones that Black has when White first moves. In an even game that is one.
 type Opening struct {
-	Stones int
-	SetUp  int // those of them that were there before any move
+	Stones  int
+	SetUp   int  // those of them that were there before any move
+	Implied bool // the record has HA but no stones, so they were placed as a fixed handicap
 }
 
 // Detect reports whether data looks like SGF, which other text may precede.

@@ -113,15 +113,22 @@ func TestOutcome(t *testing.T) {
 		"WHITE 2.5 stones":  "白胜2子半",
 		"BLACK":             "B|B+|B+?|B+Score|Black wins|Black wins on points|B+Five|B+Twelve|B+Twenty-one and a half points|B+Unknown|黑胜|黑方获胜|黒の勝ち|흑승",
 		"drawn":             "0|0 (jigo)|Draw|Jigo|和棋|持碁|무승부",
-		"uncounted": "B+R|W+Time|B+F|B+Illegal|White wins by default|W+Withdrawal|Void|黑中盘胜|白超时负|黒反則勝ち|白時間切れ勝ち|흑 불계승|백 기권승|백 시간승|" +
-			"B+Offline|W+Left|B+Timeout 30s|Black resigns|Both lost|No result|打ち掛け|黑掉线负|中盘黑胜|흑 반칙승|" +
-			"B+Resign before counting|W+R (no count)|W+Time (B ahead by 3 points)|B+T (draw refused)|W+Two illegal moves|1-0 (time)|" +
-			"Unfinished, no score|Void (draw agreed)|三コウ無勝負|三劫循环无胜负|黑投子认输|白投子|白3次掉线负|黑超时负，盘面10目|흑 불계승 (10집 우세)",
-		"unknown": "|?|Unknown|3.5",
+		"uncounted BLACK R": "B+R|B+Resign before counting|White resigns|黑中盘胜|中盘黑胜|白投子|白洪淅执黑中盘胜|흑 불계승|흑 불계승 (10집 우세)",
+		"uncounted WHITE R": "W+R (no count)|W+Res|Black resigned|黑投子认输|黒の投了により白の勝ち",
+		"uncounted BLACK T": "B+Timeout 30s|B+T (draw refused)|White lost on time|白超时负",
+		"uncounted WHITE T": "W+Time|W+Time (B ahead by 3 points)|白時間切れ勝ち|백 시간승|黑超时，白胜|黑超时负，盘面10目",
+		"uncounted BLACK F": "B+F|B+Forfeit|White forfeits",
+		"uncounted BLACK ":  "B+Illegal|B+Offline|黒反則勝ち|흑 반칙승|白3次掉线负",
+		"uncounted WHITE ":  "White wins by default|W+Withdrawal|W+Left|W+Two illegal moves|백 기권승|黑掉线负",
+		"uncounted NONE ":   "Void|Both lost|No result|打ち掛け|1-0 (time)|Unfinished, no score|Void (draw agreed)|三コウ無勝負|三劫循环无胜负",
+		"unknown":           "|?|Unknown|3.5",
 	} {
 		for result := range strings.SplitSeq(results, "|") {
 			outcome := read(t, "(;RE["+result+"])").Outcome
-			got := [...]string{sgf.Unknown: "unknown", sgf.Won: outcome.Winner.String(), sgf.Drawn: "drawn", sgf.Uncounted: "uncounted"}[outcome.Ending]
+			got := [...]string{
+				sgf.Unknown: "unknown", sgf.Won: outcome.Winner.String(), sgf.Drawn: "drawn",
+				sgf.Uncounted: fmt.Sprintf("uncounted %v %s", outcome.Winner, outcome.Reason),
+			}[outcome.Ending]
 			if outcome.Margin != nil {
 				got += fmt.Sprint(" ", *outcome.Margin)
 			}
@@ -145,7 +152,7 @@ func TestMarkup(t *testing.T) {
 		{"none", "", false, nil},
 		{"both colours", "TB[cc]TW[aa:ab]", true, []board.Point{black, white}},
 		{"on one's own stones", "TB[aa]TW[cc]", true, nil},
-		{"empty", ";TB[]", true, nil},
+		{"empty", ";TB[]", false, nil},
 		{"before passes and comments", ";TB[cc];B[];C[thanks]", true, []board.Point{white}},
 		{"in two nodes", ";TB[cc];TW[aa]", true, []board.Point{black, white}},
 		{"revised", ";TB[cc]TW[aa];B[];W[]TB[ba]TW[aa]", true, []board.Point{black}},
@@ -299,4 +306,23 @@ func TestReplayAgreesWithThePlainBoard(t *testing.T) {
 			t.Fatalf("%s gives %+v, %v", text, got, err)
 		}
 	})
+}
+
+// The stones are those that GNU Go 3.8 places for fixed_handicap, and "" is a handicap that it rejects.
+func TestAHandicapWithoutStonesIsPlaced(t *testing.T) {
+	for properties, stones := range map[string]string{
+		"HA[2]": "[dp][pd]", "HA[3]": "[dp][pd][dd]", "HA[5]": "[dp][pd][dd][pp][jj]",
+		"HA[7]": "[dp][pd][dd][pp][dj][pj][jj]", "HA[8]": "[dp][pd][dd][pp][dj][pj][jd][jp]",
+		"SZ[13]HA[2]": "[dj][jd]", "SZ[9]HA[5]": "[cc][cg][gc][gg][ee]", "SZ[7]HA[4]": "[cc][ce][ec][ee]",
+		"HA[10]": "", "SZ[7]HA[5]": "", "SZ[12]HA[5]": "", "SZ[6]HA[2]": "", "SZ[9:11]HA[2]": "", "HA[1]": "",
+	} {
+		got := read(t, "(;"+properties+";W[aa])").Board.Rows()
+		want := read(t, "(;"+properties+"AW[aa]AB[]"+stones+")").Board.Rows()
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", properties, got, want)
+		}
+	}
+	if _, err := sgf.ReadText("(;HA[2];W[dp])"); err == nil || !strings.Contains(err.Error(), "HA has no AB") {
+		t.Errorf("a move on a placed stone: %v", err)
+	}
 }

@@ -58,7 +58,9 @@ type position struct {
 func readPosition[T any](body []byte, request *T, members *positionMembers) (p position, err error) {
 	text := sgf.FromUnicode(body) // Unlike other bodies, a record may be in UTF-32, or in UTF-16 with no byte order mark.
 	switch first := wire.FirstByte(text); {
-	case first == '{' || meantAsJSON.Match(text[:min(len(text), 1024)]):
+	case first == '"' && isMeantAsJSON(text):
+		return p, problem.Malformed.Errorf("the body is a JSON object inside a string: encode it only once")
+	case first == '{' || isMeantAsJSON(text):
 		if err := wire.DecodeJSON(text, request); err != nil {
 			return p, err
 		}
@@ -198,12 +200,20 @@ func (m *boardMember) board() (*board.Board, error) {
 	}
 }
 
-var (
-	// JSON with something before it. Its sgf member could pass for a record with text around it.
-	meantAsJSON = regexp.MustCompile(`(?i)^[^(]*\{[^(]*"(sgf|board)"\s*:`)
-	// What a second curl -d or -F adds to a body.
-	formField = regexp.MustCompile(`(?:^|&|; name=")(point|dead|rules|komi|handicap|captures|estimate|format)[="]`)
-)
+// positionField matches the start of a JSON object's sgf or board, whatever has become of its quotes.
+var positionField = regexp.MustCompile(`(?is)\{.*(sgf|board)\S{0,8}\s*:`)
+
+// isMeantAsJSON recognises JSON that a shell or a second encoding has wrapped. Its sgf field could otherwise pass for
+// a record with text around it, and its options would be dropped.
+func isMeantAsJSON(text []byte) bool {
+	const reach = 64 << 10
+	head, _, _ := bytes.Cut(text[:min(len(text), reach)], []byte("("))
+	return bytes.Contains(head, []byte("{")) && positionField.Match(head)
+}
+
+// formField matches what a second curl -d or -F adds to a body.
+var formField = regexp.MustCompile(
+	`(?:^|&|; name=")(point|dead|rules|komi|handicap|captures|estimate|fill_dame|format)[="]`)
 
 // strayOption returns the name of an option that was sent before or after a game record, or else "".
 func strayOption(text []byte) string {

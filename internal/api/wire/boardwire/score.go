@@ -15,6 +15,7 @@ type scoreRequest struct {
 	Handicap *wire.Int `json:"handicap" validate:"omitnil,min=0,max=2704"`
 	Captures *captures `json:"captures"`
 	Estimate *bool     `json:"estimate"`
+	FillDame *bool     `json:"fill_dame"`
 }
 
 type captures struct {
@@ -35,7 +36,10 @@ func DecodeGame(body []byte, q wire.Query) (scoring.Game, error) {
 	if err := validateWithOptions(&r, q); err != nil {
 		return scoring.Game{}, err
 	}
-	game := scoring.Game{Board: p.board, Record: p.record, Komi: r.Komi, Dead: r.Dead, Estimate: r.Estimate == nil || *r.Estimate}
+	game := scoring.Game{
+		Board: p.board, Record: p.record, Komi: r.Komi, Dead: r.Dead,
+		Estimate: r.Estimate == nil || *r.Estimate, FillDame: r.FillDame,
+	}
 	if r.Rules != nil {
 		rules, _ := scoring.ParseRules(*r.Rules)
 		game.Rules = &rules
@@ -55,6 +59,7 @@ func (r *scoreRequest) options(q wire.Query) []option {
 		{"komi", r.Komi != nil, func() error { return q.Float("komi", &r.Komi) }},
 		{"handicap", r.Handicap != nil, func() error { return q.Number("handicap", &r.Handicap) }},
 		{"estimate", r.Estimate != nil, func() error { return q.Bool("estimate", &r.Estimate) }},
+		{"fill_dame", r.FillDame != nil, func() error { return q.Bool("fill_dame", &r.FillDame) }},
 		{"rules", r.Rules != nil, func() error {
 			r.Rules = new(q.Get("rules"))
 			return nil
@@ -74,6 +79,8 @@ type Score struct {
 	Result           string        `json:"result"`
 	Winner           string        `json:"winner"`
 	Margin           float64       `json:"margin"`
+	Count            string        `json:"count"`
+	FillDame         bool          `json:"fill_dame"`
 	ResultAfterFills string        `json:"result_after_fills"`
 	Rules            string        `json:"rules"`
 	Komi             float64       `json:"komi"`
@@ -129,7 +136,8 @@ type warning struct {
 // ScoreOf returns the reply for the count of a game that ended on a board.
 func ScoreOf(on *board.Board, r *scoring.Result) Score {
 	s := Score{
-		Result: r.String(), Winner: r.Winner.String(), Margin: r.Margin, ResultAfterFills: r.AfterFills.String(),
+		Result: r.String(), Winner: r.Winner.String(), Margin: r.Margin,
+		Count: r.Count.String(), FillDame: r.FillDame, ResultAfterFills: r.AfterFills.String(),
 		Rules: r.Rules.String(), Komi: r.Komi, Handicap: r.Handicap,
 		Width: on.Width(), Height: on.Height(), Board: on.Rows(), Captures: captureCounts(r.Captures),
 		Dead: pointList(r.Dead), DeadSource: string(r.DeadSource),

@@ -51,6 +51,9 @@ func DecodeTerritory(body []byte, q wire.Query) (Territory, error) {
 	if r.Point != nil {
 		t.Point = new(onBoard(*r.Point))
 	}
+	if r.Dead == nil && p.record != nil {
+		r.Dead = p.record.Dead
+	}
 	if err := t.Board.Lift(r.Dead); err != nil {
 		return t, fmt.Errorf("the dead point %w", err)
 	}

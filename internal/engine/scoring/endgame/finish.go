@@ -28,8 +28,8 @@ type Finish struct {
 }
 
 const (
-	// largestDame is the most points of a neutral region that are played out. A larger one is an unfinished game.
-	largestDame = 40
+	// LargestDame is the most points of a neutral region that are played out. A larger one is an unfinished game.
+	LargestDame = 40
 	// longestDefence is how many moves in a row a player may make against one threat, such as to take dead stones off.
 	longestDefence = 3
 )
@@ -113,7 +113,7 @@ func newFinisher(ctx context.Context, count Count) *finisher {
 		}
 	}
 	for region := range count.Neutral.Pieces() {
-		isDame := region.Len() <= largestDame
+		isDame := region.Len() <= LargestDame
 		for p := range region.Points() {
 			f.grounds[f.start.index(p)].neutral = true
 			if isDame {
