@@ -36,7 +36,7 @@ func (n *Node) Find(p land.Plot) land.Position {
 func (n *Node) EachOverlapping(p land.Plot, visit func(Entry) bool) bool {
 	if n.isLeaf() {
 		for i := range n.entries {
-			if e := &n.entries[i]; e.Plot.Overlaps(p) && !visit(*e) {
+			if e := &n.entries[i]; overlaps(&e.Plot, p) && !visit(*e) {
 				return false
 			}
 		}
@@ -50,6 +50,11 @@ func (n *Node) EachOverlapping(p land.Plot, visit func(Entry) bool) bool {
 		return false
 	}
 	return !ones.box.Overlaps(p) || ones.EachOverlapping(p, visit)
+}
+
+// overlaps is Plot.Overlaps with one branch in place of four, which the CPU cannot predict among the plots of a leaf.
+func overlaps(p *land.Plot, q land.Plot) bool {
+	return (p.Min.X-q.Max.X)&(q.Min.X-p.Max.X)&(p.Min.Y-q.Max.Y)&(q.Min.Y-p.Max.Y) < 0
 }
 
 // An area is a number of squares in 128 bits. Unlike a sum of floats, it does not depend on the order of its terms.

@@ -125,14 +125,14 @@ func isFree(tree *Tree, p land.Plot) bool {
 	return tree.root.EachOverlapping(p, func(Entry) bool { return false })
 }
 
-var size = flag.Int("plots", 1_000_000, "how many plots BenchmarkRoad puts in a town")
+var townSize = flag.Int("plots", 1_000_000, "how many plots BenchmarkRoad puts in a town")
 
 // BenchmarkRoad decides a stake of a whole road, which is blocked only at its far end.
 func BenchmarkRoad(b *testing.B) {
 	for _, town := range towns {
 		for _, arrival := range arrivals {
 			b.Run(town.name+"/"+arrival.name, func(b *testing.B) {
-				plots, roads := town.plan(int32(*size))
+				plots, roads := town.plan(int32(*townSize))
 				tree, random := arrival.stake(plots, roads), sample.Seeded(1)
 				for b.Loop() {
 					if isFree(tree, sample.Pick(random, roads...)) {

@@ -148,21 +148,3 @@ func TestAreasAddUpBeyond64Bits(t *testing.T) {
 	}
 	sample.Same(t, "the area", tree.Root().Totals().Area(), 100*0x1p60)
 }
-
-func TestFillAgreesWithSet(t *testing.T) {
-	random := sample.Seeded(1)
-	var filled, set Bitmap
-	for range 200 {
-		frame := sample.Rectangle(-random.Int32N(200), -random.Int32N(200), 1+random.Int32N(400), 1+random.Int32N(400))
-		filled.Reset(frame)
-		set.Reset(frame)
-		var rectangles []land.Plot
-		for range random.IntN(20) {
-			p := frame.Intersection(sample.Somewhere(random, frame, 800>>random.IntN(8), 800>>random.IntN(8)))
-			rectangles = append(rectangles, p)
-			set.Set(p)
-		}
-		filled.Fill(rectangles)
-		sample.Same(t, "the words", filled.words, set.words)
-	}
-}

@@ -28,8 +28,6 @@ type Draft struct {
 	// Only a quota needs the claims that each owner gains, so the events are counted when Owned asks.
 	gains   map[draftOwner]int
 	counted int // events
-
-	finder geometry.Finder
 }
 
 type draftRef struct{ asteroid, owner, ref string }
@@ -49,9 +47,9 @@ type draftAsteroid struct {
 
 func entryOf(c *land.Claim) geometry.Entry { return geometry.Entry{Plot: c.Plot, ID: c.ID} }
 
-// Draft starts a draft, whose events overwrite a buffer, which may be nil.
+// Draft starts a draft, and ends the one before. Its events overwrite buffer, which may be nil.
 func (s *Store) Draft(buffer []land.Event) *Draft {
-	return &Draft{
+	d := &Draft{
 		store:        s,
 		first:        s.records.revision.Position + 1,
 		events:       buffer[:0],
@@ -63,6 +61,8 @@ func (s *Store) Draft(buffer []land.Event) *Draft {
 		gains:        map[draftOwner]int{},
 		live:         s.records.claims.len,
 	}
+	s.finders.startDraft(d)
+	return d
 }
 
 // Events returns the events that were added.
@@ -102,6 +102,7 @@ func (d *Draft) stake(c *land.Claim) {
 // undoStake is the inverse of stake.
 func (d *Draft) undoStake(c *land.Claim) {
 	d.asteroid(c.Asteroid).added.Remove(entryOf(c))
+	d.store.finders.invalidate(c)
 	delete(d.refs, draftRef{c.Asteroid, c.Owner, c.Ref})
 	delete(d.replacements, c.Replaces)
 	d.live--
@@ -115,6 +116,7 @@ func (d *Draft) release(c *land.Claim) {
 	}
 	a := d.asteroid(c.Asteroid)
 	a.removed = append(a.removed, entryOf(c))
+	d.store.finders.invalidate(c)
 	d.live--
 }
 
@@ -249,7 +251,7 @@ func (d *Draft) Holder(asteroid string, plot land.Plot) (land.Claim, bool) {
 // Overlapping returns one of the live claims that share land with a plot, other than one claim, which may be 0.
 func (d *Draft) Overlapping(asteroid string, plot land.Plot, except land.Position) (land.Claim, bool) {
 	var found land.Position
-	d.eachOverlapping(asteroid, plot, func(e geometry.Entry) bool {
+	d.eachOverlapping(d.asteroid(asteroid), plot, func(e geometry.Entry) bool {
 		if e.ID != except {
 			found = e.ID
 		}
@@ -259,17 +261,10 @@ func (d *Draft) Overlapping(asteroid string, plot land.Plot, except land.Positio
 }
 
 // eachOverlapping visits the live claims that share land with a plot, until visit returns false.
-func (d *Draft) eachOverlapping(asteroid string, plot land.Plot, visit func(geometry.Entry) bool) {
-	a := d.asteroid(asteroid)
+func (d *Draft) eachOverlapping(a *draftAsteroid, plot land.Plot, visit func(geometry.Entry) bool) {
 	if a.added.Root().EachOverlapping(plot, visit) {
 		a.before.EachOverlapping(plot, func(e geometry.Entry) bool { return d.removed[e.ID] || visit(e) })
 	}
-}
-
-// NearestFree looks for free land on an asteroid. See [geometry.Finder.NearestFree].
-func (d *Draft) NearestFree(asteroid string, plot land.Plot, maxShift int32, bounds land.Plot) (land.Plot, bool) {
-	claims := func(p land.Plot, visit func(geometry.Entry) bool) { d.eachOverlapping(asteroid, p, visit) }
-	return d.finder.NearestFree(claims, plot, maxShift, bounds)
 }
 
 // Owned is the number of live claims that an owner has on an asteroid.

@@ -29,9 +29,12 @@ type Store struct {
 	replacements map[land.Position]land.Position // from a claim that was replaced to the live one that did it
 	records      records                         // what the ids and numbers in all of the above stand for
 
-	published sync.Map    // the names of the asteroids, which Has finds without waiting for mu
-	copying   sync.Mutex  // lets a reader copy the records, which marks them as shared
-	cleared   clearedUpTo // only drafts use it
+	published sync.Map   // the names of the asteroids, which Has finds without waiting for mu
+	copying   sync.Mutex // lets a reader copy the records, which marks them as shared
+
+	// Caches that pass from one draft to the next. Only the goroutine that writes uses them.
+	cleared clearedUpTo
+	finders finders
 }
 
 // New returns a store that holds the default asteroid and no claims.
@@ -42,6 +45,7 @@ func New() *Store {
 		holds:        holds{earliest: newHoldTree()},
 		replacements: map[land.Position]land.Position{},
 		cleared:      clearedUpTo{},
+		finders:      newFinders(),
 	}
 	s.ensureAsteroid(land.DefaultAsteroid)
 	return s
@@ -59,6 +63,9 @@ func (s *Store) Apply(events []land.Event) {
 			s.stake(&e.Claim)
 		case land.Released:
 			s.release(e.Claim.ID)
+			if !s.finders.released[e.Claim.ID] {
+				s.finders.invalidate(&e.Claim)
+			}
 		case land.Confirmed:
 			s.confirm(&e.Claim)
 		case land.AsteroidPut:

@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/bits"
 
-	"gridstake/internal/geometry"
 	"gridstake/internal/land"
 )
 
@@ -150,13 +149,13 @@ func (c *canvas) ceiling() func(x, y int) float64 {
 	if c.painted > maxOutlines {
 		return func(int, int) float64 { return 1 }
 	}
-	var touched geometry.Bitmap
-	touched.Reset(land.Plot{Max: land.Coord{X: TileSide * subpixels, Y: TileSide * subpixels}})
-	touched.Fill(c.outlines)
+	var touched bitmap
+	touched.reset(land.Plot{Max: land.Coord{X: TileSide * subpixels, Y: TileSide * subpixels}})
+	touched.fill(c.outlines)
 	return func(x, y int) float64 {
 		word, shift, count := x*subpixels/64, x*subpixels%64, 0
 		for row := range subpixels {
-			count += bits.OnesCount8(uint8(touched.Row(int32(y*subpixels + row))[word] >> shift))
+			count += bits.OnesCount8(uint8(touched.row(int32(y*subpixels + row))[word] >> shift))
 		}
 		return float64(count) / (subpixels * subpixels)
 	}

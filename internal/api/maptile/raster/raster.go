@@ -45,7 +45,7 @@ func drawTile(root *geometry.Node, z, x, y, crowdedFrom int) *Coverage {
 	if z < MaxZoom {
 		p.blur = 1
 	}
-	p.nearClaimed.Reset(land.Plot{Max: land.Coord{X: TileSide, Y: TileSide}})
+	p.nearClaimed.reset(land.Plot{Max: land.Coord{X: TileSide, Y: TileSide}})
 	p.visit(root)
 	return p.canvas.coverage()
 }
@@ -56,7 +56,7 @@ type tilePainter struct {
 	canvas      *canvas
 	blur        int64 // how many pixels from claimed land a box may reach
 	crowdedFrom int
-	nearClaimed geometry.Bitmap // some of the pixels that are within blur of claimed land
+	nearClaimed bitmap // some of the pixels that are within blur of claimed land
 }
 
 func (p *tilePainter) visit(n *geometry.Node) {
@@ -93,11 +93,11 @@ func (p *tilePainter) boxWillDo(n *geometry.Node) bool {
 	if slack == 0 || !sample.grown(max(slack, sample.width()/2), max(slack, sample.height()/2)).contains(box) {
 		return false
 	}
-	if p.nearClaimed.HasAll(box.clipped()) {
+	if p.nearClaimed.hasAll(box.clipped()) {
 		return true
 	}
 	if inTile := near.clipped(); !inTile.Empty() {
-		p.nearClaimed.Set(inTile)
+		p.nearClaimed.set(inTile)
 	}
 	return false
 }

@@ -210,3 +210,21 @@ func BenchmarkTile(b *testing.B) {
 		})
 	}
 }
+
+func TestFillAgreesWithSet(t *testing.T) {
+	random := sample.Seeded(1)
+	var filled, set bitmap
+	for range 200 {
+		frame := sample.Rectangle(-random.Int32N(200), -random.Int32N(200), 1+random.Int32N(400), 1+random.Int32N(400))
+		filled.reset(frame)
+		set.reset(frame)
+		var rectangles []land.Plot
+		for range random.IntN(20) {
+			p := frame.Intersection(sample.Somewhere(random, frame, 800>>random.IntN(8), 800>>random.IntN(8)))
+			rectangles = append(rectangles, p)
+			set.set(p)
+		}
+		filled.fill(rectangles)
+		sample.Same(t, "the words", filled.words, set.words)
+	}
+}

@@ -1,4 +1,4 @@
-package geometry
+package raster
 
 import (
 	"math/bits"
@@ -7,47 +7,47 @@ import (
 	"gridstake/internal/land"
 )
 
-// A Bitmap has a bit for each cell of a frame, row by row from the top. The lowest bit of a word is its leftmost.
-type Bitmap struct {
+// A bitmap has a bit for each cell of a frame, row by row from the top. The lowest bit of a word is its leftmost.
+type bitmap struct {
 	frame  land.Plot
 	stride int // words in a row
 	words  []uint64
 }
 
-// Reset clears the bitmap, and gives it a frame that is not empty.
-func (b *Bitmap) Reset(frame land.Plot) {
+// reset clears the bitmap, and gives it a frame that is not empty.
+func (b *bitmap) reset(frame land.Plot) {
 	b.frame, b.stride = frame, (int(frame.Width())+63)/64
 	size := b.stride * int(frame.Height())
 	b.words = slices.Grow(b.words[:0], size)[:size]
 	clear(b.words)
 }
 
-// Row returns the words of one row.
-func (b *Bitmap) Row(y int32) []uint64 {
+// row returns the words of one row.
+func (b *bitmap) row(y int32) []uint64 {
 	return b.words[int(y-b.frame.Min.Y)*b.stride:][:b.stride]
 }
 
-func (b *Bitmap) rowsOf(p land.Plot) []uint64 {
+func (b *bitmap) rowsOf(p land.Plot) []uint64 {
 	return b.words[int(p.Min.Y-b.frame.Min.Y)*b.stride:][:int(p.Height())*b.stride]
 }
 
 // wordsOf returns the range of a row's words that has the columns of p.
-func (b *Bitmap) wordsOf(p land.Plot) (from, to int) {
+func (b *bitmap) wordsOf(p land.Plot) (from, to int) {
 	return int(p.Min.X-b.frame.Min.X) / 64, int(p.Max.X-b.frame.Min.X+63) / 64
 }
 
 // leftOf returns the bits of a row's word that are to the left of a column.
-func (b *Bitmap) leftOf(x int32, word int) uint64 {
+func (b *bitmap) leftOf(x int32, word int) uint64 {
 	return 1<<min(max(int(x-b.frame.Min.X)-64*word, 0), 64) - 1
 }
 
 // columns returns the bits of a row's word that are in the columns of p.
-func (b *Bitmap) columns(p land.Plot, word int) uint64 {
+func (b *bitmap) columns(p land.Plot, word int) uint64 {
 	return b.leftOf(p.Max.X, word) &^ b.leftOf(p.Min.X, word)
 }
 
-// Set sets the cells of a rectangle inside the frame.
-func (b *Bitmap) Set(p land.Plot) {
+// set sets the cells of a rectangle inside the frame.
+func (b *bitmap) set(p land.Plot) {
 	rows := b.rowsOf(p)
 	for word, end := b.wordsOf(p); word < end; word++ {
 		columns := b.columns(p, word)
@@ -57,8 +57,8 @@ func (b *Bitmap) Set(p land.Plot) {
 	}
 }
 
-// HasAll reports whether all the cells of a rectangle inside the frame are set.
-func (b *Bitmap) HasAll(p land.Plot) bool {
+// hasAll reports whether all the cells of a rectangle inside the frame are set.
+func (b *bitmap) hasAll(p land.Plot) bool {
 	rows := b.rowsOf(p)
 	for word, end := b.wordsOf(p); word < end; word++ {
 		columns := b.columns(p, word)
@@ -71,11 +71,11 @@ func (b *Bitmap) HasAll(p land.Plot) bool {
 	return true
 }
 
-// Fill does to a clear bitmap what Set would for each rectangle, but in a time that does not grow with their heights.
+// fill does to a clear bitmap what set would for each rectangle, but in a time that does not grow with their heights.
 //
 // A rectangle is two bands, at its top and its bottom, whose height is a power of two. Going from the tallest bands
 // to the shortest, a bit stands for the cells of a whole band below it, and is doubled each time the height is halved.
-func (b *Bitmap) Fill(rectangles []land.Plot) {
+func (b *bitmap) fill(rectangles []land.Plot) {
 	var byLevel [32][]int32 // the rectangles whose bands are 2^level high
 	tallest := 0
 	for i, p := range rectangles {
@@ -93,7 +93,7 @@ func (b *Bitmap) Fill(rectangles []land.Plot) {
 		}
 		for _, i := range byLevel[level] {
 			p := rectangles[i]
-			top, bottom := b.Row(p.Min.Y), b.Row(p.Max.Y-height)
+			top, bottom := b.row(p.Min.Y), b.row(p.Max.Y-height)
 			for word, end := b.wordsOf(p); word < end; word++ {
 				columns := b.columns(p, word)
 				top[word] |= columns
