@@ -218,7 +218,7 @@ func (t *Tree) removeBelow(n *Node, e Entry) {
 	if n.isLeaf() {
 		i := slices.Index(n.entries, e)
 		n.entries = slices.Delete(n.entries, i, i+1)
-		if len(n.entries) <= cap(n.entries)/2 && !t.ShortLived {
+		if len(n.entries)+2*leafGrowth <= cap(n.entries) && !t.ShortLived {
 			n.entries = append([]Entry(nil), n.entries...)
 		}
 		n.summarizeLeaf()

@@ -144,9 +144,9 @@ func (t *table[K, V]) from(least K) iter.Seq2[K, *V] {
 	}
 }
 
-// fit gives back the room of a slice that is at most half full.
+// fit copies a slice to a smaller one, if a quarter or more of its capacity is unused.
 func fit[T any](s []T) []T {
-	if len(s) > cap(s)/2 {
+	if 4*len(s) > 3*cap(s) {
 		return s
 	}
 	return append([]T(nil), s...)
@@ -195,7 +195,7 @@ func (l *idList) remove(id land.Position) {
 	n := l.runOf(id)
 	run := &l.runs[n]
 	i, _ := slices.BinarySearch(run.offsets, uint32(id-run.base))
-	if i == 0 { // as when holds expire
+	if i == 0 && len(run.offsets)%16 > 2 { // as when holds expire. An occasional copy frees what is sliced off.
 		run.offsets = run.offsets[1:]
 	} else {
 		run.offsets = slices.Concat(run.offsets[:i], run.offsets[i+1:])

@@ -24,6 +24,7 @@ type Draft struct {
 	replacements map[land.Position]land.Position // likewise
 	live         int
 	created      int // asteroids
+	addedBytes   int
 
 	// Only a quota needs the claims that each owner gains, so the events are counted when Owned asks.
 	gains   map[draftOwner]int
@@ -75,6 +76,7 @@ func (d *Draft) Next() land.Position { return d.first + land.Position(len(d.even
 func (d *Draft) Add(e land.Event) {
 	e.Position = d.Next()
 	d.events = append(d.events, e)
+	d.addedBytes += draftBytes(&e)
 	switch e.Type {
 	case land.Staked:
 		d.stake(&e.Claim)
@@ -167,6 +169,7 @@ func (d *Draft) asteroid(name string) *draftAsteroid {
 func (d *Draft) Rollback(next land.Position) {
 	for i := len(d.events) - 1; i >= int(next-d.first); i-- {
 		e := &d.events[i]
+		d.addedBytes -= draftBytes(e)
 		switch e.Type {
 		case land.Staked:
 			d.undoStake(&e.Claim)
@@ -218,7 +221,7 @@ func (d *Draft) Replacement(id land.Position) (land.Claim, bool) {
 	if added, found := d.replacements[id]; found {
 		return d.Claim(added)
 	}
-	return d.Claim(d.store.replacements[id])
+	return d.Claim(d.store.replacements.get(id))
 }
 
 // ByRef returns the live claim that an owner has under a ref on an asteroid.
@@ -274,7 +277,7 @@ func (d *Draft) Owned(asteroid, owner string) int {
 	}
 	owned := d.gains[draftOwner{asteroid, owner}]
 	if where, known := d.store.ownerOn(asteroid, owner); known {
-		owned += int(d.store.owners.owned[where])
+		owned += int(d.store.owners.owned.get(where))
 	}
 	return owned
 }

@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"iter"
 	"math"
+	"strings"
 
 	"github.com/tidwall/btree"
 	"gridstake/internal/land"
@@ -14,58 +15,58 @@ import (
 // owners numbers those who have a claim, and lists the claims of each.
 // The claims that have no owner are listed under the empty name.
 type owners struct {
-	indexes map[string]ownerIndex
-	claims  []idList     // by ownerIndex
-	vacant  []ownerIndex // to be used again
-	owned   map[ownerOnAsteroid]int32
+	byName hashMap[string, *owner]
+	owned  hashMap[ownerOnAsteroid, int32]
+	next   ownerIndex // where the search for an unused index starts
 }
 
-func newOwners() owners {
-	return owners{indexes: map[string]ownerIndex{}, owned: map[ownerOnAsteroid]int32{}}
+type owner struct {
+	index  ownerIndex
+	claims idList
 }
 
-func (o *owners) add(where ownerOnAsteroid, id land.Position) {
-	o.claims[where.owner].add(id)
-	o.owned[where]++
-}
-
-// remove returns how many claims the owner has left, on all asteroids.
-func (o *owners) remove(where ownerOnAsteroid, id land.Position) (left int) {
-	if o.owned[where]--; o.owned[where] == 0 {
-		delete(o.owned, where)
+// addOwned changes the number of an owner's claims on an asteroid.
+func (o *owners) addOwned(where ownerOnAsteroid, change int32) {
+	if n := o.owned.get(where) + change; n > 0 {
+		o.owned.set(where, n)
+	} else {
+		o.owned.delete(where)
 	}
-	o.claims[where.owner].remove(id)
-	return o.claims[where.owner].len
 }
 
 // ensureOwner returns the index of an owner who is about to get a claim.
 func (s *Store) ensureOwner(name string) ownerIndex {
 	o := &s.owners
-	index, known := o.indexes[name]
-	if known {
-		return index
+	if known := o.byName.get(name); known != nil {
+		return known.index
 	}
-	if last := len(o.vacant) - 1; last >= 0 {
-		index, o.vacant = o.vacant[last], o.vacant[:last]
-	} else {
-		index, o.claims = ownerIndex(len(o.claims)), append(o.claims, idList{})
+	// Indexes are used again, to keep them dense. At least half of those below the limit are unused.
+	for limit := ownerIndex(2*o.byName.len + 1); o.next >= limit || s.records.owners.get(o.next) != nil; {
+		if o.next++; o.next >= limit {
+			o.next = 0
+		}
 	}
-	o.indexes[name] = index
-	s.records.owners.set(index, name)
-	return index
+	name = strings.Clone(name) // It may be part of a large buffer.
+	o.byName.set(name, &owner{index: o.next})
+	s.records.owners.set(o.next, name)
+	s.records.textBytes += textBytes(name)
+	return o.next
 }
 
 // forgetOwner frees the index of an owner who has no claim left. A view has its own copy of the name.
 func (s *Store) forgetOwner(index ownerIndex) {
-	delete(s.owners.indexes, s.records.owners.remove(index))
-	s.owners.vacant = append(s.owners.vacant, index)
+	name := s.records.owners.remove(index)
+	s.records.textBytes -= textBytes(name)
+	s.owners.byName.delete(name)
 }
 
 // ownerOn reports false if the asteroid does not exist, or the owner has no claim anywhere.
-func (s *Store) ownerOn(asteroid, owner string) (ownerOnAsteroid, bool) {
+func (s *Store) ownerOn(asteroid, name string) (ownerOnAsteroid, bool) {
 	a, exists := s.asteroids.Get(asteroid)
-	o, known := s.owners.indexes[owner]
-	return ownerOnAsteroid{o, a}, exists && known
+	if o := s.owners.byName.get(name); exists && o != nil {
+		return ownerOnAsteroid{o.index, a}, true
+	}
+	return ownerOnAsteroid{}, false
 }
 
 // A refKey names at most one live claim.
@@ -79,72 +80,70 @@ func (r *row) refKey() refKey { return refKey{r.ref, r.ownerOnAsteroid} }
 // refs finds claims by their ref, with or without the owner. Most refs are order numbers that only one claim has.
 // Each of those takes one entry in a map from its hash, which holds no pointer for the garbage collector to follow.
 type refs struct {
-	seed maphash.Seed
-	sole map[uint64]land.Position
+	sole hashMap[uint64, land.Position]
 
-	// Once a second claim's ref has the same hash, it moves to these until no claim has it.
-	shared map[uint64]*idList
-	byKey  map[refKey]land.Position
+	// While several claims have refs with the same hash, they are in these instead.
+	shared hashMap[uint64, *idList]
+	byKey  hashMap[refKey, land.Position]
 }
 
-func newRefs() refs {
-	return refs{maphash.MakeSeed(), map[uint64]land.Position{}, map[uint64]*idList{}, map[refKey]land.Position{}}
-}
+func hashOf(ref string) uint64 { return maphash.String(hashSeed, ref) }
 
 // add indexes a claim whose id is greater than all before it.
 func (x *refs) add(r *row, live *records) {
-	hash := maphash.String(x.seed, r.ref)
-	if x.shared[hash] == nil {
-		id, taken := x.sole[hash]
-		if !taken {
-			x.sole[hash] = r.id
+	hash := hashOf(r.ref)
+	ids := x.shared.get(hash)
+	if ids == nil {
+		id := x.sole.get(hash)
+		if id == 0 {
+			x.sole.set(hash, r.id)
 			return
 		}
-		delete(x.sole, hash)
 		first, _ := live.row(id)
-		x.shared[hash] = &idList{}
-		x.share(hash, &first)
+		ids = &idList{}
+		ids.add(id)
+		x.sole.delete(hash)
+		x.shared.set(hash, ids)
+		x.byKey.set(first.refKey(), id)
 	}
-	x.share(hash, r)
+	ids.add(r.id)
+	x.byKey.set(r.refKey(), r.id)
 }
 
-func (x *refs) share(hash uint64, r *row) {
-	x.shared[hash].add(r.id)
-	x.byKey[r.refKey()] = r.id
-}
-
-func (x *refs) remove(r *row) {
-	hash := maphash.String(x.seed, r.ref)
-	ids := x.shared[hash]
+func (x *refs) remove(r *row, live *records) {
+	hash := hashOf(r.ref)
+	ids := x.shared.get(hash)
 	if ids == nil {
-		delete(x.sole, hash)
+		x.sole.delete(hash)
 		return
 	}
-	delete(x.byKey, r.refKey())
-	ids.remove(r.id)
-	if ids.len == 0 {
-		delete(x.shared, hash)
+	x.byKey.delete(r.refKey())
+	if ids.remove(r.id); ids.len == 1 {
+		last, _ := live.row(ids.last())
+		x.byKey.delete(last.refKey())
+		x.shared.delete(hash)
+		x.sole.set(hash, last.id)
 	}
 }
 
 // find returns 0 if no claim has the key.
 func (x *refs) find(key refKey, live *records) land.Position {
-	if id, found := x.sole[maphash.String(x.seed, key.ref)]; found {
+	if id := x.sole.get(hashOf(key.ref)); id != 0 {
 		if r, _ := live.row(id); r.refKey() == key {
 			return id
 		}
 	}
-	return x.byKey[key]
+	return x.byKey.get(key)
 }
 
 // candidates lists claims that include all those with a ref.
 func (x *refs) candidates(ref string) *idList {
-	hash := maphash.String(x.seed, ref)
-	if ids := x.shared[hash]; ids != nil {
+	hash := hashOf(ref)
+	if ids := x.shared.get(hash); ids != nil {
 		return ids
 	}
 	ids := &idList{}
-	if id, found := x.sole[hash]; found {
+	if id := x.sole.get(hash); id != 0 {
 		ids.add(id)
 	}
 	return ids

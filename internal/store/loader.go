@@ -78,19 +78,18 @@ func (l *Loader) indexOwners() {
 	for id, r := range l.store.records.claims.from(0) {
 		byOwner.add(int(r.owner), claim{id, r.ownerOnAsteroid})
 	}
-	owners.owned = make(map[ownerOnAsteroid]int32, len(owners.indexes))
 	var ids []land.Position
-	for owner := range l.owned {
+	for index, name := range l.store.records.owners.from(0) {
 		ids = ids[:0]
-		claims, counted := byOwner.between(owner, owner+1), 0
+		claims, counted := byOwner.between(int(index), int(index)+1), 0
 		for i, c := range claims {
 			ids = append(ids, c.id)
 			if next := i + 1; next == len(claims) || claims[next].asteroid != c.asteroid { // Most owners keep to one.
-				owners.owned[c.ownerOnAsteroid] += int32(next - counted)
+				owners.addOwned(c.ownerOnAsteroid, int32(next-counted))
 				counted = next
 			}
 		}
-		owners.claims[owner].add(ids...)
+		owners.byName.get(*name).claims.add(ids...)
 	}
 }
 
@@ -111,7 +110,7 @@ func (l *Loader) indexAsteroids() {
 	groupOf := func(r *record) int { return int(r.asteroid)*shardCount + shardOf(r.plot) }
 	sizes := make([]int, s.asteroids.Len()*shardCount)
 	for id, r := range s.records.claims.from(0) {
-		s.lastClaim[r.asteroid].add(id)
+		s.appendClaim(r.asteroid, id)
 		sizes[groupOf(r)]++
 	}
 	byShard := newGroups[geometry.Entry](sizes)
@@ -126,7 +125,7 @@ func (l *Loader) indexAsteroids() {
 			entries := byShard.between(first+n, first+n+1)
 			if s.lastClaim[index].len >= parallelFill {
 				wg.Go(func() { s.shards[n].fill(a.Name, entries) })
-			} else if len(entries) > 0 {
+			} else {
 				s.shards[n].fill(a.Name, entries)
 			}
 		}

@@ -54,6 +54,7 @@ func (w *world) restart(t *testing.T, running *Store, journal []land.Event, snap
 		s := loader.Store()
 		sample.Same(t, "Revision", s.Revision(), journal[len(journal)-1].Revision)
 		sample.Same(t, "the snapshot", snapshotOf(t, s), snapshotOf(t, running))
+		sample.Same(t, "Bytes", s.Bytes(), running.Bytes())
 		w.checkStore(t, s)
 		w.checkDraft(t, s.Draft(nil))
 		stores = append(stores, s)

@@ -29,8 +29,8 @@ func (s *Store) query(f land.Filter) *query {
 			q.list = list
 		}
 	}
-	var known bool
 	if f.Asteroid != "" {
+		var known bool
 		if q.asteroid, known = s.asteroids.Get(f.Asteroid); !known {
 			return q.matchNothing()
 		}
@@ -38,11 +38,12 @@ func (s *Store) query(f land.Filter) *query {
 		consider(&s.lastClaim[q.asteroid])
 	}
 	if f.Owner != "" {
-		q.owner, known = s.owners.indexes[f.Owner]
-		if !known || f.Asteroid != "" && s.owners.owned[ownerOnAsteroid{q.owner, q.asteroid}] == 0 {
+		o := s.owners.byName.get(f.Owner)
+		if o == nil || f.Asteroid != "" && s.owners.owned.get(ownerOnAsteroid{o.index, q.asteroid}) == 0 {
 			return q.matchNothing()
 		}
-		consider(&s.owners.claims[q.owner])
+		q.owner = o.index
+		consider(&o.claims)
 	}
 	if f.Ref != "" {
 		consider(s.refs.candidates(f.Ref))

@@ -14,6 +14,7 @@ type records struct {
 	owners    table[ownerIndex, string]
 	claims    table[land.Position, record]
 	extras    table[land.Position, extra] // only those that are not zero
+	textBytes int                         // the memory of the owners' names and the refs
 }
 
 type (
@@ -62,7 +63,7 @@ func (r *row) entry() geometry.Entry { return geometry.Entry{Plot: r.plot, ID: r
 
 // copy returns records that later changes do not affect.
 func (t *records) copy() *records {
-	return &records{t.revision, t.asteroids.copy(), t.owners.copy(), t.claims.copy(), t.extras.copy()}
+	return &records{t.revision, t.asteroids.copy(), t.owners.copy(), t.claims.copy(), t.extras.copy(), t.textBytes}
 }
 
 // row reports false unless the claim is live.
@@ -109,6 +110,7 @@ func (t *records) claimOf(r *row) land.Claim {
 
 func (t *records) insert(r *row) {
 	t.claims.set(r.id, r.record)
+	t.textBytes += textBytes(r.ref)
 	if r.hasExtra() {
 		t.extras.set(r.id, r.extra)
 	}
@@ -120,6 +122,7 @@ func (t *records) delete(id land.Position) row {
 	if t.extras.get(id) != nil {
 		r.extra = t.extras.remove(id)
 	}
+	t.textBytes -= textBytes(r.ref)
 	return r
 }
 

@@ -7,10 +7,7 @@ import (
 	"gridstake/internal/land"
 )
 
-const (
-	shardBits  = 5
-	shardCount = 1 << shardBits
-)
+const shardCount = 32
 
 // shards map each plot to the claim that holds it.
 // They have locks of their own, so asking for a plot that nobody holds never waits for a whole Apply.
@@ -18,13 +15,15 @@ type shards [shardCount]shard
 
 type shard struct {
 	mu         sync.RWMutex
-	byAsteroid map[string]map[land.Plot]land.Position
+	byAsteroid shrinkingMap[string, plotMap]
 }
+
+type plotMap = shrinkingMap[land.Plot, land.Position]
 
 // shardOf spreads plots by Fibonacci hashing. Plots chosen to share a shard only share its lock.
 func shardOf(p land.Plot) int {
 	const golden = 0x9E3779B97F4A7C15
-	return int((uint64(p.Min.X)*golden + uint64(p.Min.Y)) * golden >> (64 - shardBits))
+	return partOf((uint64(p.Min.X)*golden+uint64(p.Min.Y))*golden, shardCount)
 }
 
 // get returns 0 if nobody holds the plot.
@@ -32,7 +31,7 @@ func (s *shards) get(asteroid string, p land.Plot) land.Position {
 	shard := &s[shardOf(p)]
 	shard.mu.RLock()
 	defer shard.mu.RUnlock()
-	return shard.byAsteroid[asteroid][p]
+	return shard.byAsteroid.entries[asteroid].entries[p]
 }
 
 // apply adds every plot before it removes any, so that Check sees all of the events or none. If Check finds a plot,
@@ -56,7 +55,9 @@ func (s *shards) put(c *land.Claim) {
 	shard := &s[shardOf(c.Plot)]
 	shard.mu.Lock()
 	defer shard.mu.Unlock()
-	shard.ensure(c.Asteroid, 0)[c.Plot] = c.ID
+	ids := shard.byAsteroid.entries[c.Asteroid]
+	ids.set(c.Plot, c.ID)
+	shard.byAsteroid.set(c.Asteroid, ids)
 }
 
 // remove frees a claim's plot, unless another claim has been put there since.
@@ -64,28 +65,24 @@ func (s *shards) remove(c *land.Claim) {
 	shard := &s[shardOf(c.Plot)]
 	shard.mu.Lock()
 	defer shard.mu.Unlock()
-	if ids := shard.byAsteroid[c.Asteroid]; ids[c.Plot] == c.ID {
-		delete(ids, c.Plot)
+	ids := shard.byAsteroid.entries[c.Asteroid]
+	switch {
+	case ids.entries[c.Plot] != c.ID:
+	case len(ids.entries) == 1:
+		shard.byAsteroid.delete(c.Asteroid)
+	default:
+		ids.delete(c.Plot)
+		shard.byAsteroid.set(c.Asteroid, ids)
 	}
 }
 
-// fill adds an asteroid's entries to a shard that no reader has yet.
+// fill adds all of an asteroid's entries to a shard that no reader has yet.
 func (s *shard) fill(asteroid string, entries []geometry.Entry) {
-	ids := s.ensure(asteroid, len(entries))
+	ids := make(map[land.Plot]land.Position, len(entries))
 	for _, e := range entries {
 		ids[e.Plot] = e.ID
 	}
-}
-
-// ensure returns the map of an asteroid, which it makes, if need be, with room for some plots.
-func (s *shard) ensure(asteroid string, room int) map[land.Plot]land.Position {
-	ids := s.byAsteroid[asteroid]
-	if ids == nil {
-		if s.byAsteroid == nil {
-			s.byAsteroid = map[string]map[land.Plot]land.Position{}
-		}
-		ids = make(map[land.Plot]land.Position, room)
-		s.byAsteroid[asteroid] = ids
+	if len(ids) > 0 {
+		s.byAsteroid.set(asteroid, plotMap{ids, len(ids)})
 	}
-	return ids
 }

@@ -4,6 +4,7 @@
 package store
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/tidwall/btree"
@@ -16,7 +17,7 @@ import (
 type Store struct {
 	shards shards // who holds this very plot? Each shard has a lock of its own.
 
-	// mu protects the fields down to records. Apply holds it for all its events, and the goroutine that calls Apply
+	// mu protects the fields down to shardMaps. Apply holds it for all its events, and the goroutine that calls Apply
 	// may read them without it.
 	mu          sync.RWMutex
 	lastClaim   []idList         // for each asteroid: its claims in order, so a release uncovers the one before
@@ -26,8 +27,9 @@ type Store struct {
 	owners       owners
 	refs         refs
 	holds        holds
-	replacements map[land.Position]land.Position // from a claim that was replaced to the live one that did it
-	records      records                         // what the ids and numbers in all of the above stand for
+	replacements hashMap[land.Position, land.Position] // from a claim that was replaced to the live one that did it
+	records      records                               // what the ids and numbers in all of the above stand for
+	shardMaps    int                                   // the most that shards can need: for each asteroid, one for each claim up to shardCount
 
 	published sync.Map   // the names of the asteroids, which Has finds without waiting for mu
 	copying   sync.Mutex // lets a reader copy the records, which marks them as shared
@@ -39,14 +41,7 @@ type Store struct {
 
 // New returns a store that holds the default asteroid and no claims.
 func New() *Store {
-	s := &Store{
-		owners:       newOwners(),
-		refs:         newRefs(),
-		holds:        holds{earliest: newHoldTree()},
-		replacements: map[land.Position]land.Position{},
-		cleared:      clearedUpTo{},
-		finders:      newFinders(),
-	}
+	s := &Store{holds: holds{earliest: newHoldTree()}, cleared: clearedUpTo{}, finders: newFinders()}
 	s.ensureAsteroid(land.DefaultAsteroid)
 	return s
 }
@@ -78,16 +73,25 @@ func (s *Store) Apply(events []land.Event) {
 
 func (s *Store) stake(c *land.Claim) {
 	r := s.insert(c)
-	s.lastClaim[r.asteroid].add(r.id)
+	s.appendClaim(r.asteroid, r.id)
 	s.longestSide[r.asteroid].Add(r.entry())
-	s.owners.add(r.ownerOnAsteroid, r.id)
+	s.owners.byName.get(c.Owner).claims.add(r.id)
+	s.owners.addOwned(r.ownerOnAsteroid, +1)
 	s.indexExtra(&r)
+}
+
+// appendClaim makes a claim the last on its asteroid.
+func (s *Store) appendClaim(a asteroidIndex, id land.Position) {
+	if s.lastClaim[a].add(id); s.lastClaim[a].len <= shardCount {
+		s.shardMaps++
+	}
 }
 
 // insert adds a claim to the records, and to no index.
 func (s *Store) insert(c *land.Claim) row {
 	where := ownerOnAsteroid{s.ensureOwner(c.Owner), s.ensureAsteroid(c.Asteroid)}
-	r := row{c.ID, record{c.Plot, c.StakedAt.UnixMilli(), where}, extra{c.Ref, expiryOf(c), c.Replaces, c.Origin}}
+	ref := strings.Clone(c.Ref) // It may be part of a large buffer.
+	r := row{c.ID, record{c.Plot, c.StakedAt.UnixMilli(), where}, extra{ref, expiryOf(c), c.Replaces, c.Origin}}
 	s.records.insert(&r)
 	return r
 }
@@ -98,22 +102,28 @@ func (s *Store) indexExtra(r *row) {
 		s.refs.add(r, &s.records)
 	}
 	if r.replaces != 0 {
-		s.replacements[r.replaces] = r.id
+		s.replacements.set(r.replaces, r.id)
 	}
 }
 
 func (s *Store) release(id land.Position) {
 	r := s.records.delete(id)
-	s.lastClaim[r.asteroid].remove(id)
+	if s.lastClaim[r.asteroid].remove(id); s.lastClaim[r.asteroid].len < shardCount {
+		s.shardMaps--
+	}
 	s.longestSide[r.asteroid].Remove(r.entry())
-	if left := s.owners.remove(r.ownerOnAsteroid, id); left == 0 {
+	s.owners.addOwned(r.ownerOnAsteroid, -1)
+	owned := &s.owners.byName.get(*s.records.owners.get(r.owner)).claims
+	if owned.remove(id); owned.len == 0 {
 		s.forgetOwner(r.owner)
 	}
 	s.holds.remove(r.hold())
 	if r.ref != "" {
-		s.refs.remove(&r)
+		s.refs.remove(&r, &s.records)
 	}
-	delete(s.replacements, r.replaces)
+	if r.replaces != 0 {
+		s.replacements.delete(r.replaces)
+	}
 }
 
 // confirm changes a claim's expiry. The indexes rely on its other fields never changing.

@@ -158,10 +158,10 @@ func TestAStoreThatIsEmptiedKeepsNothing(t *testing.T) {
 	applyReleases(s, w.live)
 	for what, size := range map[string]int{
 		"blocks":       s.records.claims.blocks.Len() + s.records.extras.blocks.Len() + s.records.owners.blocks.Len(),
-		"owners":       len(s.owners.indexes) + len(s.owners.owned),
-		"refs":         len(s.refs.sole) + len(s.refs.shared) + len(s.refs.byKey),
+		"owners":       s.owners.byName.len + s.owners.owned.len,
+		"refs":         s.refs.sole.len + s.refs.shared.len + s.refs.byKey.len,
 		"holds":        s.Holds() + s.holds.earliest.Len() + s.holds.on[0].Len() + s.holds.on[1].Len(),
-		"replacements": len(s.replacements),
+		"replacements": s.replacements.len,
 	} {
 		sample.Same(t, what, size, 0)
 	}
