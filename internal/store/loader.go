@@ -29,6 +29,9 @@ func (l *Loader) countOwned() {
 // Revision is that of the last event loaded.
 func (l *Loader) Revision() land.Revision { return l.store.records.revision }
 
+// View returns the claims that are loaded so far. It needs no index, and so far less memory than Store.
+func (l *Loader) View() *View { return l.store.View() }
+
 // Add loads the next events of the journal. The caller may reuse the slice.
 func (l *Loader) Add(events []land.Event) {
 	s := l.store

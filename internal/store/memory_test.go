@@ -36,8 +36,8 @@ var claimKinds = []claimKind{
 	{"padded refs", 1, func(c *land.Claim, i int) { c.Owner, c.Ref = "ada", strings.TrimSpace(fmt.Sprintf("%900d", i)) }},
 	{"transfers", 1, func(c *land.Claim, i int) { c.Replaces, c.Origin = land.Position(1e9+i), land.Transferred }},
 	{"many asteroids", 2000, func(c *land.Claim, i int) {
-c.Owner, c.ExpiresAt = fmt.Sprint("player ", i%997), time.UnixMilli(int64(1+i))
-}},
+		c.Owner, c.ExpiresAt = fmt.Sprint("player ", i%997), time.UnixMilli(int64(1+i))
+	}},
 }
 
 // A market stakes claims of one kind, and releases random ones.

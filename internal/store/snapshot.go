@@ -23,15 +23,13 @@ import (
 //	0
 //	the XXH64 of all the above, in 8 bytes, little-endian
 //
-// It depends on the history alone, so two snapshots at one revision have the same bytes.
+// It depends on the history alone, so two snapshots of one version at one revision have the same bytes.
 const (
 	snapshotMagic = "gridstake snapshot\n"
 
-	// A snapshot has the lowest version that can hold it. So an older build reads it unless it would miss something,
-	// and a replay gives the very bytes that an older build wrote.
 	firstVersion     = 1
-	adminOnlyVersion = 2 // adds that rule
-	newestVersion    = adminOnlyVersion
+	adminOnlyVersion = 2                // adds that rule
+	newestVersion    = adminOnlyVersion // the only one that is written
 )
 
 // snapshotChunk is about how many bytes WriteSnapshot writes at a time.
@@ -100,13 +98,7 @@ func (s *snapshotWriter) plot(p land.Plot) {
 
 func (s *snapshotWriter) header() {
 	s.buffer = append(s.buffer, snapshotMagic...)
-	version := int64(firstVersion)
-	for _, a := range s.records.asteroids.from(0) {
-		if a.Rules.AdminOnly {
-			version = adminOnlyVersion
-		}
-	}
-	s.number(version)
+	s.number(newestVersion)
 	s.number(int64(s.records.revision.Position))
 	s.number(int64(s.records.revision.Checksum))
 	s.number(int64(s.records.asteroids.len))
@@ -119,9 +111,7 @@ func (s *snapshotWriter) header() {
 		s.number(a.Rules.MaxClaimsPerOwner)
 		s.flag(a.Rules.AllowOverlaps)
 		s.number(a.Rules.HoldSeconds)
-		if version >= adminOnlyVersion {
-			s.flag(a.Rules.AdminOnly)
-		}
+		s.flag(a.Rules.AdminOnly)
 	}
 }
 

@@ -150,21 +150,28 @@ func FuzzReadSnapshot(f *testing.F) {
 	})
 }
 
-// The file was written by the release at 0656df4, which reads version 1 alone.
-func TestOnlyAnAdminOnlyAsteroidChangesTheReleasedLayout(t *testing.T) {
-	released, err := os.ReadFile("testdata/version1.snapshot")
-	sample.Same(t, "ReadFile", err, nil)
-	s := storeFrom(t, bytes.NewReader(released))
-	sample.Same(t, "written again", snapshotOf(t, s), released)
-
-	for _, step := range []struct {
-		adminOnly bool
-		version   int64
-	}{{true, 2}, {false, 1}} {
-		d := s.Draft(nil)
-		d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres", Rules: land.Rules{AdminOnly: step.adminOnly}}})
-		s.Apply(d.Events())
-		version, _ := binary.Varint(snapshotOf(t, s)[len(snapshotMagic):])
-		sample.Same(t, "the version", version, step.version)
+// The release at 0656df4 wrote the first file. The one at a2b1237 read that, added an asteroid, and wrote the second.
+func TestSnapshotsOfEveryReleaseAreRead(t *testing.T) {
+	var stores []*Store
+	for version := firstVersion; version <= newestVersion; version++ {
+		released, err := os.ReadFile(fmt.Sprintf("testdata/version%d.snapshot", version))
+		sample.Same(t, "ReadFile", err, nil)
+		loader, err := ReadSnapshot(bytes.NewReader(released))
+		sample.Same(t, "ReadSnapshot", err, nil)
+		var written bytes.Buffer
+		sample.Same(t, "WriteSnapshot", loader.View().WriteSnapshot(&written), nil)
+		s := loader.Store()
+		sample.Same(t, "the loader's snapshot", written.Bytes(), snapshotOf(t, s))
+		writtenVersion, _ := binary.Varint(written.Bytes()[len(snapshotMagic):])
+		sample.Same(t, "the version that is written", writtenVersion, newestVersion)
+		sample.Same(t, "the bytes are unchanged", bytes.Equal(written.Bytes(), released), version == newestVersion)
+		stores = append(stores, s)
 	}
+	first, second := stores[0], stores[1]
+	sample.Same(t, "the revision", first.Revision(), land.Revision{Position: 66, Checksum: 14479560383520902011})
+	sample.Same(t, "the claims", first.Len(), 38)
+	d := first.Draft(nil)
+	d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "vesta", Rules: land.Rules{AdminOnly: true}}})
+	first.Apply(d.Events())
+	sample.Same(t, "the same history in both versions", snapshotOf(t, first), snapshotOf(t, second))
 }
