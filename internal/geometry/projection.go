@@ -39,7 +39,7 @@ func (a axis) of(p land.Plot) span {
 func (s span) overlaps(t span) bool { return s.lo < t.hi && t.lo < s.hi }
 
 // A projection is the coordinates on one axis that some plots cover, as spans in order with gaps between them.
-// The nil projection is unknown, and stays so whatever is added to it.
+// The nil projection is unknown, and stays unknown whatever is added to it.
 type projection []span
 
 // touching returns the range of the spans that overlap s or abut it.
@@ -59,7 +59,7 @@ func (p projection) excludes(s span) bool {
 	return p != nil && !slices.ContainsFunc(p, s.overlaps)
 }
 
-// with covers s, in place.
+// with adds a span to the projection, in place.
 func (p projection) with(s span) projection {
 	if p == nil {
 		return nil
@@ -78,7 +78,7 @@ func (p projection) with(s span) projection {
 	return slices.Replace(p, from, to, s)
 }
 
-// without uncovers s, in place.
+// without removes a span from the projection, in place.
 func (p projection) without(s span) projection {
 	from, to := p.touching(s)
 	if from == to {
@@ -143,7 +143,7 @@ func (n *Node) projectChildren(onto projection, a axis, within span) projection 
 	return onto
 }
 
-// reproject makes the projections that a fork lacks, if it is large and they are not too intricate.
+// reproject makes the projections that a fork lacks, if it is large and they need at most maxSpans.
 func (n *Node) reproject() {
 	n.changes = 0
 	if n.count < largeFork {

@@ -21,7 +21,7 @@ func (n *Node) Children() *[2]Node { return n.children }
 // Entries returns those of a leaf, in no fixed order. The caller must not change them.
 func (n *Node) Entries() []Entry { return n.entries }
 
-// Find returns the id of this very plot, or else 0.
+// Find returns the id of an identical plot, or else 0.
 func (n *Node) Find(p land.Plot) land.Position {
 	for k := keyOf(p); !n.isLeaf(); {
 		n = &n.children[k.bit(n.split)]
@@ -32,7 +32,7 @@ func (n *Node) Find(p land.Plot) land.Position {
 	return 0
 }
 
-// EachOverlapping visits the entries that overlap p, until visit returns false. It reports whether it got to the end.
+// EachOverlapping visits the entries that overlap p, until visit returns false. It reports whether it saw them all.
 func (n *Node) EachOverlapping(p land.Plot, visit func(Entry) bool) bool {
 	if n.isLeaf() {
 		for i := range n.entries {
@@ -91,7 +91,7 @@ func (t Totals) Plus(u Totals) Totals {
 // Totals sums up the plots of n.
 func (n *Node) Totals() Totals { return Totals{int(n.count), n.box, n.area} }
 
-// TotalsWithout leaves out some entries that n holds, and reorders them.
+// TotalsWithout sums up the plots of n other than gone, all of which n must hold. It reorders gone.
 func (n *Node) TotalsWithout(gone []Entry) Totals {
 	if len(gone) == 0 {
 		return n.Totals()
@@ -168,7 +168,7 @@ func (s *IDSearch) trim() {
 }
 
 // LongestFirst yields the entries of some trees, the longest side first, by a best-first search.
-// It leaves out most of those that miss a box, but not all: each entry that it yields is a bounded step of work.
+// It skips most entries outside the box, but yields a few, so that the work between two yields is bounded.
 func LongestFirst(roots []*Node, box land.Plot) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
 		r := ranking{box: box}

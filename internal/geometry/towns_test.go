@@ -35,7 +35,8 @@ func streets(n, count, raggedness int32) (plots, roads []land.Plot) {
 		y := 1001 + street*(2*raggedness+23)
 		for x := int32(0); x < length; x += frontage {
 			north, south := 10+random.Int32N(raggedness+1), 10+random.Int32N(raggedness+1)
-			plots = append(plots, sample.Rectangle(x, y-north, frontage, north), sample.Rectangle(x, y+2, frontage, south))
+			plots = append(plots,
+				sample.Rectangle(x, y-north, frontage, north), sample.Rectangle(x, y+2, frontage, south))
 		}
 		plots = append(plots, sample.Rectangle(length-1, y, 1, 2))
 		roads = append(roads, sample.Rectangle(0, y, length, 2))
@@ -91,7 +92,8 @@ var arrivals = []arrival{
 		random := sample.Seeded(1)
 		for range len(plots) / 50 {
 			road := sample.Pick(random, roads...)
-			litter = append(litter, sample.Square(road.Min.X+random.Int32N(road.Width()-1), road.Min.Y+random.Int32N(road.Height()-1)))
+			x, y := random.Int32N(road.Width()-1), random.Int32N(road.Height()-1)
+			litter = append(litter, sample.Square(road.Min.X+x, road.Min.Y+y))
 		}
 		tree := addAll(buildFrom(plots), litter)
 		for _, p := range litter {

@@ -10,7 +10,7 @@ import (
 	"gridstake/internal/land"
 )
 
-// An Entry is a claim as a tree knows it.
+// An Entry is a claim in a tree.
 type Entry struct {
 	Plot land.Plot
 	ID   land.Position
@@ -34,13 +34,13 @@ type Tree struct {
 	// ShortLived makes a tree that is soon thrown away grow its leaves with fewer copies, and waste more memory.
 	ShortLived bool
 
-	// While a reader has the tree frozen, a change copies what it alters, unless that was copied in this epoch.
+	// Copy-on-write: while a reader has the tree frozen, a change first copies each node, at most once in an epoch.
 	frozen atomic.Int32
 	epoch  atomic.Uint64
 }
 
-// A Node is a subtree: a fork if it has more than leafSize plots, and else a leaf. The zero Node is an empty leaf, which
-// only a root may be. The fields that a search for overlaps reads come first, to share a cache line.
+// A Node is a subtree: a fork if it has more than leafSize plots, and else a leaf. The zero Node is an empty leaf,
+// which only a root may be. The fields that a search for overlaps reads come first, to share a cache line.
 type Node struct {
 	box         land.Plot      // bounds every plot below
 	children    *[2]Node       // of a fork, by the bit split
@@ -58,7 +58,7 @@ type Node struct {
 
 const (
 	leafSize = 64
-	// leafGrowth is the least room that a full leaf gains. Doubling would waste a third of the tree's memory.
+	// leafGrowth is the least capacity that a full leaf gains. Doubling would waste a third of the tree's memory.
 	leafGrowth = 6
 	// parallelBuild is the number of entries from which building is worth another goroutine.
 	parallelBuild = 1 << 16
@@ -102,7 +102,7 @@ func newFork(split keyBit, children *[2]Node) Node {
 	return n
 }
 
-// summarizeLeaf works out afresh what n knows of its plots.
+// summarizeLeaf recomputes the summary of a leaf: its box, count, area and so on.
 func (n *Node) summarizeLeaf() {
 	*n = Node{entries: n.entries, epoch: n.epoch}
 	for _, e := range n.entries {
@@ -110,7 +110,7 @@ func (n *Node) summarizeLeaf() {
 	}
 }
 
-// summarizeFork works out afresh what n knows of the plots below it, but for its projections.
+// summarizeFork recomputes the summary of a fork, other than its projections.
 func (n *Node) summarizeFork() {
 	a, b := &n.children[0], &n.children[1]
 	n.box = a.box.Union(b.box)
@@ -197,11 +197,11 @@ func (t *Tree) addBelow(n *Node, e Entry) {
 func (t *Tree) addToLeaf(n *Node, e Entry) {
 	t.unshare(n)
 	if len(n.entries) == cap(n.entries) {
-		room := len(n.entries) + leafGrowth
+		capacity := len(n.entries) + leafGrowth
 		if t.ShortLived {
-			room = max(room, leafSize+1)
+			capacity = max(capacity, leafSize+1)
 		}
-		n.entries = append(slices.Grow([]Entry(nil), room), n.entries...)
+		n.entries = append(slices.Grow([]Entry(nil), capacity), n.entries...)
 	}
 	n.entries = append(n.entries, e)
 	n.include(e)

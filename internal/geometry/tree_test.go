@@ -48,7 +48,8 @@ func TestARoadIsSearchedWithoutItsLots(t *testing.T) {
 					if work := root.work(road); work > 2*largeFork {
 						t.Fatalf("the road %v takes %d steps", road, work)
 					}
-					search := IDSearch{Box: road, Through: root.last, Accept: func(Entry) bool { return true }, Want: 10, Budget: 2 * largeFork}
+					all := func(Entry) bool { return true }
+					search := IDSearch{Box: road, Through: root.last, Accept: all, Want: 10, Budget: 2 * largeFork}
 					ids, _ := search.Run([]*Node{root})
 					sample.Same(t, "the claims on the road", len(ids), 1)
 				}
@@ -95,7 +96,7 @@ func TestProjectionsFollowEveryChangeAndAFrozenTreeNone(t *testing.T) {
 	var live []Entry
 	held := map[land.Plot]bool{}
 	checked := 0
-	for round := range 60 {
+	for batch := range 60 {
 		frozen := tree.Freeze()
 		before := describe(frozen, true)
 		for i := range 400 {
@@ -104,14 +105,14 @@ func TestProjectionsFollowEveryChangeAndAFrozenTreeNone(t *testing.T) {
 			if random.IntN(200) == 0 {
 				p = sample.Rectangle(random.Int32N(9000), random.Int32N(900)-300, 1, 1+random.Int32N(30))
 			}
-			if removals := []int{2, 7}[round/30]; len(live) > 0 && random.IntN(10) < removals {
+			if removals := []int{2, 7}[batch/30]; len(live) > 0 && random.IntN(10) < removals {
 				j := random.IntN(len(live))
 				tree.Remove(live[j])
 				delete(held, live[j].Plot)
 				live = slices.Delete(live, j, j+1)
 			} else if !held[p] {
 				held[p] = true
-				live = append(live, Entry{p, land.Position(round*400 + i + 1)})
+				live = append(live, Entry{p, land.Position(batch*400 + i + 1)})
 				tree.Add(live[len(live)-1])
 			}
 		}
@@ -138,7 +139,8 @@ func describe(n *Node, withProjections bool) []string {
 	if withProjections {
 		own += fmt.Sprint(n.projection(xAxis), n.projection(yAxis))
 	}
-	return slices.Concat([]string{own}, describe(&n.children[0], withProjections), describe(&n.children[1], withProjections))
+	zeros, ones := describe(&n.children[0], withProjections), describe(&n.children[1], withProjections)
+	return slices.Concat([]string{own}, zeros, ones)
 }
 
 func TestAreasAddUpBeyond64Bits(t *testing.T) {

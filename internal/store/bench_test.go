@@ -32,7 +32,8 @@ var rushOwners = func() []string {
 func rushClaims(seed int) func(int32) land.Claim {
 	random := sample.Seeded(seed)
 	return func(int32) land.Claim {
-		return land.Claim{Asteroid: land.DefaultAsteroid, Owner: sample.Pick(random, rushOwners...), Plot: sample.Somewhere(random, rushField, 50, 50)}
+		owner, plot := sample.Pick(random, rushOwners...), sample.Somewhere(random, rushField, 50, 50)
+		return land.Claim{Asteroid: land.DefaultAsteroid, Owner: owner, Plot: plot}
 	}
 }
 
@@ -58,7 +59,8 @@ func reportEach(b *testing.B, n int, unit string) {
 
 // BenchmarkRush decides and applies stakes in batches, from an empty store.
 func BenchmarkRush(b *testing.B) {
-	for name, claims := range map[string]func(int32) land.Claim{"bare": rushClaims(1), "holds with refs": asHolds(rushClaims(1))} {
+	kinds := map[string]func(int32) land.Claim{"bare": rushClaims(1), "holds with refs": asHolds(rushClaims(1))}
+	for name, claims := range kinds {
 		b.Run(name, func(b *testing.B) {
 			before := liveHeap()
 			var s *Store
@@ -107,7 +109,10 @@ func BenchmarkAwkwardLand(b *testing.B) {
 			const middle = n / 2
 			r := 2 * (1 + i/4)
 			near, far := middle-r, middle+r
-			return []land.Plot{sample.Rectangle(near, near, 2*r, 1), sample.Rectangle(far, near, 1, 2*r), sample.Rectangle(near+1, far, 2*r, 1), sample.Rectangle(near, near+1, 1, 2*r)}[i%4]
+			return []land.Plot{
+				sample.Rectangle(near, near, 2*r, 1), sample.Rectangle(far, near, 1, 2*r),
+				sample.Rectangle(near+1, far, 2*r, 1), sample.Rectangle(near, near+1, 1, 2*r),
+			}[i%4]
 		},
 	} {
 		b.Run(name, func(b *testing.B) {
@@ -137,18 +142,9 @@ func BenchmarkHotSpot(b *testing.B) {
 			b.Run(fmt.Sprintf("max_shift %d/sides %d to %d", maxShift, sides[0], sides[1]), func(b *testing.B) {
 				random := sample.Seeded(1)
 				side := func() int32 { return sides[0] + random.Int32N(1+sides[1]-sides[0]) }
+				next := func() wish { return wish{sample.Rectangle(0, 0, side(), side()), maxShift, land.Grid} }
 				for b.Loop() {
-					s := New()
-					for range stakes / 128 {
-						d := s.Draft(nil)
-						for range 128 {
-							found, ok := d.NearestFree(land.DefaultAsteroid, sample.Rectangle(0, 0, side(), side()), maxShift, land.Grid)
-							if ok {
-								addPlot(d, found)
-							}
-						}
-						s.Apply(d.Events())
-					}
+					openSale(New(), stakes, next, func(*Draft) {})
 				}
 				reportEach(b, stakes, "stake")
 			})

@@ -11,13 +11,13 @@ import (
 	"gridstake/internal/land"
 )
 
-// A table maps keys to values, in order. It is a B-tree of blocks of neighbouring keys: ids are journal positions, and
+// A table maps keys to values, in order. It is a B-tree of blocks of neighboring keys: ids are journal positions, and
 // so dense, and a B-tree of single records would take more than twice the memory.
 type table[K ~int64 | ~uint32, V any] struct {
 	blocks btree.Map[K, *block[K, V]] // by their first key
 	len    int
 
-	epoch  uint64       // rises with each copy
+	epoch  uint64       // incremented by each copy, for copy-on-write
 	recent *block[K, V] // changed last, and so likely to be changed next
 }
 
@@ -49,7 +49,8 @@ func (b *block[K, V]) get(key K) *V {
 	return nil
 }
 
-// copy returns a table, for reading, that later changes do not affect. It may run beside reads, but not another copy.
+// copy returns a read-only table that later changes do not affect. It may run concurrently with reads, but not with
+// another copy.
 func (t *table[K, V]) copy() table[K, V] {
 	t.epoch++
 	return table[K, V]{blocks: *t.blocks.Copy(), len: t.len}
@@ -80,7 +81,7 @@ func (t *table[K, V]) getter() func(K) *V {
 	}
 }
 
-// writable returns the block of a key, which it makes or copies if it must.
+// writable returns the block of a key, after creating or copying it if necessary.
 func (t *table[K, V]) writable(key K) *block[K, V] {
 	first := firstInBlock(key)
 	b := t.blockAt(first)
@@ -208,8 +209,8 @@ func (l *idList) remove(id land.Position) {
 	l.len--
 }
 
-// joinIfShort makes one run of a run and the next. So the number of runs, and with it the cost of a copy or of
-// dropping a run, follows the ids that are left, and not all that were ever added.
+// joinIfShort merges a run with the next if both are short. That keeps the number of runs, and so the cost of a copy,
+// proportional to the ids that are left.
 func (l *idList) joinIfShort(n int) {
 	if n < 0 || n+1 >= len(l.runs) {
 		return

@@ -17,16 +17,16 @@ type Draft struct {
 	first  land.Position // of events[0]
 	events []land.Event
 
-	asteroids    map[string]*draftAsteroid // those that were asked for
+	asteroids    map[string]*draftAsteroid // filled on first use
 	removed      map[land.Position]bool
 	confirmed    map[land.Position]land.Position // from a claim to the event that first confirmed it
-	refs         map[draftRef]land.Position      // of the claims that it adds
+	refs         map[draftRef]land.Position      // of the claims that the draft stakes
 	replacements map[land.Position]land.Position // likewise
 	live         int
 	created      int // asteroids
 	addedBytes   int
 
-	// Only a quota needs the claims that each owner gains, so the events are counted when Owned asks.
+	// How many claims each owner gains. Only a quota needs it, so Owned counts the events lazily.
 	gains   map[draftOwner]int
 	counted int // events
 }
@@ -41,7 +41,7 @@ type draftAsteroid struct {
 	rules          land.Rules
 
 	before  *geometry.Node   // the stored claims
-	removed []geometry.Entry // from those, in order of release
+	removed []geometry.Entry // the stored claims that the draft releases, in order
 	added   geometry.Tree
 	dueFrom hold // the draft has released or confirmed every stored hold before this one
 }
@@ -135,7 +135,7 @@ func (d *Draft) undoRelease(c *land.Claim) {
 	d.mayBeDueAgain(c)
 }
 
-// mayBeDueAgain lets DueHolds find a claim whose release or confirm has been taken back.
+// mayBeDueAgain lets DueHolds find a hold whose release or confirm has been rolled back.
 func (d *Draft) mayBeDueAgain(c *land.Claim) {
 	a := d.asteroid(c.Asteroid)
 	if r, stored := d.store.records.row(c.ID); stored && r.expiresAt != 0 && r.hold().expiresBefore(a.dueFrom) {
@@ -151,7 +151,7 @@ func (d *Draft) putAsteroid(put *land.Asteroid) {
 	a.exists, a.rules = true, put.Rules
 }
 
-// asteroid returns an empty one if there is none of that name.
+// asteroid returns the draft's state of an asteroid, which is empty if the asteroid does not exist.
 func (d *Draft) asteroid(name string) *draftAsteroid {
 	if a := d.asteroids[name]; a != nil {
 		return a
@@ -165,7 +165,7 @@ func (d *Draft) asteroid(name string) *draftAsteroid {
 	return a
 }
 
-// Rollback takes back the events that were added since Next returned a position. None of them may put an asteroid.
+// Rollback undoes the events that were added since Next returned a position. None of them may be an AsteroidPut.
 func (d *Draft) Rollback(next land.Position) {
 	for i := len(d.events) - 1; i >= int(next-d.first); i-- {
 		e := &d.events[i]
@@ -242,7 +242,7 @@ func (d *Draft) Rules(asteroid string) (land.Rules, bool) {
 	return a.rules, a.exists
 }
 
-// Holder returns the live claim on this very plot.
+// Holder returns the live claim on an identical plot.
 func (d *Draft) Holder(asteroid string, plot land.Plot) (land.Claim, bool) {
 	id := d.asteroid(asteroid).added.Root().Find(plot)
 	if id == 0 {
@@ -251,7 +251,7 @@ func (d *Draft) Holder(asteroid string, plot land.Plot) (land.Claim, bool) {
 	return d.Claim(id)
 }
 
-// Overlapping returns one of the live claims that share land with a plot, other than one claim, which may be 0.
+// Overlapping returns any live claim that shares land with a plot. It ignores the claim except, which may be 0.
 func (d *Draft) Overlapping(asteroid string, plot land.Plot, except land.Position) (land.Claim, bool) {
 	var found land.Position
 	d.eachOverlapping(d.asteroid(asteroid), plot, func(e geometry.Entry) bool {
@@ -301,7 +301,7 @@ func (d *Draft) Summary(asteroid string) Summary {
 }
 
 // AsteroidsWithDueHolds names the asteroids on which a stored hold expires at or before now, the longest overdue first.
-// It takes no notice of the draft's events.
+// It ignores the draft's events.
 func (d *Draft) AsteroidsWithDueHolds(now time.Time) []string {
 	var names []string
 	d.store.holds.earliest.Scan(func(h hold) bool {
@@ -314,7 +314,7 @@ func (d *Draft) AsteroidsWithDueHolds(now time.Time) []string {
 	return names
 }
 
-// DueHolds yields the stored holds of an asteroid that expire at or before now, the earliest first, but for those
+// DueHolds yields the stored holds of an asteroid that expire at or before now, the earliest first. It skips those
 // that the draft has released or confirmed. The caller may add events meanwhile.
 func (d *Draft) DueHolds(asteroid string, now time.Time) iter.Seq[land.Claim] {
 	return func(yield func(land.Claim) bool) {

@@ -38,7 +38,7 @@ type hashMap[K comparable, V any] struct {
 var hashSeed = maphash.MakeSeed()
 
 // partOf maps a hash to one of n parts, the last of which gets twice as many hashes as the first. Maps of equal size
-// would all double at the same moment. These take turns, so their total memory follows the number of entries.
+// would all double at the same moment. These do not, so their total memory follows the number of entries.
 func partOf(hash uint64, n int) int {
 	x := hash >> 40 // a fraction of 24 bits
 	return int((x + x*(1<<24-x)/3>>24) * uint64(n) >> 24)

@@ -168,7 +168,7 @@ func beforeAllOn(a asteroidIndex) hold { return hold{expiresAt: math.MinInt64, a
 // holds orders the claims that are holds by expiry, and then by id. It ignores a claim whose expiry is 0.
 type holds struct {
 	on       []*btree.BTreeG[hold] // by asteroidIndex
-	earliest *btree.BTreeG[hold]   // the first of each of those
+	earliest *btree.BTreeG[hold]   // the earliest hold of each asteroid
 	len      int
 }
 

@@ -20,7 +20,7 @@ type Page struct {
 	Next     land.Position // the next page starts after it; 0 on the last page
 }
 
-// page takes the ids of live claims.
+// page returns the claims with these ids, which must be live.
 func (t *records) page(ids []land.Position) Page {
 	page := Page{Claims: make([]land.Claim, len(ids)), Position: t.revision.Position, Checksum: t.revision.Checksum}
 	for i, id := range ids {
@@ -30,7 +30,7 @@ func (t *records) page(ids []land.Position) Page {
 }
 
 // List returns up to limit of the claims after an id that match a filter, in order of id.
-// A page is short and yet not the last only where a filter passes over hundreds of thousands of claims.
+// A page before the last can be short, if the filter skips hundreds of thousands of claims.
 // It fails only when the context ends.
 func (s *Store) List(ctx context.Context, f land.Filter, after land.Position, limit int) (Page, error) {
 	var page Page
@@ -68,8 +68,8 @@ func (s *search) page(limit int) Page {
 	return page
 }
 
-// betweenSteps yields the processor during a long read. Apply may be waiting for another reader, who has the lock,
-// and who would otherwise queue behind every long read's whole time slice.
+// betweenSteps yields the processor during a long read. Otherwise a reader that holds the lock could wait for a CPU
+// behind all the long reads, and Apply would wait for that reader.
 func betweenSteps(ctx context.Context) error {
 	runtime.Gosched()
 	return ctx.Err()
@@ -88,8 +88,8 @@ const (
 // ListLongest returns up to limit of the claims that match a filter: the longest side first, and the earliest on a tie.
 // It fails only when the context ends.
 //
-// Taking claims from the trees, longest first, is quick unless few of them match. Then it reads all the candidates,
-// which are likely to be few.
+// Taking claims from the trees, longest first, is quick unless few of them match. In that case it falls back to reading
+// all the candidates, which are likely to be few.
 func (s *Store) ListLongest(ctx context.Context, f land.Filter, limit int) (Page, error) {
 	var page Page
 	q, done := s.begin(f, func(q *query) bool {
@@ -139,7 +139,7 @@ func (q *query) rank(limit, budget int, stop func() bool) (ids []land.Position, 
 	return ids, true
 }
 
-// longestCandidates reads them all, unless stop, which it asks between steps, reports true.
+// longestCandidates finds the longest by reading every candidate. It gives up if stop reports true between steps.
 func (q *query) longestCandidates(limit int, stop func() bool) (ids []land.Position, done bool) {
 	var best []geometry.Entry
 	var toBeat geometry.Entry // the zero entry, until one has been dropped
@@ -203,7 +203,7 @@ func (s *Store) ViewOf(f land.Filter) *View {
 	return &View{q}
 }
 
-// Revision names the history that the view shows the end of.
+// Revision is that of the last event that the view includes.
 func (v *View) Revision() land.Revision { return v.query.records.revision }
 
 // All yields the claims in order of id.

@@ -71,7 +71,7 @@ func (l *Loader) Store() *Store {
 	return s
 }
 
-// indexOwners takes one owner at a time. In order of id, every claim would cost three cache misses.
+// indexOwners sorts the claims by owner first. Indexing them in order of id would cost three cache misses each.
 func (l *Loader) indexOwners() {
 	type claim struct {
 		id land.Position
@@ -144,7 +144,7 @@ type groups[T any] struct {
 	next   []int // where each group's next item goes
 }
 
-// newGroups makes room for exactly these numbers of items.
+// newGroups allocates groups of exactly these sizes.
 func newGroups[T any](sizes []int) groups[T] {
 	g := groups[T]{starts: make([]int, len(sizes)+1), next: make([]int, len(sizes))}
 	for i, size := range sizes {

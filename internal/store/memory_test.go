@@ -3,8 +3,10 @@ package store
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +35,9 @@ var claimKinds = []claimKind{
 	}},
 	{"one ref", 1, func(c *land.Claim, i int) { c.Owner, c.Ref = fmt.Sprint("player ", i), "first" }},
 	{"refs in pairs", 1, func(c *land.Claim, i int) { c.Owner, c.Ref = fmt.Sprint(i%2), fmt.Sprint("order ", i/2) }},
-	{"padded refs", 1, func(c *land.Claim, i int) { c.Owner, c.Ref = "ada", strings.TrimSpace(fmt.Sprintf("%900d", i)) }},
+	{"padded refs", 1, func(c *land.Claim, i int) {
+		c.Owner, c.Ref = "ada", strings.TrimSpace(fmt.Sprintf("%900d", i))
+	}},
 	{"transfers", 1, func(c *land.Claim, i int) { c.Replaces, c.Origin = land.Position(1e9+i), land.Transferred }},
 	{"many asteroids", 2000, func(c *land.Claim, i int) {
 		c.Owner, c.ExpiresAt = fmt.Sprint("player ", i%997), time.UnixMilli(int64(1+i))
@@ -168,5 +172,62 @@ func TestTheBytesOfADraftIncludeItsEvents(t *testing.T) {
 	d.Add(land.Event{Type: land.Released, Claim: last})
 	if d.Bytes() >= m.store.Bytes() {
 		t.Errorf("a release takes Bytes from %d to %d", m.store.Bytes(), d.Bytes())
+	}
+}
+
+// peakHeap returns the most that the live heap grows by during a call. It collects garbage all the time to find out.
+func peakHeap(run func()) (peak float64) {
+	before, done := liveHeap(), make(chan struct{})
+	go func() {
+		defer close(done)
+		run()
+	}()
+	for {
+		runtime.GC()
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		peak = max(peak, float64(live[0].Value.Uint64())-before)
+		select {
+		case <-done:
+			return peak
+		default:
+		}
+	}
+}
+
+// BenchmarkPeakMemory reports the live heap at the peak of each long job, as a share of Bytes. For a snapshot and an
+// export, that is on top of the store. "view" is what an open view keeps once a claim in 16 has been released, and
+// "stale-view" once all have been replaced.
+func BenchmarkPeakMemory(b *testing.B) {
+	for _, kind := range []claimKind{claimKinds[0], claimKinds[2], claimKinds[3]} {
+		b.Run(kind.name, func(b *testing.B) {
+			m := newMarket(kind)
+			m.growTo(*size)
+			s, snapshot := m.store, snapshotOf(b, m.store)
+			report := func(job string, bytes float64) { b.ReportMetric(bytes/float64(s.Bytes()), job) }
+			report("snapshot", peakHeap(func() { _ = s.View().WriteSnapshot(io.Discard) }))
+			report("export", peakHeap(func() {
+				for c := range s.View().All() {
+					runtime.KeepAlive(c)
+				}
+			}))
+			report("load", peakHeap(func() { storeFrom(b, bytes.NewReader(snapshot)) }))
+			runtime.KeepAlive(snapshot)
+			report("replay", peakHeap(func() {
+				loader := NewLoader()
+				for c := range s.View().All() {
+					loader.Add([]land.Event{{Type: land.Staked, Claim: c}})
+				}
+				loader.Store()
+			}))
+			for job, left := range map[string]int{"view": *size * 15 / 16, "stale-view": 0} {
+				view := s.View()
+				m.shrinkTo(left)
+				m.growTo(*size)
+				open := liveHeap()
+				runtime.KeepAlive(view)
+				report(job, open-liveHeap())
+			}
+		})
 	}
 }

@@ -19,7 +19,8 @@ func TestAgreesWithABruteForceModel(t *testing.T) {
 			var journal []land.Event
 			var views []openView
 			// The store grows past several leaves and runs, shrinks to nothing, and grows again.
-			for _, releases := range slices.Concat(slices.Repeat([]float64{0.1}, 16), slices.Repeat([]float64{0.95}, 16), []float64{0, 0.5}) {
+			growing, shrinking := slices.Repeat([]float64{0.1}, 16), slices.Repeat([]float64{0.95}, 16)
+			for _, releases := range slices.Concat(growing, shrinking, []float64{0, 0.5}) {
 				draft := w.draft(s, []int{100 + w.IntN(200), 512}[w.IntN(8)/7], releases)
 				w.checkDraft(t, draft)
 				journal = append(journal, draft.Events()...)
@@ -117,10 +118,12 @@ func (w *world) checkDraft(t *testing.T, d *Draft) {
 
 		inTheWay := w.live.where(land.Filter{Asteroid: probe.Asteroid, Box: probe.Plot}.Match)
 		got, found := d.Overlapping(probe.Asteroid, probe.Plot, 0)
-		sample.Same(t, "Overlapping", [2]bool{found, slices.Contains(inTheWay, got)}, [2]bool{len(inTheWay) > 0, len(inTheWay) > 0})
+		sample.Same(t, "Overlapping finds a claim", found, len(inTheWay) > 0)
+		sample.Same(t, "that claim overlaps", slices.Contains(inTheWay, got), found)
 		others := inTheWay.where(func(c land.Claim) bool { return c != holder })
 		got, found = d.Overlapping(probe.Asteroid, probe.Plot, holder.ID)
-		sample.Same(t, "Overlapping", [2]bool{found, slices.Contains(others, got)}, [2]bool{len(others) > 0, len(others) > 0})
+		sample.Same(t, "Overlapping finds a claim", found, len(others) > 0)
+		sample.Same(t, "that claim overlaps", slices.Contains(others, got), found)
 
 		ref := cmp.Or(probe.Ref, "lot 1")
 		want, _ := w.live.byRef(probe.Asteroid, probe.Owner, ref)
@@ -156,7 +159,9 @@ func (w *world) checkDraft(t *testing.T, d *Draft) {
 
 func (m model) longestFirst() model {
 	sorted := slices.Clone(m)
-	slices.SortStableFunc(sorted, func(a, b land.Claim) int { return cmp.Compare(b.Plot.LongestSide(), a.Plot.LongestSide()) })
+	slices.SortStableFunc(sorted, func(a, b land.Claim) int {
+		return cmp.Compare(b.Plot.LongestSide(), a.Plot.LongestSide())
+	})
 	return sorted
 }
 
@@ -181,7 +186,8 @@ func (w *world) checkStore(t *testing.T, s *Store) {
 	for range 10 {
 		probe := w.probe()
 		claim, held := w.live.holder(probe.Asteroid, probe.Plot)
-		sample.Same(t, "Check", s.Check(probe.Asteroid, probe.Plot), Standing{held, held && claim == last[probe.Asteroid], claim})
+		isLast := held && claim == last[probe.Asteroid]
+		sample.Same(t, "Check", s.Check(probe.Asteroid, probe.Plot), Standing{held, isLast, claim})
 
 		f, limit := w.filter(), 1+w.IntN(150)
 		matches := w.live.where(f.Match)
@@ -260,7 +266,8 @@ func listAll(t *testing.T, s *Store, f land.Filter, limit int) model {
 	all := model{}
 	for after := land.Position(0); ; {
 		page := list(s, f, after, limit)
-		if len(page.Claims) > limit || page.Next != 0 && len(page.Claims) < limit || after != 0 && len(page.Claims) == 0 {
+		if len(page.Claims) > limit || page.Next != 0 && len(page.Claims) < limit ||
+			after != 0 && len(page.Claims) == 0 {
 			t.Fatalf("a page of %d for a limit of %d, with the cursor %d", len(page.Claims), limit, page.Next)
 		}
 		if all, after = append(all, page.Claims...), page.Next; after == 0 {

@@ -8,8 +8,8 @@ import (
 // maxCachedBlocks limits the caches of all the finders together, to 16 MiB. One search adds at most 81 blocks.
 const maxCachedBlocks = 4096
 
-// finders search for free land. Their caches outlive a draft, and are always true of the newest one: whatever frees
-// land invalidates them, be it a release in a draft or in Apply, a rollback, or a draft that was never committed.
+// finders search for free land. Their caches outlive a draft, and are always true of the newest one. So whatever frees
+// land must invalidate them: a release in a draft or in Apply, a rollback, or a draft that was never committed.
 type finders struct {
 	byAsteroid map[string]*geometry.Finder
 	blocks     int                       // in all their caches
@@ -21,10 +21,10 @@ func newFinders() finders {
 	return finders{byAsteroid: map[string]*geometry.Finder{}, drafted: map[string]*geometry.Tree{}}
 }
 
-// invalidate takes note that the land of a claim is free.
+// invalidate tells the asteroid's finder, if any, that the land of a claim is free.
 func (f *finders) invalidate(c *land.Claim) { f.byAsteroid[c.Asteroid].Invalidate(c.Plot) }
 
-// startDraft takes note that the plots of the draft before are free, unless they were committed.
+// startDraft invalidates the plots that the previous draft staked, unless they were committed.
 func (f *finders) startDraft(d *Draft) {
 	for asteroid, stakes := range f.drafted {
 		stakes.Root().EachOverlapping(land.Grid, func(e geometry.Entry) bool {

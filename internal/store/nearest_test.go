@@ -79,7 +79,8 @@ func (w wish) check(t *testing.T, d *Draft, live model) (got land.Plot, kind str
 	}
 	dx, dy := got.Min.X-w.plot.Min.X, got.Min.Y-w.plot.Min.Y
 	if (wish{got, 0, w.bounds}).bruteForce(live) != got || max(dx, -dx, dy, -dy) > w.maxShift ||
-		got.Width() != w.plot.Width() || got.Height() != w.plot.Height() || w.distanceTo(got) > w.distanceTo(nearest)+44 {
+		got.Width() != w.plot.Width() || got.Height() != w.plot.Height() ||
+		w.distanceTo(got) > w.distanceTo(nearest)+44 {
 		t.Fatalf("%s: got %v, and the nearest is %v", what, got, nearest)
 	}
 	return got, "far"
@@ -324,7 +325,8 @@ func BenchmarkSoldOut(b *testing.B) {
 	soldTo := func(next func() wish) func() *Store {
 		return func() *Store {
 			s := New()
-			for openSale(s, 5000, next, func(*Draft) {}) > 0 {
+			for served := 1; served > 0; {
+				served = openSale(s, 5000, next, func(*Draft) {})
 			}
 			return s
 		}

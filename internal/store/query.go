@@ -7,7 +7,7 @@ import (
 	"gridstake/internal/land"
 )
 
-// A query is a filter in the store's own terms, with the indexes that can find its matches.
+// A query is a filter with its names resolved to indexes, and with the lists and trees that can find its matches.
 // It reads the store itself, and so needs the lock, until it is detached.
 type query struct {
 	land.Filter
@@ -56,8 +56,8 @@ func (q *query) matchNothing() *query {
 	return q
 }
 
-// begin starts a read under the lock. If quick cannot finish it there, begin detaches the query from the store,
-// so that the read can go on, at the same position, without holding up Apply.
+// begin starts a read under the lock. If quick cannot finish it there, begin detaches the query: it switches to a
+// copy of the records, so that the read can go on at the same position without blocking Apply.
 func (s *Store) begin(f land.Filter, quick func(*query) (done bool)) (q *query, done bool) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -150,13 +150,13 @@ func (q *query) matchesEntry(e geometry.Entry) bool {
 	return q.box().Overlaps(e.Plot) && (!needsRecord || q.matches(e.ID, q.records.claims.get(e.ID)))
 }
 
-// The steps that a search may take in one pass: its first, its last under the lock, and its last of all.
+// The budgets, in steps, of a search's first pass, of its last pass under the lock, and of its last pass of all.
 const firstBudget, lockedBudget, maxBudget = 1 << 10, 1 << 12, 1 << 18
 
 // A search collects the least ids that match a query.
 //
 // There are two ways to find them. Walking the candidates in order of id is quick where many match, and searching
-// the trees is quick where the box is small. A search tries each in turn on a growing budget, and so costs little
+// the trees is quick where the box is small. A search alternates them on a growing budget, and so costs little
 // more than the better one.
 type search struct {
 	*query
@@ -168,7 +168,7 @@ type search struct {
 	end   land.Position   // every match up to here is in found
 }
 
-// search starts one for the first matches with after < id <= through.
+// search starts a search for the first matches with after < id <= through.
 func (q *query) search(after, through land.Position, want int) *search {
 	return &search{query: q, want: want, through: through, budget: firstBudget, end: min(after, through)}
 }

@@ -18,8 +18,8 @@ type records struct {
 }
 
 type (
-	asteroidIndex uint32 // stands for an asteroid, in order of creation
-	ownerIndex    uint32 // stands for an owner's name, for as long as they have a claim
+	asteroidIndex uint32 // numbers the asteroids in order of creation
+	ownerIndex    uint32 // numbers an owner, for as long as they have a claim
 )
 
 // An ownerOnAsteroid is the scope of a quota, and of a ref.
@@ -35,7 +35,7 @@ type record struct {
 	ownerOnAsteroid
 }
 
-// An extra is what most claims do not have.
+// An extra holds the optional fields of a claim. Most claims have none.
 type extra struct {
 	ref       string
 	expiresAt int64 // Unix milliseconds; 0 unless the claim is a hold
@@ -74,7 +74,7 @@ func (t *records) row(id land.Position) (row, bool) {
 	return row{}, false
 }
 
-// rowOf takes nil for no extra.
+// rowOf joins a record and its extra, which may be nil.
 func rowOf(id land.Position, stored *record, x *extra) row {
 	if x == nil {
 		return row{id: id, record: *stored}

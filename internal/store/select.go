@@ -2,16 +2,16 @@ package store
 
 import "gridstake/internal/land"
 
-// maxCleared is how many filters a clearedUpTo remembers.
-const maxCleared = 4096
+// maxCursors is how many cursors a releaseCursors keeps.
+const maxCursors = 4096
 
-// clearedUpTo remembers, for the filters of unfinished bulk releases, an id up to which no stored claim matches.
+// releaseCursors has, for the filter of each unfinished bulk release, an id up to which no stored claim matches.
 // That stays true, as new claims get greater ids. The next search for the filter starts there, so one that
 // must pass over millions of other claims gets further each time.
-type clearedUpTo map[selection]land.Position
+type releaseCursors map[selection]land.Position
 
-func (c clearedUpTo) set(f selection, id land.Position) {
-	if _, known := c[f]; !known && len(c) >= maxCleared {
+func (c releaseCursors) set(f selection, id land.Position) {
+	if _, known := c[f]; !known && len(c) >= maxCursors {
 		for arbitrary := range c {
 			delete(c, arbitrary)
 			break
@@ -20,7 +20,7 @@ func (c clearedUpTo) set(f selection, id land.Position) {
 	c[f] = id
 }
 
-// A selection is a filter, less the claims on some asteroids.
+// A selection is a filter that also excludes some asteroids.
 type selection struct {
 	land.Filter
 	spared asteroidSet
@@ -52,9 +52,11 @@ func (d *Draft) spared(f land.Filter, spare func(land.Rules) bool) asteroidSet {
 
 // Select returns up to limit of the live claims that match a filter and whose id is at most through, oldest
 // first, and reports whether there may be more. Its work is bounded, so it may return few or none although there
-// are more. Releasing what it returns, and calling it again, always comes to an end.
-// It passes over the asteroids for whose rules spare reports true. Spare may be nil.
-func (d *Draft) Select(f land.Filter, through land.Position, limit int, spare func(land.Rules) bool) (claims []land.Claim, more bool) {
+// are more. A loop that releases what it returns, and calls it again, always ends.
+// It skips the asteroids for whose rules spare reports true. Spare may be nil.
+func (d *Draft) Select(
+	f land.Filter, through land.Position, limit int, spare func(land.Rules) bool,
+) (claims []land.Claim, more bool) {
 	// One more than the limit shows whether there are more.
 	ids, complete := d.matchingStored(selection{f, d.spared(f, spare)}, min(through, d.first-1), limit+1)
 	for _, id := range ids {
@@ -75,16 +77,16 @@ func (d *Draft) matchingStored(f selection, through land.Position, want int) (id
 	s := d.store
 	q := s.query(f.Filter)
 	q.spared = f.spared
-	search := q.search(s.cleared[f], through, want+len(d.removed))
+	search := q.search(s.cursors[f], through, want+len(d.removed))
 	search.run(maxBudget)
 	ids, end := search.found, search.end
 	switch {
 	case end == through:
-		delete(s.cleared, f)
+		delete(s.cursors, f)
 	case len(ids) == 0:
-		s.cleared.set(f, end)
+		s.cursors.set(f, end)
 	default:
-		s.cleared.set(f, ids[0]-1) // and no further, as this draft may never be committed
+		s.cursors.set(f, ids[0]-1) // and no further, as this draft may never be committed
 	}
 	return ids, end == through
 }

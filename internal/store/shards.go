@@ -10,7 +10,7 @@ import (
 const shardCount = 32
 
 // shards map each plot to the claim that holds it.
-// They have locks of their own, so asking for a plot that nobody holds never waits for a whole Apply.
+// They have locks of their own, so a lookup of a free plot never waits for a whole Apply.
 type shards [shardCount]shard
 
 type shard struct {
@@ -34,9 +34,9 @@ func (s *shards) get(asteroid string, p land.Plot) land.Position {
 	return shard.byAsteroid.entries[asteroid].entries[p]
 }
 
-// apply adds every plot before it removes any, so that Check sees all of the events or none. If Check finds a plot,
-// it waits for the whole Apply. If it finds none, that is true of the state before the events until the first removal,
-// and of the state after them from then on.
+// apply adds every plot before it removes any, which makes Apply atomic to Check. If Check finds a plot, it waits
+// for the store's mutex. If it finds none, that was true before the events (while plots are still being added) or is
+// true after them (once all are added).
 func (s *shards) apply(events []land.Event) {
 	for i := range events {
 		if events[i].Type == land.Staked {

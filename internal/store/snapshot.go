@@ -151,11 +151,11 @@ const (
 	// maxSnapshotItem is more than the bytes of any one asteroid or claim.
 	maxSnapshotItem = 4 * maxSnapshotText
 	snapshotWindow  = 64 << 10
-	// maxSnapshotPosition is beyond any journal, and leaves room to count on from it.
+	// maxSnapshotPosition is beyond any journal, and far enough from an overflow.
 	maxSnapshotPosition = math.MaxInt64 / 2
 )
 
-// ReadSnapshot returns a loader that is at a snapshot's revision. It fails if the snapshot is damaged or of another version.
+// ReadSnapshot returns a loader at a snapshot's revision. It fails if the snapshot is corrupt or too new.
 func ReadSnapshot(r io.Reader) (*Loader, error) {
 	loader := NewLoader()
 	s := snapshotReader{decoder: newDecoder(r), store: loader.store}
@@ -182,10 +182,10 @@ func (s *snapshotReader) header() {
 	var isSnapshot bool
 	s.rest, isSnapshot = bytes.CutPrefix(s.rest, []byte(snapshotMagic))
 	if !isSnapshot {
-		s.damaged("it does not start as a snapshot does")
+		s.corrupt("it does not start as a snapshot does")
 	}
 	if s.version = s.number(); s.version < firstVersion || s.version > newestVersion {
-		s.fail(fmt.Errorf("the snapshot is of version %d, and this build reads up to version %d", s.version, newestVersion))
+		s.fail(fmt.Errorf("the snapshot is of version %d, and this build reads up to %d", s.version, newestVersion))
 	}
 	s.store.records.revision.Position = land.Position(s.between(0, maxSnapshotPosition))
 	s.store.records.revision.Checksum = uint64(s.number())
@@ -207,7 +207,7 @@ func (s *snapshotReader) asteroids() {
 		}
 		s.store.putAsteroid(&land.Asteroid{Name: name, Rules: rules})
 		if s.store.ensureAsteroid(name) != i || name == "" {
-			s.damaged("an asteroid's name is repeated or out of place")
+			s.corrupt("an asteroid's name is repeated or out of place")
 		}
 		if s.err != nil {
 			return
@@ -230,10 +230,11 @@ func (s *snapshotReader) claims() {
 		r.plot = s.plot()
 		r.extra = extra{}
 		if s.flag() {
-			r.extra = extra{ref: s.text(), expiresAt: s.number(), replaces: land.Position(s.number()), origin: land.Reason(s.text())}
+			r.ref, r.expiresAt = s.text(), s.number()
+			r.replaces, r.origin = land.Position(s.number()), land.Reason(s.text())
 		}
 		if r.plot.Empty() {
-			s.damaged("a plot has no area")
+			s.corrupt("a plot has no area")
 		}
 		if s.err != nil {
 			return
@@ -242,7 +243,7 @@ func (s *snapshotReader) claims() {
 	}
 }
 
-// owner relies on a new store giving out its indexes in order.
+// owner reads an owner's number or name. A new store gives out indexes in order, so an index is the number less 1.
 func (s *snapshotReader) owner() ownerIndex {
 	seen := s.store.records.owners.len
 	if number := s.between(0, int64(seen)); number > 0 {
@@ -250,7 +251,7 @@ func (s *snapshotReader) owner() ownerIndex {
 	}
 	index := s.store.ensureOwner(s.text())
 	if int(index) != seen {
-		s.damaged("an owner's name is repeated")
+		s.corrupt("an owner's name is repeated")
 	}
 	return index
 }
@@ -258,7 +259,7 @@ func (s *snapshotReader) owner() ownerIndex {
 func (s *snapshotReader) checksum() {
 	s.advance()
 	if !bytes.Equal(s.rest, binary.LittleEndian.AppendUint64(nil, s.hash.Sum64())) {
-		s.damaged("it does not end with its checksum")
+		s.corrupt("it does not end with its checksum")
 	}
 }
 
@@ -267,7 +268,7 @@ type decoder struct {
 	stream *bufio.Reader
 	window []byte
 	rest   []byte         // the end of the window, which is still to be read
-	hash   *xxhash.Digest // of all before the window
+	hash   *xxhash.Digest // of the bytes before the window
 	err    error
 }
 
@@ -282,7 +283,7 @@ func (d *decoder) fail(err error) {
 	d.rest = nil
 }
 
-func (d *decoder) damaged(why string) { d.fail(errors.New("the snapshot is damaged: " + why)) }
+func (d *decoder) corrupt(why string) { d.fail(errors.New("the snapshot is corrupt: " + why)) }
 
 // refill makes sure that the window holds the whole of the next item, if the stream does.
 func (d *decoder) refill() {
@@ -309,7 +310,7 @@ func (d *decoder) advance() {
 func (d *decoder) number() int64 {
 	n, size := binary.Varint(d.rest)
 	if size <= 0 {
-		d.damaged("it is cut short, or a number is too long")
+		d.corrupt("it is cut short, or a number is too long")
 		return 0
 	}
 	d.rest = d.rest[size:]
@@ -320,7 +321,7 @@ func (d *decoder) number() int64 {
 func (d *decoder) between(lo, hi int64) int64 {
 	n := d.number()
 	if n < lo || n > hi {
-		d.damaged("a number is out of range")
+		d.corrupt("a number is out of range")
 		return 0
 	}
 	return n
@@ -331,7 +332,7 @@ func (d *decoder) flag() bool { return d.between(0, 1) == 1 }
 func (d *decoder) text() string {
 	size := int(d.between(0, maxSnapshotText))
 	if size > len(d.rest) {
-		d.damaged("it is cut short")
+		d.corrupt("it is cut short")
 		return ""
 	}
 	t := string(d.rest[:size])
@@ -347,5 +348,5 @@ func (d *decoder) time() time.Time {
 func (d *decoder) plot() land.Plot {
 	x, y := d.between(-land.MaxCoord, land.MaxCoord), d.between(-land.MaxCoord, land.MaxCoord)
 	width, height := d.between(0, land.MaxCoord-x), d.between(0, land.MaxCoord-y)
-	return land.Plot{Min: land.Coord{X: int32(x), Y: int32(y)}, Max: land.Coord{X: int32(x + width), Y: int32(y + height)}}
+	return land.Span(land.Coord{X: int32(x), Y: int32(y)}, land.Coord{X: int32(x + width), Y: int32(y + height)})
 }

@@ -64,49 +64,56 @@ func TestASnapshotKeepsEveryField(t *testing.T) {
 		}
 	}
 	s, revision := New(), land.Revision{Position: claim.ID, Checksum: 1<<63 + 12}
-	s.Apply([]land.Event{{Type: land.AsteroidPut, Asteroid: &ceres}, {Revision: revision, Type: land.Staked, Claim: claim}})
+	s.Apply([]land.Event{
+		{Type: land.AsteroidPut, Asteroid: &ceres},
+		{Revision: revision, Type: land.Staked, Claim: claim},
+	})
 
 	s = storeFrom(t, iotest.OneByteReader(bytes.NewReader(snapshotOf(t, s))))
 	sample.Same(t, "the asteroid", s.Summary("ceres").Asteroid, ceres)
-	sample.Same(t, "the page", list(s, land.Filter{}, 0, 10), Page{Claims: model{claim}, Position: revision.Position, Checksum: revision.Checksum})
+	want := Page{Claims: model{claim}, Position: revision.Position, Checksum: revision.Checksum}
+	sample.Same(t, "the page", list(s, land.Filter{}, 0, 10), want)
 }
 
 func TestASnapshotOfAnySizeIsReadBack(t *testing.T) {
 	for _, n := range []int32{0, 1, 20_000} {
-		s := stakeAll(int(n), func(i int32) land.Claim { return land.Claim{Owner: fmt.Sprint(i % 5000), Plot: sample.Square(i, -i)} })
+		s := stakeAll(int(n), func(i int32) land.Claim {
+			return land.Claim{Owner: fmt.Sprint(i % 5000), Plot: sample.Square(i, -i)}
+		})
 		again := storeFrom(t, bytes.NewReader(snapshotOf(t, s)))
 		sameClaims(t, "the claims", listAll(t, again, land.Filter{}, 1000), listAll(t, s, land.Filter{}, 1000))
 	}
-	sample.Same(t, "the revision of no history", storeFrom(t, bytes.NewReader(snapshotOf(t, New()))).Revision(), land.Revision{})
+	empty := storeFrom(t, bytes.NewReader(snapshotOf(t, New())))
+	sample.Same(t, "the revision of no history", empty.Revision(), land.Revision{})
 }
 
-func TestADamagedSnapshotIsRefused(t *testing.T) {
-	sound := sampleSnapshot(t, 12)
-	refused := func(how string, snapshot []byte) {
+func TestACorruptSnapshotIsRejected(t *testing.T) {
+	valid := sampleSnapshot(t, 12)
+	rejected := func(how string, snapshot []byte) {
 		t.Helper()
 		if _, err := ReadSnapshot(bytes.NewReader(snapshot)); err == nil {
 			t.Fatalf("a snapshot was read with %s", how)
 		}
 	}
-	for i := range sound {
-		refused(fmt.Sprintf("only %d bytes", i), sound[:i])
+	for i := range valid {
+		rejected(fmt.Sprintf("only %d bytes", i), valid[:i])
 		for bit := range 8 {
-			flipped := slices.Clone(sound)
+			flipped := slices.Clone(valid)
 			flipped[i] ^= 1 << bit
-			refused(fmt.Sprintf("bit %d of byte %d flipped", bit, i), flipped)
+			rejected(fmt.Sprintf("bit %d of byte %d flipped", bit, i), flipped)
 		}
 	}
-	refused("a byte too many", append(sound, 0))
+	rejected("a byte too many", append(valid, 0))
 }
 
-func TestARefusalNamesItsCause(t *testing.T) {
-	sound, disk := sampleSnapshot(t, 12), errors.New("the disk failed")
+func TestASnapshotErrorNamesItsCause(t *testing.T) {
+	valid, disk := sampleSnapshot(t, 12), errors.New("the disk failed")
 	for cause, snapshot := range map[string]io.Reader{
 		"of version 7":                 bytes.NewReader(binary.AppendVarint([]byte(snapshotMagic), 7)),
 		"does not start as a snapshot": strings.NewReader("SQLite format 3"),
-		"cut short":                    bytes.NewReader(sound[:len(sound)/2]),
-		"checksum":                     bytes.NewReader(sound[:len(sound)-1]),
-		disk.Error():                   io.MultiReader(bytes.NewReader(sound[:100]), iotest.ErrReader(disk)),
+		"cut short":                    bytes.NewReader(valid[:len(valid)/2]),
+		"checksum":                     bytes.NewReader(valid[:len(valid)-1]),
+		disk.Error():                   io.MultiReader(bytes.NewReader(valid[:100]), iotest.ErrReader(disk)),
 	} {
 		if _, err := ReadSnapshot(snapshot); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("the error %q does not say %q", err, cause)
@@ -124,8 +131,8 @@ func TestWriteSnapshotReportsAFailedWrite(t *testing.T) {
 // FuzzReadSnapshot gives each input a right checksum, so that the store is built from whatever else passes.
 func FuzzReadSnapshot(f *testing.F) {
 	for _, changes := range []int{1, 10, 100} {
-		sound := sampleSnapshot(f, changes)
-		f.Add(sound[:len(sound)-8])
+		valid := sampleSnapshot(f, changes)
+		f.Add(valid[:len(valid)-8])
 	}
 	repeated := snapshotOf(f, stakePlots(slices.Repeat([]land.Plot{sample.Square(0, 0)}, 128)))
 	f.Add(repeated[:len(repeated)-8])
@@ -171,7 +178,8 @@ func TestSnapshotsOfEveryReleaseAreRead(t *testing.T) {
 	sample.Same(t, "the revision", first.Revision(), land.Revision{Position: 66, Checksum: 14479560383520902011})
 	sample.Same(t, "the claims", first.Len(), 38)
 	d := first.Draft(nil)
-	d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "vesta", Rules: land.Rules{AdminOnly: true}}})
+	vesta := land.Asteroid{Name: "vesta", Rules: land.Rules{AdminOnly: true}}
+	d.Add(land.Event{Type: land.AsteroidPut, Asteroid: &vesta})
 	first.Apply(d.Events())
 	sample.Same(t, "the same history in both versions", snapshotOf(t, first), snapshotOf(t, second))
 }

@@ -1,6 +1,6 @@
 // Package store holds the live claims in memory. docs/store.md is a guide to it.
 //
-// A store only applies events, and never judges them. One goroutine writes; any number may read.
+// A store applies events without validating them. One goroutine writes; any number may read.
 package store
 
 import (
@@ -15,38 +15,38 @@ import (
 // A Store is the registry as of one journal position: a sharded map, with a mutex-protected last-claim and
 // longest-side index.
 type Store struct {
-	shards shards // who holds this very plot? Each shard has a lock of its own.
+	shards shards // from a plot to the claim on that exact plot. Each shard has its own lock.
 
 	// mu protects the fields down to shardMaps. Apply holds it for all its events, and the goroutine that calls Apply
 	// may read them without it.
 	mu          sync.RWMutex
-	lastClaim   []idList         // for each asteroid: its claims in order, so a release uncovers the one before
-	longestSide []*geometry.Tree // for each asteroid: which side is the longest, and what overlaps a plot?
+	lastClaim   []idList         // for each asteroid: its claims in order, since the last may be released
+	longestSide []*geometry.Tree // for each asteroid: finds the longest side, and what overlaps a plot
 
 	asteroids    btree.Map[string, asteroidIndex]
 	owners       owners
 	refs         refs
 	holds        holds
-	replacements hashMap[land.Position, land.Position] // from a claim that was replaced to the live one that did it
-	records      records                               // what the ids and numbers in all of the above stand for
-	shardMaps    int                                   // the most that shards can need: for each asteroid, one for each claim up to shardCount
+	replacements hashMap[land.Position, land.Position] // from a replaced claim to its live replacement
+	records      records                               // the data that the indexes above refer to
+	shardMaps    int                                   // an upper bound on the maps in shards, for Bytes
 
 	published sync.Map   // the names of the asteroids, which Has finds without waiting for mu
-	copying   sync.Mutex // lets a reader copy the records, which marks them as shared
+	copying   sync.Mutex // held by a reader to copy the records, as that marks them as shared
 
 	// Caches that pass from one draft to the next. Only the goroutine that writes uses them.
-	cleared clearedUpTo
+	cursors releaseCursors
 	finders finders
 }
 
 // New returns a store that holds the default asteroid and no claims.
 func New() *Store {
-	s := &Store{holds: holds{earliest: newHoldTree()}, cleared: clearedUpTo{}, finders: newFinders()}
+	s := &Store{holds: holds{earliest: newHoldTree()}, cursors: releaseCursors{}, finders: newFinders()}
 	s.ensureAsteroid(land.DefaultAsteroid)
 	return s
 }
 
-// Apply moves the store on by the next events of the journal. A reader sees all of them or none.
+// Apply applies the next events of the journal. To a reader, one call is atomic.
 func (s *Store) Apply(events []land.Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -149,8 +149,8 @@ func (s *Store) ensureAsteroid(name string) asteroidIndex {
 	return a
 }
 
-// Has reports whether an asteroid exists. One that does always will.
-// The other methods take an asteroid that does not exist for one without claims or rules.
+// Has reports whether an asteroid exists. Asteroids are never deleted.
+// The other methods treat an asteroid that does not exist as one without claims or rules.
 func (s *Store) Has(asteroid string) bool {
 	if _, known := s.published.Load(asteroid); known {
 		return true
@@ -192,14 +192,14 @@ func (s *Store) Claim(id land.Position) (land.Claim, bool) {
 	return s.records.claim(id)
 }
 
-// A Standing is what is known of one very plot.
+// A Standing is the result of Check.
 type Standing struct {
 	Staked bool
 	Last   bool       // its claim is the last on its asteroid
 	Claim  land.Claim // if Staked
 }
 
-// Check says who holds this very plot. If nobody does, it takes only the lock of one shard.
+// Check finds the claim on an identical plot. If there is none, it takes only the lock of one shard.
 func (s *Store) Check(asteroid string, plot land.Plot) Standing {
 	if s.shards.get(asteroid, plot) == 0 {
 		return Standing{}
@@ -281,7 +281,7 @@ func (s *Store) Summaries(after string, limit int) (summaries []Summary, more bo
 	return summaries, more
 }
 
-// Plots are those of one asteroid, for a reader that takes long over their shapes. Having them costs nothing.
+// Plots is a handle on one asteroid's plot tree, for long reads such as drawing a map tile. It holds no resources.
 type Plots struct {
 	store    *Store
 	asteroid string

@@ -22,7 +22,8 @@ func apart(n int32) *Store {
 		if i == n-1 {
 			return land.Claim{Owner: "ada", Asteroid: "ceres", Plot: sample.Square(i, 0)}
 		}
-		return land.Claim{Owner: []string{"ada", "bo"}[i%2], Asteroid: asteroids[i%2], Plot: sample.Rectangle(i, 0, 1, 1+i%2)}
+		owner := []string{"ada", "bo"}[i%2]
+		return land.Claim{Owner: owner, Asteroid: asteroids[i%2], Plot: sample.Rectangle(i, 0, 1, 1+i%2)}
 	})
 }
 
@@ -149,7 +150,7 @@ func TestTheShardsGainEveryPlotBeforeTheyLoseAny(t *testing.T) {
 		runtime.Gosched()
 	}
 	sample.Same(t, "the old plot's holder", s.shards.get(land.DefaultAsteroid, old), holder.ID)
-	sample.Same(t, "a free plot, in the middle of the batch", s.Check(land.DefaultAsteroid, sample.Square(2, 0)), Standing{})
+	sample.Same(t, "a free plot, during Apply", s.Check(land.DefaultAsteroid, sample.Square(2, 0)), Standing{})
 }
 
 func TestAStoreThatIsEmptiedKeepsNothing(t *testing.T) {
@@ -169,11 +170,12 @@ func TestAStoreThatIsEmptiedKeepsNothing(t *testing.T) {
 
 func TestAnOpenViewKeepsNothingOfClaimsThatCameAndWent(t *testing.T) {
 	s := apart(1000)
-	churn := func(rounds int) {
-		for range rounds {
+	churn := func(batches int) {
+		for range batches {
 			d := s.Draft(nil)
 			for i := range int32(1000) {
-				c := land.Claim{ID: d.Next(), Asteroid: "ceres", Owner: fmt.Sprint("player ", i), Plot: sample.Square(i, 1)}
+				owner := fmt.Sprint("player ", i)
+				c := land.Claim{ID: d.Next(), Asteroid: "ceres", Owner: owner, Plot: sample.Square(i, 1)}
 				d.Add(land.Event{Type: land.Staked, Claim: c})
 				d.Add(land.Event{Type: land.Released, Claim: c})
 			}
@@ -310,7 +312,7 @@ func TestAViewIsExactWhileTheStoreChangesUnderIt(t *testing.T) {
 	sameClaims(t, "Claims", got, want)
 }
 
-// Readers copy the records beside each other and beside a draft, which takes no lock. This is for the race detector too.
+// Readers copy the records concurrently with each other and with a draft, which takes no lock. Run it with -race too.
 func TestViewsAreExactBesideEachOtherAndADraft(t *testing.T) {
 	const claims, batches, transfers = 500, 30, 20
 	ownerOf := func(id land.Position) string { return fmt.Sprint("owner of ", id) } // so their indexes are used again
@@ -327,7 +329,9 @@ func TestViewsAreExactBesideEachOtherAndADraft(t *testing.T) {
 				v := s.ViewOf(f)
 				runtime.Gosched()
 				shown := model(slices.Collect(v.All()))
-				right := shown.where(func(c land.Claim) bool { return c.Owner == ownerOf(c.ID) && c.ID <= v.Revision().Position })
+				right := shown.where(func(c land.Claim) bool {
+					return c.Owner == ownerOf(c.ID) && c.ID <= v.Revision().Position
+				})
 				if len(shown) != claims || len(right) != claims {
 					t.Errorf("a view of %v shows %d claims, of which %d are right", f, len(shown), len(right))
 					return

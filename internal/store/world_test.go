@@ -153,14 +153,16 @@ func (w *world) filter() land.Filter {
 func sameClaims(t testing.TB, what string, got, want []land.Claim) {
 	t.Helper()
 	if !slices.Equal(got, want) {
-		t.Fatalf("%s: got %d claims, %.1000v, want %d, %.1000v", what, len(got), fmt.Sprint(got), len(want), fmt.Sprint(want))
+		t.Fatalf("%s: got %d claims, %.1000v, want %d, %.1000v",
+			what, len(got), fmt.Sprint(got), len(want), fmt.Sprint(want))
 	}
 }
 
-// stakeAll loads a store with the asteroid ceres, and then n claims. They are on the default asteroid unless they name one.
+// stakeAll loads a store with the asteroid ceres, and then n claims, on the default asteroid unless they name one.
 func stakeAll(n int, claim func(i int32) land.Claim) *Store {
 	loader := NewLoader()
-	events := []land.Event{{Revision: land.Revision{Position: 1}, Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres"}}}
+	events := []land.Event{{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres"}}}
+	events[0].Position = 1
 	loader.Add(events)
 	for i := range int32(n) {
 		c := claim(i)
@@ -178,10 +180,9 @@ func stakePlots(plots []land.Plot) *Store {
 	return stakeAll(len(plots), func(i int32) land.Claim { return land.Claim{Plot: plots[i]} })
 }
 
-func addPlot(d *Draft, p land.Plot) land.Claim {
+func addPlot(d *Draft, p land.Plot) {
 	c := land.Claim{ID: d.Next(), Asteroid: land.DefaultAsteroid, Plot: p}
 	d.Add(land.Event{Type: land.Staked, Claim: c})
-	return c
 }
 
 func applyReleases(s *Store, claims []land.Claim) {

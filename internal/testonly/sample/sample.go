@@ -27,7 +27,8 @@ func Square(x, y int32) land.Plot { return Rectangle(x, y, 1, 1) }
 // Somewhere returns a plot in or near a region, with random sides of up to these lengths.
 func Somewhere(r *rand.Rand, region land.Plot, width, height int32) land.Plot {
 	width, height = 1+r.Int32N(max(1, width)), 1+r.Int32N(max(1, height))
-	return Rectangle(region.Min.X+r.Int32N(region.Width())-width/2, region.Min.Y+r.Int32N(region.Height())-height/2, width, height)
+	x, y := region.Min.X+r.Int32N(region.Width()), region.Min.Y+r.Int32N(region.Height())
+	return Rectangle(x-width/2, y-height/2, width, height)
 }
 
 // Same ends a test unless two values are deeply equal.

@@ -13,7 +13,7 @@ const (
 	// subpixels is the number of cells along a pixel's side, for telling how much of it overlapping plots cover.
 	// A row of them is one byte of a bitmap.
 	subpixels = 8
-	// maxOutlines is the most rectangles on a tile for which that is worth its time.
+	// maxOutlines is the most rectangles on a tile for which overlaps are measured in subpixels.
 	maxOutlines = 1 << 15
 	// wholePixel is the share of a pixel that is all claimed. Shares are integers, so that their sum does not depend
 	// on the order of the plots in a leaf.
@@ -60,10 +60,10 @@ func (b pixelBox) contains(c pixelBox) bool {
 // clipped returns the part inside the tile. It may be Empty.
 func (b pixelBox) clipped() land.Plot {
 	clip := func(n int64) int32 { return int32(min(max(n, 0), TileSide)) }
-	return land.Plot{Min: land.Coord{X: clip(b.left), Y: clip(b.top)}, Max: land.Coord{X: clip(b.right), Y: clip(b.bottom)}}
+	return land.Span(land.Coord{X: clip(b.left), Y: clip(b.top)}, land.Coord{X: clip(b.right), Y: clip(b.bottom)})
 }
 
-// A canvas adds up rectangles on a tile. Its grids hold differences, and a pixel's value is the sum of all cells
+// A canvas adds up rectangles on a tile. Its grids are 2D difference arrays: a pixel's value is the sum of all cells
 // above and to the left of it, itself included. A rectangle of any size thus changes only the cells at its corners.
 type canvas struct {
 	frame

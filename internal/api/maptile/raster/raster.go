@@ -27,8 +27,8 @@ func IsTile(z, x, y int) bool {
 	return 0 <= z && z <= MaxZoom && 0 <= min(x, y) && max(x, y) < 1<<z
 }
 
-// Draw draws a tile of some plots, or returns nil unless IsTile. It is exact at MaxZoom. Further out, a pixel next to
-// a claimed one may show as claimed too. The same claims give the same pixels, whatever was staked and released before.
+// Draw draws a tile of some plots, or returns nil if there is no such tile. It is exact at MaxZoom. Further out, a
+// pixel next to a claimed one may show as claimed too. The pixels depend only on the plots, and not on their history.
 func Draw(plots *geometry.Node, z, x, y int) *Coverage {
 	if !IsTile(z, x, y) {
 		return nil
@@ -63,7 +63,7 @@ func (p *tilePainter) visit(n *geometry.Node) {
 	tile := p.canvas.land
 	switch {
 	case !n.Box().Overlaps(tile):
-	case p.boxWillDo(n):
+	case p.canPaintAsBox(n):
 		p.canvas.paint(n.Box(), min(1, n.Totals().Area()/float64(n.Box().Area())))
 	case n.Children() == nil:
 		for _, e := range n.Entries() {
@@ -77,8 +77,8 @@ func (p *tilePainter) visit(n *geometry.Node) {
 	}
 }
 
-// boxWillDo reports whether the box of n may stand for its plots.
-func (p *tilePainter) boxWillDo(n *geometry.Node) bool {
+// canPaintAsBox reports whether painting the box of n looks the same as painting its plots.
+func (p *tilePainter) canPaintAsBox(n *geometry.Node) bool {
 	box, sample := p.canvas.pixels(n.Box()), p.canvas.pixels(n.Longest().Plot)
 	near := sample.grown(p.blur, p.blur)
 	if near.contains(box) {

@@ -94,8 +94,8 @@ func checkTile(t *testing.T, tile *Coverage, claimed *[TileSide + 2][TileSide + 
 	for i, opacity := range tile {
 		column, row := i%TileSide, i/TileSide
 		isClaimed, isNear := claimed[row+1][column+1], false
-		for neighbour := range 9 {
-			isNear = isNear || claimed[row+neighbour/3][column+neighbour%3]
+		for neighbor := range 9 {
+			isNear = isNear || claimed[row+neighbor/3][column+neighbor%3]
 		}
 		switch {
 		case isClaimed && (opacity == 0 || exact && opacity != 255):
@@ -117,7 +117,8 @@ func TestAPixelIsMoreOpaqueTheMoreOfItIsClaimed(t *testing.T) {
 	}
 	tile := Draw(treeOf(plots), z, x, y)
 	for step := range 16 {
-		sample.Same(t, fmt.Sprint("pixel ", 8*step), tile[8*step], byte(math.Round(faintest+(255-faintest)*math.Sqrt(float64(step+1)/16))))
+		want := byte(math.Round(faintest + (255-faintest)*math.Sqrt(float64(step+1)/16)))
+		sample.Same(t, fmt.Sprint("pixel ", 8*step), tile[8*step], want)
 	}
 
 	speck := Draw(treeOf([]land.Plot{sample.Square(0, 0)}), 0, 0, 0)
@@ -175,7 +176,8 @@ func TestTheSameClaimsGiveTheSameTileWhateverTheirHistory(t *testing.T) {
 				churned.Remove(e)
 			}
 			for _, crowdedFrom := range []int{crowdedTile, 100} {
-				if *drawTile(churned.Root(), z, at, at, crowdedFrom) != *drawTile(treeOf(plots[:kept]), z, at, at, crowdedFrom) {
+				got := drawTile(churned.Root(), z, at, at, crowdedFrom)
+				if *got != *drawTile(treeOf(plots[:kept]), z, at, at, crowdedFrom) {
 					t.Errorf("%s at zoom %d, crowded from %d: the tiles differ", scatter.name, z, crowdedFrom)
 				}
 			}
