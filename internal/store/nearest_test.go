@@ -243,6 +243,15 @@ func TestNearestFreeSeesLandFreedFarFromTheCorner(t *testing.T) {
 	}
 }
 
+func TestNearestFreeSeesAHugeClaimReleased(t *testing.T) {
+	s, w := stakePlots([]land.Plot{land.Grid}), wish{sample.Square(0, 0), 1000, land.Grid}
+	_, ok := w.search(s.Draft(nil))
+	sample.Same(t, "found while the grid is taken", ok, false)
+	applyReleases(s, slices.Collect(s.View().All()))
+	found, _ := w.search(s.Draft(nil))
+	sample.Same(t, "once it is released", found, w.plot)
+}
+
 func TestTheCacheOfFullLandIsBounded(t *testing.T) {
 	s := stakePlots([]land.Plot{land.Grid})
 	for i := range int32(200) {
@@ -315,7 +324,7 @@ func BenchmarkOpening(b *testing.B) {
 	})
 }
 
-// BenchmarkSoldOut searches where nothing is free: for the first time, and then again.
+// BenchmarkSoldOut searches where nothing, or next to nothing, is free: for the first time, and then again.
 func BenchmarkSoldOut(b *testing.B) {
 	random, town := sample.Seeded(1), sample.Rectangle(0, 0, 2000, 2000)
 	crowd := func() wish { return crowdWish(random, 1000, town) }
@@ -331,6 +340,7 @@ func BenchmarkSoldOut(b *testing.B) {
 			return s
 		}
 	}
+	anySize := func() wish { return one(5+random.Int32N(96), 5+random.Int32N(96))() }
 	unbounded := func() wish { return wish{sample.Rectangle(0, 0, 10, 10), 1000, land.Grid} }
 	streets := func() *Store { // each a square too narrow for a plot that is 4 high
 		return stakeAll(500*2000, func(i int32) land.Claim {
@@ -343,6 +353,7 @@ func BenchmarkSoldOut(b *testing.B) {
 		next  func() wish
 	}{
 		{"to a crowd", soldTo(crowd), crowd},
+		{"to sides of 5 to 100", soldTo(anySize), anySize},
 		{"as far as max_shift", soldTo(unbounded), unbounded},
 		{"one claim", func() *Store { return stakePlots([]land.Plot{town}) }, crowd},
 		{"4 million squares", func() *Store { return tiledTown(2000, 1) }, crowd},
@@ -362,9 +373,7 @@ func BenchmarkSoldOut(b *testing.B) {
 				scene.next().search(d)
 			}
 			for b.Loop() {
-				if found, ok := scene.next().search(d); ok {
-					b.Fatalf("%v is free", found)
-				}
+				scene.next().search(d)
 			}
 			b.ReportMetric(first.Seconds()*1000, "ms/first")
 		})
