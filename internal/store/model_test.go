@@ -13,7 +13,11 @@ import (
 )
 
 func TestAgreesWithABruteForceModel(t *testing.T) {
-	for seed, field := range []int32{12, 300, 100_000, land.MaxCoord} {
+	fields := []int32{12, 300, 100_000, land.MaxCoord}
+	if testing.Short() {
+		fields = fields[1:2]
+	}
+	for seed, field := range fields {
 		t.Run(fmt.Sprint("in a field of ", field), func(t *testing.T) {
 			w, s := &world{Rand: sample.Seeded(seed), field: field}, New()
 			var journal []land.Event

@@ -91,8 +91,8 @@ func TestTheLongestOfAnOwnerWithManyShortPlots(t *testing.T) {
 	sample.Same(t, "its position", page.Position, s.Revision().Position)
 }
 
-// TestCheckSeesABatchWholeOrNotAtAll moves a claim along a row, and transfers another, while a reader checks both.
-func TestCheckSeesABatchWholeOrNotAtAll(t *testing.T) {
+// TestApplyIsAtomicToCheck moves a claim along a row, and transfers another, while a reader checks both.
+func TestApplyIsAtomicToCheck(t *testing.T) {
 	const moves, between = 200, 200
 	s, fixed := stakePlots([]land.Plot{sample.Square(0, 0), sample.Square(0, 9)}), sample.Square(0, 9)
 	var wg sync.WaitGroup
