@@ -44,17 +44,17 @@ linters:
         feed:
           files: ["**/internal/api/feed/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/api/wire, gridstake/internal/engine/claims, gridstake/internal/land, gridstake/internal/share]
+          allow: [gridstake/internal/api/wire, gridstake/internal/engine/claims, gridstake/internal/land, gridstake/internal/fair]
           deny: *ours
         maptile:
           files: ["**/internal/api/maptile/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/api/maptile/raster, gridstake/internal/geometry, gridstake/internal/land, gridstake/internal/share, gridstake/internal/store]
+          allow: [gridstake/internal/api/maptile/raster, gridstake/internal/geometry, gridstake/internal/land, gridstake/internal/fair, gridstake/internal/store]
           deny: *ours
         problem:
           files: ["**/internal/api/problem/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/access, gridstake/internal/engine/, gridstake/internal/land]
+          allow: [gridstake/internal/access, gridstake/internal/engine/, gridstake/internal/fair, gridstake/internal/land]
           deny: *ours
         access:
           files: ["**/internal/access/**", "!$test"]
@@ -73,7 +73,7 @@ linters:
         claims:
           files: ["**/internal/engine/claims/**", "!$test"]
           list-mode: lax
-          allow: [gridstake/internal/journal, gridstake/internal/land, gridstake/internal/share, gridstake/internal/store]
+          allow: [gridstake/internal/journal, gridstake/internal/land, gridstake/internal/fair, gridstake/internal/store]
           deny: *ours
         tiling:
           files: ["**/internal/engine/tiling/**", "!$test"]
@@ -118,8 +118,8 @@ linters:
           list-mode: lax
           allow: [gridstake/internal/journal, gridstake/internal/land]
           deny: *ours
-        land-and-share:
-          files: ["**/internal/land/**", "**/internal/share/**", "!$test"]
+        land-fair-and-number:
+          files: ["**/internal/land/**", "**/internal/fair/**", "**/internal/number/**", "!$test"]
           list-mode: lax
           deny: *ours
     exhaustive:

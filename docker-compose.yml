@@ -11,9 +11,11 @@ services:
     read_only: true
     cap_drop: [ALL]
     ports:
-      # Set GRIDSTAKE_JWT_SECRET before you publish this beyond loopback.
       - "127.0.0.1:8080:8080"
     environment:
+      # Requests reach a container from outside it, so without tokens it must be told that the loopback port above is
+      # local. To publish that port beyond loopback, set GRIDSTAKE_JWT_SECRET and delete this line.
+      - GRIDSTAKE_NO_AUTH_HOST=localhost,127.0.0.1
       # Each is passed on from your shell, if it is set there.
       - GRIDSTAKE_MAX_CLAIMS
       - GRIDSTAKE_MAX_PENDING
@@ -25,6 +27,7 @@ services:
       - GRIDSTAKE_JWT_AUDIENCE
       - GRIDSTAKE_CORS_ORIGIN
       - GRIDSTAKE_ADMIN_CLAIM
+      - GRIDSTAKE_PUBLIC_OWNERS
       - GRIDSTAKE_LOG_FORMAT
       - GRIDSTAKE_ACCESS_LOG
       - GRIDSTAKE_DEBUG_ADDR

@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: gridstake
-  version: "1"
+  version: 0.4.0
   summary: Land claims, Go territory and tromino tilings.
   license: { name: MIT, identifier: MIT }
   description: |
@@ -12,18 +12,20 @@ info:
     - A whole number may be written `2`, `2.0` or `2e0`, but not `"2"`. `null` is the same as absent.
     - A body is recognised by its content, whatever its `Content-Type`. A BOM, UTF-16 with a BOM, CRLF and blank lines
       around it change nothing. Names and enumerated values match in any letter case.
-    - An unknown or repeated member or query parameter is an error that names it. But a list of numbers in a query may be
+    - An unknown or repeated field or query parameter is an error that names it. But a list of numbers in a query may be
       sent either as `bbox=0,0,9,9` or as one parameter for each number.
     - Times are RFC 3339, with a zone. An offset may also be written `+0100`.
-    - `?format=` picks the form of a reply; without it `Accept` does, and then the route's default.
+    - `?format=` picks the form of a response; without it `Accept` does, and then the route's default.
     - Every error is an RFC 9457 problem document with a stable `code`. Every `GET` route also takes `HEAD`.
-    - A long reply may break off if its address holds the most of the server while another waits.
-    - With `--access-log`, every reply has an `X-Request-Id`: the request's own, or else a new one.
-    - A later release may add routes, members, codes and event types, so ignore those that you do not know.
+    - A long response may break off if its client holds the most of the server while another waits.
+    - With `--access-log`, every response has an `X-Request-Id`: the request's own, or else a new one.
+    - A later release may add routes, fields, codes and event types, so ignore those that you do not know.
       It will not remove or rename any.
 
-    With neither `--jwt-secret` nor `--jwks-url`, no token is needed and every caller is an admin. With one, reading,
-    territory and tiling stay open, and a change needs a bearer token.
+    **Authentication.** A server with `--jwt-secret` or `--jwks-url` is *protected*. A change then needs a bearer token,
+    and a read may have one. A claim's `owner` and `ref` are shown only to an admin and to that owner, and an event's `by`
+    only to an admin. A server with neither flag is *open*: it serves `/claims` and `/asteroids` only to its own machine,
+    as to an admin, and rejects a token. Territory and tiling never need one.
 servers:
   - url: /
 security: []
@@ -33,7 +35,6 @@ tags:
   - { name: Territory, description: "Who owns the points of a Go board, and who won." }
   - { name: Tiling, description: L-trominoes over a board that lacks a square. }
   - { name: Operations, description: Probes and metrics. }
-  - { name: Pages, description: For a browser. The names of their files are not part of the API. }
 
 paths:
   /claims:
@@ -44,19 +45,20 @@ paths:
       description: |
         A stake is decided in this order:
 
-        1. A repeat: 200 with the claim as it stands, and nothing changes. Without `ref`, that is when the same named owner
-           holds this very plot. With one, it is when the owner holds that `ref`, on a plot of the same size that is no further
-           off than `max_shift`. If they hold it on any other plot, the reply is `ref_taken` instead.
-        2. The asteroid's rules, unless an admin overrides them: `forbidden` (under `admin_only`), `not_open`, `closed`, `invalid`, `quota_reached`.
-        3. Someone holds this very plot or, unless the asteroid allows overlaps, any part of it: `plot_taken`, unless
-           `max_shift` finds free land nearby. Under a new `ref` the owner's own claims are in the way too.
-           A search that is given up because the server is busy gets 503 `overloaded`.
-        4. `registry_full` if `--max-claims` claims are live; or 201, sent only once the claim is on disk. On an asteroid with `hold_seconds` it is a hold.
+        1. An idempotent retry: 200 with the claim as it stands, and nothing changes. Without `ref`, that is when the same named
+           owner holds an identical plot. With one, it is when the owner holds that `ref`, on a plot of the same size that is no
+           further off than `max_shift`. If they hold it on any other plot, the response is `ref_taken` instead.
+        2. The asteroid's rules, unless an admin overrides them: `not_open`, `closed`, `invalid`, `quota_reached`. A player gets
+           `forbidden` under `admin_only`, and on `default` while that has no rules.
+        3. Someone holds an identical plot or, unless the asteroid allows overlaps, any part of it: `plot_taken`, unless
+           `max_shift` finds free land. Under a new `ref` the owner's own claims are in the way too.
+        4. `registry_full`; or 201, sent only once the claim is on disk. On an asteroid with `hold_seconds` it is a hold.
 
-        After a timeout or a 503 the stake may have been granted. Sending it again is safe, and tells the truth,
-        *if it names an owner*: without one it gets 409 against itself. With `max_shift` it is safe only if it has a `ref`.
-        The body may have 16 KiB.
+        After a timeout or a 503 the stake may have been granted. A retry is idempotent if the stake has an owner and a `ref` or
+        an `Idempotency-Key`. Without `max_shift`, the owner is enough. The body may have 16 KiB.
       security: [{}, { bearer: [] }]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
         content:
@@ -74,7 +76,7 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Claim" }
         "200":
-          description: A repeat. The owner holds this claim already.
+          description: A retry. The owner holds this claim already.
           content:
             application/json:
               schema: { $ref: "#/components/schemas/Claim" }
@@ -82,7 +84,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
-        "409": { $ref: "#/components/responses/Refused" }
+        "409": { $ref: "#/components/responses/Rejected" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Invalid" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -97,8 +99,12 @@ paths:
         Live claims in order of id. Follow `next_cursor` until a page has none: where a filter passes over hundreds of
         thousands of claims, a page may be short and still have one.
 
-        With `format=csv` the reply is every live claim that matches, by id, as of one position. It takes no `limit`, `cursor`
+        On a protected server `owner`, `ref` and `format=csv` need an admin's token, or a player's with their own `owner`.
+        `--public-owners` lets anybody filter by `owner`. The same holds for the history and the feed.
+
+        With `format=csv` the response is every live claim that matches, by id, as of one position. It takes no `limit`, `cursor`
         or `sort`. A failure midway breaks the connection, so that part of the file cannot pass for all of it.
+      security: [{}, { bearer: [] }]
       parameters:
         - $ref: "#/components/parameters/AsteroidFilter"
         - $ref: "#/components/parameters/Owner"
@@ -135,6 +141,8 @@ paths:
                 id,asteroid,owner,ref,x,y,width,height,staked_at,expires_at,wkt
                 7,"default","ada",,10,1,10,1,2026-01-02T03:04:05.678Z,,"POLYGON((10 1,20 1,20 2,10 2,10 1))"
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "422": { $ref: "#/components/responses/Invalid" }
         "500": { $ref: "#/components/responses/Internal" }
@@ -147,6 +155,7 @@ paths:
         For an admin, or for an owner who names themselves. It needs `owner` or `asteroid`. It releases up to 4,000 matching
         claims, oldest first, in one commit, so repeat it until `more` is false. It counts as one change for `--rate-limit`.
         An owner's request spares their claims on `admin_only` asteroids, and gets 403 if it names one.
+        A body other than `{}` is a 400.
       security: [{}, { bearer: [] }]
       parameters:
         - name: owner
@@ -170,6 +179,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Invalid" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "500": { $ref: "#/components/responses/Internal" }
@@ -185,8 +195,10 @@ paths:
         A body that is `malformed` or `too_large` (2 MiB), access, a 429 or a 503 fails the batch whole.
         But where only some stakes are shed, as on an asteroid with a backlog, each of those has a 503 of its own.
 
-        In the example Bo's plot overlaps Ada's, so hers is granted and his is refused. For all or none, send a transaction.
+        In the example Bo's plot overlaps Ada's, so hers is granted and his is rejected. To make them atomic, send a transaction.
       security: [{}, { bearer: [] }]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
         content:
@@ -215,21 +227,23 @@ paths:
     post:
       tags: [Claims]
       operationId: transact
-      summary: Make up to 100 changes, all or none
+      summary: Make up to 100 changes atomically
       description: |
         The changes are made in order, in one commit, and each sees those before it. No read of live claims sees only some.
         A change has the rules of its own route, may be asked for by the same callers, and counts for `--rate-limit`.
         The body may have 256 KiB.
 
-        A refusal is that of the first change that is refused, with its `index`, and nothing is written. Every change's members,
+        A rejection is that of the first change that is rejected, with its `index`, and nothing is written. Every change's fields,
         and what the token alone forbids, are checked before any is decided. Where an earlier change is in the way there is no
         `conflict`. A change that names a claim which an earlier one named, granted or returned gets 422.
-        A player who both releases a hold and stakes gets 403.
+        So do two stakes with the same asteroid and owner, and the same `ref` or, with no `ref`, the same plot.
 
-        Sending it again is safe while the claims that it made are live, if that is so for each of its stakes. A change to a
-        claim that is gone gets 404, unless the whole transaction has been made before. A refusal of a second try does not
-        prove that the first failed: the history tells.
+        A retry is idempotent while the claims that the transaction made are live, if that is so for each of its stakes.
+        In a retry, 204 means only that the claim is gone. Otherwise a change to a claim that is gone gets 404, and so does a
+        release of an id that a live claim `replaces`. A rejected retry does not prove that the first try failed: the history tells.
       security: [{}, { bearer: [] }]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
       requestBody:
         required: true
         content:
@@ -249,7 +263,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
-        "409": { $ref: "#/components/responses/Refused" }
+        "409": { $ref: "#/components/responses/Rejected" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Invalid" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -261,8 +275,9 @@ paths:
     get:
       tags: [Claims]
       operationId: checkPlot
-      summary: Is this very plot staked, and is it the last claim?
+      summary: Is an identical plot staked, and is it the last claim?
       description: Four corners that make no rectangle are just not staked. To ask who holds some land, list with `bbox`.
+      security: [{}, { bearer: [] }]
       parameters:
         - name: plot
           in: query
@@ -279,6 +294,8 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/Standing" }
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "422": { $ref: "#/components/responses/Invalid" }
         "500": { $ref: "#/components/responses/Internal" }
@@ -289,11 +306,14 @@ paths:
       tags: [Claims]
       operationId: lastClaim
       summary: The live claim that was granted last
+      security: [{}, { bearer: [] }]
       parameters:
         - $ref: "#/components/parameters/AsteroidOrDefault"
       responses:
         "200": { $ref: "#/components/responses/OneClaim" }
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "422": { $ref: "#/components/responses/Invalid" }
         "500": { $ref: "#/components/responses/Internal" }
@@ -305,11 +325,14 @@ paths:
       operationId: longestClaim
       summary: The live claim with the longest side
       description: On a tie, the earliest.
+      security: [{}, { bearer: [] }]
       parameters:
         - $ref: "#/components/parameters/AsteroidOrDefault"
       responses:
         "200": { $ref: "#/components/responses/OneClaim" }
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "422": { $ref: "#/components/responses/Invalid" }
         "500": { $ref: "#/components/responses/Internal" }
@@ -319,8 +342,9 @@ paths:
     get:
       tags: [Claims]
       operationId: claimHistory
-      summary: Every stake, confirmation and release, oldest first
+      summary: Stakes, confirmations, releases and changes of rules, oldest first
       description: A page does bounded work, so with a filter it may be short, or empty, and still have a cursor.
+      security: [{}, { bearer: [] }]
       parameters:
         - $ref: "#/components/parameters/AsteroidFilter"
         - $ref: "#/components/parameters/Owner"
@@ -328,6 +352,7 @@ paths:
         - $ref: "#/components/parameters/BBox"
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Type"
         - name: after
           in: query
           description: Only events after this position. With a `cursor`, the later of the two counts. One past the journal's end is a 422.
@@ -341,6 +366,8 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/EventPage" }
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "422": { $ref: "#/components/responses/Invalid" }
         "500": { $ref: "#/components/responses/Internal" }
@@ -352,17 +379,21 @@ paths:
       operationId: claimEvents
       summary: Follow stakes, confirmations and releases as they happen
       description: |
-        Server-Sent Events: `event:` is the type, `id:` the position, and `data:` an `Event` on one line.
-        The feed starts after `Last-Event-ID`, else after `after`, else from now, with no gap and no repeat.
-        It sends an `id:` at once, and a heartbeat after 10 seconds of silence. A client that reads nothing for 10 minutes is dropped.
+        Server-Sent Events: `event:` is the type, `id:` the position, `-` and the checksum, and `data:` an `Event` on one line.
+        The feed starts after `Last-Event-ID`, else after `after`, else from now, with no gap and no duplicate.
+        Its first event is `ready`, with the `position` and `checksum` after which it starts. After 10 seconds of silence it
+        sends a heartbeat. It ends when its token expires, or when its client has read nothing for 10 minutes.
+        A player's own claims are redacted too, unless `owner` names the player.
 
         A browser's `EventSource` gives up on any status but 200. So where the answer would be 503, a request that has
         `Accept: text/event-stream` gets a stream that holds only `retry:` and a comment, and ends at once.
+      security: [{}, { bearer: [] }]
       parameters:
         - $ref: "#/components/parameters/AsteroidFilter"
         - $ref: "#/components/parameters/Owner"
         - $ref: "#/components/parameters/Ref"
         - $ref: "#/components/parameters/BBox"
+        - $ref: "#/components/parameters/Type"
         - name: after
           in: query
           description: A position, such as that of a page of claims; 0 for all of history. One past the journal's end is a 422.
@@ -370,12 +401,13 @@ paths:
           example: 0
         - name: checksum
           in: query
-          description: The `checksum` that came with the position in `after`. If the journal's differs, as after a restore, the reply is 409.
+          description: The `checksum` that came with the position in `after`. If the journal's differs, as after a restore, the response is 409.
           schema: { $ref: "#/components/schemas/Checksum" }
         - name: Last-Event-ID
           in: header
-          description: The last `id:` that the client saw. It overrides `after` and `checksum`.
-          schema: { type: integer, format: int64, minimum: 0 }
+          description: The last `id:` that the client saw, or a position alone. It overrides `after` and `checksum`.
+          schema: { type: string }
+        - { name: lastEventId, in: query, description: "`Last-Event-ID`, as polyfills of `EventSource` send it.", schema: { type: string } }
       responses:
         "200":
           description: A stream that does not end.
@@ -383,12 +415,16 @@ paths:
             text/event-stream:
               schema: { type: string }
               example: |
-                id: 8
+                event: ready
+                id: 8-c1d07e5a2b9f6834
+                data: {"type":"ready","position":8,"checksum":"c1d07e5a2b9f6834"}
 
                 event: released
-                id: 9
+                id: 9-5f0c3a9e71d2b846
                 data: {"position":9,"type":"released","at":"2026-01-02T03:04:06.000Z","claim":{"id":7,"asteroid":"default","plot":[{"x":1,"y":1},{"x":2,"y":1},{"x":1,"y":2},{"x":2,"y":2}],"longest_side":1,"staked_at":"2026-01-02T03:04:05.678Z"},"checksum":"5f0c3a9e71d2b846"}
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "409": { $ref: "#/components/responses/Diverged" }
         "422": { $ref: "#/components/responses/Invalid" }
@@ -402,9 +438,12 @@ paths:
       tags: [Claims]
       operationId: getClaim
       summary: A live claim
+      security: [{}, { bearer: [] }]
       responses:
         "200": { $ref: "#/components/responses/OneClaim" }
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "500": { $ref: "#/components/responses/Internal" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -415,6 +454,7 @@ paths:
       description: |
         For its owner, or an admin. The land is free again, and last and longest fall back to the next live claim.
         After a timeout or a 503 the claim may have been released. If so, sending the request again gets 404.
+        A body other than `{}` is a 400: to guard a release with `if`, send a transaction.
       security: [{}, { bearer: [] }]
       responses:
         "204": { description: "Released, and on disk." }
@@ -422,6 +462,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
+        "413": { $ref: "#/components/responses/TooLarge" }
         "429": { $ref: "#/components/responses/RateLimited" }
         "500": { $ref: "#/components/responses/Internal" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -434,8 +475,8 @@ paths:
       operationId: confirmClaim
       summary: Make a hold permanent
       description: |
-        For admins; it has no body. The claim keeps its id and loses `expires_at`. From `expires_at` on the reply is 404.
-        On a live claim that is no hold it changes nothing. A 404 to a repeat does not prove that the first try failed,
+        For admins; it has no body. The claim keeps its id and loses `expires_at`. From `expires_at` on the response is 404.
+        On a live claim that is no hold it changes nothing. A 404 to a retry does not prove that the first try failed,
         as the claim may have been transferred or released since: the history tells.
       security: [{}, { bearer: [] }]
       responses:
@@ -458,7 +499,7 @@ paths:
       summary: Give a claim to another owner
       description: |
         For admins. One commit releases the claim and grants a new one, so the land is never free. Of the asteroid's rules
-        only the new owner's quota applies. A refusal leaves the claim as it was. It is safe to send again.
+        only the new owner's quota applies. A rejection leaves the claim as it was. It is idempotent.
         It gets `ref_taken` if the new owner has its `ref` already.
       security: [{}, { bearer: [] }]
       requestBody:
@@ -474,7 +515,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
-        "409": { $ref: "#/components/responses/Refused" }
+        "409": { $ref: "#/components/responses/Rejected" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Invalid" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -491,7 +532,7 @@ paths:
       description: |
         For its owner, or an admin; but for an admin alone if it is a hold, or its asteroid has `hold_seconds`. The rules are
         those of a stake, except the quota, and the claim is never in its own way. A plot inside the old one skips the rules.
-        A refusal leaves the claim as it was. It is safe to send again.
+        A rejection leaves the claim as it was. It is idempotent.
       security: [{}, { bearer: [] }]
       requestBody:
         required: true
@@ -507,7 +548,7 @@ paths:
         "401": { $ref: "#/components/responses/Unauthenticated" }
         "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
-        "409": { $ref: "#/components/responses/Refused" }
+        "409": { $ref: "#/components/responses/Rejected" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "422": { $ref: "#/components/responses/Invalid" }
         "429": { $ref: "#/components/responses/RateLimited" }
@@ -519,6 +560,7 @@ paths:
       tags: [Asteroids]
       operationId: listAsteroids
       summary: List asteroids by name
+      security: [{}, { bearer: [] }]
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -529,6 +571,8 @@ paths:
             application/json:
               schema: { $ref: "#/components/schemas/AsteroidPage" }
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "422": { $ref: "#/components/responses/Invalid" }
         "500": { $ref: "#/components/responses/Internal" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -547,8 +591,8 @@ paths:
       description: |
         For admins. New rules bind later changes only.
         `name`, `claim_count`, `claimed_area` and `extent` in the body are ignored.
-        `default` always exists, and a registry holds at most 10,000 asteroids. An empty body never removes rules: send `{}`.
-        Unlike the other rules, `admin_only` is kept if the body omits it.
+        `default` always exists, and a registry holds at most 10,000 asteroids.
+        The body must name every rule that the asteroid has, or it gets 422. `null` removes a rule.
       security: [{}, { bearer: [] }]
       requestBody:
         content:
@@ -583,9 +627,12 @@ paths:
       tags: [Asteroids]
       operationId: getAsteroid
       summary: An asteroid's rules, and how much of it is claimed
+      security: [{}, { bearer: [] }]
       responses:
         "200": { $ref: "#/components/responses/OneAsteroid" }
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "500": { $ref: "#/components/responses/Internal" }
         "503": { $ref: "#/components/responses/Unavailable" }
@@ -623,6 +670,7 @@ paths:
         2^z by 2^z tiles, so at 23 a pixel is one square. Free land is transparent, and a pixel is more opaque the more of it
         is claimed. It is exact at 23, and further out may blur by two pixels. It may be a second old.
         A tile outside the scheme is a 404.
+      security: [{}, { bearer: [] }]
       parameters:
         - { name: name, in: path, required: true, schema: { $ref: "#/components/schemas/AsteroidName" }, example: default }
         - { name: z, in: path, required: true, schema: { type: integer, format: int64, minimum: 0, maximum: 23 }, example: 23 }
@@ -640,6 +688,8 @@ paths:
               schema: { type: string, format: binary }
         "304": { description: The tile is the one that the client has. }
         "400": { $ref: "#/components/responses/Malformed" }
+        "401": { $ref: "#/components/responses/Unauthenticated" }
+        "403": { $ref: "#/components/responses/Forbidden" }
         "404": { $ref: "#/components/responses/NotFound" }
         "422": { $ref: "#/components/responses/Invalid" }
         "500": { $ref: "#/components/responses/Internal" }
@@ -652,12 +702,12 @@ paths:
       summary: Who owns the empty points of a board
       description: |
         Flood fill: an empty region belongs to the one colour that it touches, side by side, and otherwise to nobody.
-        With `point` the reply has that point's region, and without it the whole board. Points are sorted by `x`, then `y`.
+        With `point` the response has that point's region, and without it the whole board. Points are sorted by `x`, then `y`.
         A board may have 4,096 points a side, and the body 40 MiB. An SVG may show 256 x 256 points.
 
         The body may also be an SGF file or a pasted diagram (see `Board`), with its options in the query. Or it may be
         **contest text**, the plain format of programming contests: `Q`, then `R C`, then `R` rows
-        of `C` cells, then `X Y` if `Q` is 1. The reply to contest text is `text/plain` by default, with a point written `X Y`:
+        of `C` cells, then `X Y` if `Q` is 1. The response to contest text is `text/plain` by default, with a point written `X Y`:
 
         - `Q` = 1: the owner, then the region's points. Off the board: the one line `Invalid coordinate`, with status 200.
         - `Q` = 2: `BLACK:`, its points, `WHITE:`, its points, `NONE:`, its points.
@@ -766,8 +816,8 @@ paths:
         A board has one tiling, the same in every window and every release. On a square of side 2^k the order is divide and
         conquer: the centre tile, then the top-left, top-right, bottom-left and bottom-right quadrants, each in the same way.
 
-        One reply may cover 4,096 x 4,096 squares; as text 1,024 x 1,024, and as SVG 256 x 256. Ask for a `window` of a
-        larger board. The text is a grid of tile numbers, from 1 in this reply's order, in which the defect is 0.
+        One response may cover 4,096 x 4,096 squares; as text 1,024 x 1,024, and as SVG 256 x 256. Ask for a `window` of a
+        larger board. The text is a grid of tile numbers, from 1 in this response's order, in which the defect is 0.
       parameters:
         - $ref: "#/components/parameters/Format"
       requestBody:
@@ -842,67 +892,6 @@ paths:
           content:
             application/yaml: {}
 
-  /:
-    get:
-      tags: [Pages]
-      operationId: page
-      summary: The web page
-      responses:
-        "200": { $ref: "#/components/responses/Page" }
-
-  /assets/{file}:
-    get:
-      tags: [Pages]
-      operationId: pageFile
-      summary: A script or style sheet of the web page
-      parameters:
-        - { name: file, in: path, required: true, schema: { type: string }, example: main.js }
-      responses:
-        "200": { $ref: "#/components/responses/File" }
-        "404": { $ref: "#/components/responses/NotFound" }
-
-  /assets/{folder}/{file}:
-    get:
-      tags: [Pages]
-      operationId: pageModule
-      summary: A script of one part of the web page
-      parameters:
-        - { name: folder, in: path, required: true, schema: { type: string }, example: claims }
-        - { name: file, in: path, required: true, schema: { type: string }, example: tab.js }
-      responses:
-        "200": { $ref: "#/components/responses/File" }
-        "404": { $ref: "#/components/responses/NotFound" }
-
-  /docs:
-    get:
-      tags: [Pages]
-      operationId: docs
-      summary: This document in Swagger UI
-      responses:
-        "200": { $ref: "#/components/responses/Page" }
-
-  /docs/:
-    get:
-      tags: [Pages]
-      operationId: docsRedirect
-      summary: Leads to /docs
-      responses:
-        "301":
-          description: The page is at `/docs`.
-          headers:
-            Location: { required: true, schema: { type: string } }
-
-  /docs/{file}:
-    get:
-      tags: [Pages]
-      operationId: docsFile
-      summary: A script or style sheet of Swagger UI
-      parameters:
-        - { name: file, in: path, required: true, schema: { type: string }, example: swagger-ui.css }
-      responses:
-        "200": { $ref: "#/components/responses/File" }
-        "404": { $ref: "#/components/responses/NotFound" }
-
 components:
   securitySchemes:
     bearer:
@@ -911,7 +900,7 @@ components:
       bearerFormat: JWT
       description: |
         A token must have `exp` and `sub`, and `sub` is the owner. An admin's has `admin` in its `scope`, or from an identity
-        provider the claim that `--admin-claim` names. Only an admin may act for another owner, override, give `staked_at` or
+        provider the claim that `--admin-claim` names. A `sub` must be spelt as an `OwnerName` is stored. Only an admin may act for another owner, override, give `staked_at` or
         `expires_at`, send a batch, confirm, transfer, change an asteroid, or change claims on one that is `admin_only`.
         `gridstake token` makes a token.
 
@@ -955,8 +944,22 @@ components:
     Limit:
       name: limit
       in: query
-      description: The size of a page. More than 1,000 counts as 1,000.
-      schema: { type: integer, format: int64, minimum: 1, default: 100 }
+      description: The size of a page; by default 100. More than 1,000 counts as 1,000.
+      schema: { type: integer, format: int64, minimum: 1 }
+    Type:
+      name: type
+      in: query
+      description: |
+        The types of event; by default `staked,confirmed,released`. `owner`, `ref` and `bbox` never select `rules_changed`.
+      explode: false
+      schema: { type: array, minItems: 1, items: { type: string, enum: [staked, confirmed, released, rules_changed] } }
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: |
+        Less any quotes around it, this is the `ref` of each stake that has an owner and no `ref`. In a batch or a transaction,
+        `/` and the index from 0 follow it. If that is no valid `ref`, the stake gets 422.
+      schema: { type: string }
     Cursor:
       name: cursor
       in: query
@@ -1002,29 +1005,21 @@ components:
       content:
         application/json:
           schema: { $ref: "#/components/schemas/Probe" }
-    Page:
-      description: A page.
-      content:
-        text/html: {}
-    File:
-      description: The file.
-      content:
-        "*/*": {}
     Malformed:
-      description: "`malformed`: not JSON, SGF or board text; a wrong type; an unknown or repeated member or parameter."
+      description: "`malformed`: not JSON, SGF or board text; a wrong type; an unknown or repeated field or parameter."
       content: &problem
         application/problem+json:
           schema: { $ref: "#/components/schemas/Problem" }
     Unauthenticated:
-      description: "`unauthenticated`: the token is missing or refused."
+      description: "`unauthenticated`: the token is missing, invalid or expired, or the server has no secret to check it with."
       content: *problem
     Forbidden:
-      description: "`forbidden`: this needs an admin, or comes from a page on another origin."
+      description: "`forbidden`: this needs an admin, comes from a page on another origin, or is not local to an open server."
       content: *problem
     NotFound:
       description: "`not_found`: there is no such live claim. `unknown_asteroid`: there is no such asteroid."
       content: *problem
-    Refused:
+    Rejected:
       description: |
         `plot_taken` or `ref_taken`, with a claim that is in the way as `conflict`; `not_open`; `closed`; `quota_reached`.
         In a transaction also `mismatch`, with the claim that does not match its `if` as `conflict`.
@@ -1033,11 +1028,11 @@ components:
       description: "`diverged`: the journal's history is not the one that `checksum` names. Read the claims afresh."
       content: *problem
     TooLarge:
-      description: "`too_large`: a body, board, record, batch or reply is past its limit, which the detail states. A change's body may have 16 KiB, unless its route says more."
+      description: "`too_large`: a body, board, record, batch or response is past its limit, which the detail states. A change's body may have 16 KiB, unless its route says more."
       content: *problem
     Invalid:
       description: |
-        The types are right, but a value is not. `invalid`: a missing member, a value out of range, a broken rule.
+        The types are right, but a value is not. `invalid`: a missing field, a value out of range, a broken rule.
         `invalid_coordinate`: a point off the board. `untileable`: no tiling exists, and the detail says why.
       content: *problem
     RateLimited:
@@ -1050,14 +1045,14 @@ components:
       content: *problem
     Unavailable:
       description: |
-        `overloaded`: too much is waiting, or this client held the most and gave way to another. Nothing was changed.
+        `overloaded`: too much is waiting, or this client held the most and was evicted for another. Nothing was changed.
         `unavailable`: the journal is loading or failing, and a change may or may not have been made; or the keys that
         sign tokens cannot be fetched.
       headers:
         Retry-After: { $ref: "#/components/headers/RetryAfter" }
       content: *problem
     RegistryFull:
-      description: "`registry_full`: `--max-claims` live claims, or 10,000 asteroids, are held."
+      description: "`registry_full`: the claims fill the memory or `--max-claims`, or there are 10,000 asteroids."
       content: *problem
 
   schemas:
@@ -1073,12 +1068,13 @@ components:
         detail: { type: string, description: "What is wrong, and where. Its wording may change." }
         errors: { type: array, items: { $ref: "#/components/schemas/FieldError" } }
         conflict: { $ref: "#/components/schemas/Claim" }
-        index: { type: integer, format: int64, description: "The change for which a transaction is refused, counted from 0." }
+        opens_at: { type: string, format: date-time, description: "With `not_open`." }
+        index: { type: integer, format: int64, description: "The change for which a transaction is rejected, counted from 0." }
     FieldError:
       type: object
       required: [pointer, detail]
       properties:
-        pointer: { type: string, description: A JSON pointer to the member., examples: [/plot/2/x] }
+        pointer: { type: string, description: A JSON pointer to the field., examples: [/plot/2/x] }
         detail: { type: string }
     Probe:
       type: object
@@ -1092,6 +1088,11 @@ components:
       properties:
         x: { type: integer, format: int64 }
         "y": { type: integer, format: int64 }
+    DeadStones:
+      type: [array, "null"]
+      x-omitempty: true
+      description: Nullable, since some generated clients send `[]` for an array that is not, and that says that none are dead.
+      items: { $ref: "#/components/schemas/Point" }
     Points:
       type: array
       items: { $ref: "#/components/schemas/Point" }
@@ -1110,11 +1111,16 @@ components:
       type: array
       description: |
         The corners of an axis-aligned rectangle with an area, each within 1,000,000,000 of 0. A request gives them in any
-        order; a reply gives top-left, top-right, bottom-left, bottom-right. Plots that share only an edge or a corner
+        order; a response gives top-left, top-right, bottom-left, bottom-right. Plots that share only an edge or a corner
         do not overlap. The unit is 100 m, and nothing depends on it.
       minItems: 4
       maxItems: 4
       items: { $ref: "#/components/schemas/Point" }
+    RequestedPlot:
+      description: Four corners, or a rectangle.
+      oneOf:
+        - $ref: "#/components/schemas/Plot"
+        - $ref: "#/components/schemas/Rectangle"
     OwnerName:
       type: string
       description: It is trimmed and put in Unicode NFC, keeps its letter case, and holds no control character.
@@ -1122,7 +1128,7 @@ components:
       maxLength: 128
     Ref:
       type: string
-      description: The owner's own key, such as an order number. It is public, spelt like an owner, and unique among the owner's live claims on an asteroid.
+      description: The owner's own key, such as an order number. It is spelt like an owner, and unique among the owner's live claims on an asteroid.
       minLength: 1
       maxLength: 128
     ClaimId: { type: integer, format: int64, minimum: 1 }
@@ -1136,7 +1142,7 @@ components:
       description: The asteroid is `default` unless given. With a token, the owner is its `sub` unless an admin names another.
       required: [plot]
       properties:
-        plot: { $ref: "#/components/schemas/Plot" }
+        plot: { $ref: "#/components/schemas/RequestedPlot" }
         owner: { $ref: "#/components/schemas/OwnerName" }
         asteroid: { $ref: "#/components/schemas/AsteroidName" }
         override: { type: boolean, description: "For admins: skip the asteroid's rules, to reserve land before an opening. Without `expires_at` it makes no hold." }
@@ -1147,8 +1153,9 @@ components:
           minimum: 0
           maximum: 1000
           description: |
-            If the land is taken, grant the nearest free plot of the same size that is moved by at most this much along each
-            axis. The search may give up amid more than 2,000 claims.
+            If the land is taken, grant a free plot of the same size that is moved by at most this much along each axis.
+            It is the nearest if that is at most 64 squares away, and otherwise at most 64 farther than the nearest.
+            `plot_taken` then proves that none is free.
         staked_at:
           type: string
           format: date-time
@@ -1158,7 +1165,7 @@ components:
           format: date-time
           description: |
             For admins: the stake is a hold that ends then, on any asteroid, even with `override` or `staked_at`. It is kept to
-            the millisecond. Unless the stake is a repeat, it must lie ahead, by at most 31,536,000 seconds.
+            the millisecond. Unless the stake is a retry, it must lie ahead, by at most 31,536,000 seconds.
     Transfer:
       type: object
       description: The new claim keeps `expires_at`, and keeps `ref` unless another is given.
@@ -1172,7 +1179,7 @@ components:
       description: The new claim keeps `ref` and `expires_at`.
       required: [plot]
       properties:
-        plot: { $ref: "#/components/schemas/Plot" }
+        plot: { $ref: "#/components/schemas/RequestedPlot" }
         override: { type: boolean, description: "For admins: skip the asteroid's rules." }
     Transaction:
       type: object
@@ -1211,16 +1218,16 @@ components:
       properties:
         id: { $ref: "#/components/schemas/ClaimId" }
         if: { $ref: "#/components/schemas/Guard" }
-        plot: { $ref: "#/components/schemas/Plot" }
+        plot: { $ref: "#/components/schemas/RequestedPlot" }
         override: { type: boolean }
     Guard:
       type: object
-      description: All that it has must match the claim as it stands, or the transaction gets 409 `mismatch`.
+      description: All that it has must match the claim as it stands, or the transaction gets 409 `mismatch`. It must have a condition.
       properties:
         owner: { $ref: "#/components/schemas/OwnerName" }
         ref: { $ref: "#/components/schemas/Ref" }
-        plot: { $ref: "#/components/schemas/Plot" }
-        hold: { type: boolean, description: "Whether the claim is a hold. A confirm ignores it, so that it can be sent again." }
+        plot: { $ref: "#/components/schemas/RequestedPlot" }
+        hold: { type: boolean, description: "Whether the claim is a hold. A confirm ignores it, so that it can be retried." }
     BulkRelease:
       type: object
       required: [released, more]
@@ -1239,6 +1246,7 @@ components:
         staked_at: { type: string, format: date-time }
         ref: { $ref: "#/components/schemas/Ref" }
         expires_at: { type: string, format: date-time, description: "Only a hold has it, and is released then unless it is confirmed." }
+        redacted: { type: boolean, description: "True if the caller may not see the claim's `owner` and `ref`, whether or not it has them." }
         replaces: { type: integer, format: int64, description: The id of the claim that a transfer or a resize made this one from. }
       examples:
         - id: 7
@@ -1282,15 +1290,17 @@ components:
         problem: { $ref: "#/components/schemas/Problem" }
     Event:
       type: object
-      required: [position, type, at, claim, checksum]
+      description: It has `claim`, unless its type is `rules_changed`.
+      required: [position, type, at, checksum]
       properties:
         position: { type: integer, format: int64 }
-        type: { type: string, description: "`staked`, `confirmed` or `released`.", examples: [staked] }
+        type: { type: string, description: "`staked`, `confirmed`, `released` or `rules_changed`.", examples: [staked] }
         at: { type: string, format: date-time }
-        by: { type: string, description: "The `sub` of the token that asked, if any." }
+        by: { type: string, description: "The `sub` of the token that asked, if any. Only an admin sees it." }
         reason: { type: string, description: "Why a claim was released: `expired`, `transferred` or `resized`. A plain release has none." }
         checksum: { $ref: "#/components/schemas/Checksum" }
         claim: { $ref: "#/components/schemas/Claim" }
+        asteroid: { $ref: "#/components/schemas/AsteroidRules" }
     EventPage:
       type: object
       required: [events]
@@ -1298,46 +1308,63 @@ components:
         events: { type: array, items: { $ref: "#/components/schemas/Event" } }
         next_cursor: { type: string, description: Absent on the last page. }
 
+    # An optional field that is nullable has x-omitempty, or oapi-codegen would send null for each rule that is not set.
     Rules:
       type: object
       description: |
-        Every rule is optional. A stake gets 409 `not_open` before `opens_at`, `closed` from `closes_at` on, and `quota_reached`
-        if its owner has `max_claims_per_owner` claims. It gets 422 if its plot leaves `bounds`, whose edge it may touch,
-        or has a side longer than `max_side`.
-      properties:
-        bounds: { $ref: "#/components/schemas/Rectangle" }
-        opens_at: { type: string, format: date-time }
-        closes_at: { type: string, format: date-time, description: After `opens_at`. }
-        max_side: { type: integer, format: int64, minimum: 1, maximum: 2000000000 }
-        max_claims_per_owner:
-          { type: integer, format: int64, minimum: 1, maximum: 2000000000, description: "Live claims. With it, a stake must have an owner." }
-        allow_overlaps: { type: boolean, description: "Even then, the very same plot has only one holder." }
-        hold_seconds:
-          { type: integer, format: int64, minimum: 1, maximum: 31536000, description: Makes each later stake a hold that lasts this long. }
-        admin_only:
-          type: boolean
-          description: |
-            Only an admin may change its claims; a player's repeat of a stake still gets 200. An admin's stake obeys the other rules.
-            Only `false`, or `null` in a `PATCH`, removes it. Its first use moves the journal to format 3, which older releases refuse.
-    RulesPatch:
-      type: object
-      description: The `Rules` to change. `null` removes a rule, and `bounds` is replaced whole.
-      properties:
+        Every rule is optional, and `null` removes it. A stake gets 409 `not_open` before `opens_at`, `closed` from `closes_at`
+        on, and `quota_reached` if its owner has `max_claims_per_owner` live claims. It gets 422 if its plot leaves `bounds`,
+        whose edge it may touch, or has a side longer than `max_side`.
+      properties: &rules
         bounds:
           type: [object, "null"]
+          x-omitempty: true
           required: [x, "y", width, height]
           properties:
             x: { type: integer, format: int64 }
             "y": { type: integer, format: int64 }
             width: { type: integer, format: int64, minimum: 1 }
             height: { type: integer, format: int64, minimum: 1 }
-        opens_at: { type: [string, "null"], format: date-time }
-        closes_at: { type: [string, "null"], format: date-time }
-        max_side: { type: [integer, "null"], format: int64, minimum: 1, maximum: 2000000000 }
-        max_claims_per_owner: { type: [integer, "null"], format: int64, minimum: 1, maximum: 2000000000 }
-        allow_overlaps: { type: [boolean, "null"] }
-        hold_seconds: { type: [integer, "null"], format: int64, minimum: 1, maximum: 31536000 }
-        admin_only: { type: [boolean, "null"] }
+        opens_at: { type: [string, "null"], x-omitempty: true, format: date-time }
+        closes_at: { type: [string, "null"], x-omitempty: true, format: date-time, description: After `opens_at`. }
+        max_side: { type: [integer, "null"], x-omitempty: true, format: int64, minimum: 1, maximum: 2000000000 }
+        max_claims_per_owner:
+          type: [integer, "null"]
+          x-omitempty: true
+          format: int64
+          minimum: 1
+          maximum: 2000000000
+          description: With it, a stake must have an owner.
+        allow_overlaps: { type: [boolean, "null"], x-omitempty: true, description: "Even then, no two claims have an identical plot." }
+        hold_seconds:
+          type: [integer, "null"]
+          x-omitempty: true
+          format: int64
+          minimum: 1
+          maximum: 31536000
+          description: Makes each later stake a hold that lasts this long.
+        admin_only:
+          type: [boolean, "null"]
+          x-omitempty: true
+          description: Only an admin may change its claims; a player's retry of a stake still gets 200. An admin's stake obeys the other rules.
+    RulesPatch:
+      type: object
+      description: The `Rules` to change. `null` removes a rule, and `bounds` is replaced whole.
+      properties: *rules
+    AsteroidRules:
+      type: object
+      description: An asteroid's name, and its `Rules` from a `rules_changed` event on.
+      required: [name, allow_overlaps]
+      properties:
+        name: { $ref: "#/components/schemas/AsteroidName" }
+        bounds: { $ref: "#/components/schemas/Rectangle" }
+        opens_at: { type: string, format: date-time }
+        closes_at: { type: string, format: date-time }
+        max_side: { type: integer, format: int64 }
+        max_claims_per_owner: { type: integer, format: int64 }
+        hold_seconds: { type: integer, format: int64 }
+        allow_overlaps: { type: boolean }
+        admin_only: { type: boolean }
     Asteroid:
       type: object
       description: Its `Rules`, with its name and a summary of its live claims. `extent` is the smallest box around them, if there are any.
@@ -1363,7 +1390,8 @@ components:
         next_cursor: { type: string, description: Absent on the last page. }
 
     Board:
-      type: array
+      type: [array, "null"] # as it is optional beside sgf
+      x-omitempty: true
       description: |
         Rows from the top. Black is `B` or `X`, and white `W` or `O`, in either case; empty is `.` or `+`, and spaces only
         separate. But in a board with no `.` or `+` at all, each space is an empty point and no row is trimmed.
@@ -1378,7 +1406,7 @@ components:
       properties:
         board: { $ref: "#/components/schemas/Board" }
         sgf: { type: string, description: A game record. The position is the end of its first game's main line. }
-        dead: { $ref: "#/components/schemas/Points" }
+        dead: { $ref: "#/components/schemas/DeadStones" }
         point: { $ref: "#/components/schemas/Point" }
     TerritoryAnswer:
       type: object
@@ -1436,7 +1464,7 @@ components:
       properties:
         board: { $ref: "#/components/schemas/Board" }
         sgf: { type: string, description: A game record. The position is the end of its first game's main line. }
-        dead: { $ref: "#/components/schemas/Points" }
+        dead: { $ref: "#/components/schemas/DeadStones" }
         rules: { $ref: "#/components/schemas/RuleSet" }
         komi: { $ref: "#/components/schemas/Komi" }
         handicap: { $ref: "#/components/schemas/Handicap" }
@@ -1526,7 +1554,7 @@ components:
       type: object
       description: |
         The board is `size` (a square), `k` (a square of side 2^k), or `width` and `height`. Without `defect` the whole
-        rectangle is tiled. With `window` the reply has just the tiles that cover a square of it.
+        rectangle is tiled. With `window` the response has just the tiles that cover a square of it.
       properties:
         size: { $ref: "#/components/schemas/Side" }
         k: { type: integer, format: int64, minimum: 0, maximum: 52 }
@@ -1544,7 +1572,7 @@ components:
         defect: { $ref: "#/components/schemas/Point" }
         window: { $ref: "#/components/schemas/Rectangle" }
         tiles: { type: array, items: { $ref: "#/components/schemas/Tile" } }
-        count: { type: integer, format: int64, description: The number of tiles in this reply. }
+        count: { type: integer, format: int64, description: The number of tiles in this response. }
     Tile:
       type: object
       description: The 2 x 2 box whose top-left square is `x`, `y`, less the corner `gap`.

@@ -12,7 +12,9 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
+	"gridstake/internal/testonly/pgtest"
 	"gridstake/internal/testonly/servertest"
 )
 
@@ -33,14 +35,14 @@ func TestFiveThousandConnectionsAtOnce(t *testing.T) {
 				conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 				must(t, err)
 				defer conn.Close()
-				fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n") // or it would time out as silent on a slow machine
+				fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n") // or it would time out as silent on a slow machine
 				wg.Go(func() {
 					replies := bufio.NewReaderSize(conn, 1024)
 					readStatus(t, replies)
 					<-opening
 					for round := range stakesEach {
 						body := stake{X: i / 2, Y: round, Width: 1, Height: 1, Owner: fmt.Sprint(i)}.String()
-						fmt.Fprintf(conn, "POST /claims HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
+						fmt.Fprintf(conn, "POST /claims HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
 						statuses <- readStatus(t, replies)
 					}
 				})
@@ -113,4 +115,54 @@ func listeners(t *testing.T, p *servertest.Process) (n int) {
 		}
 	}
 	return n
+}
+
+// startWithFewDescriptors starts a server as if after ulimit -n 256.
+func startWithFewDescriptors(t *testing.T, args ...string) *servertest.Process {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it waits for connections to become idle")
+	}
+	args = append([]string{"--nofile=256:256", servertest.Binary(t), "--addr=127.0.0.1:0"}, args...)
+	s, err := servertest.Launch(servertest.Command(servertest.Need(t, "prlimit"), args...))
+	must(t, err)
+	t.Cleanup(s.Kill)
+	return s
+}
+
+func TestIdleConnectionsMakeSpaceForANewcomer(t *testing.T) {
+	t.Parallel()
+	s := startWithFewDescriptors(t, "--store", filepath.Join(t.TempDir(), "j.db"))
+	for i := range 400 {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+		must(t, err)
+		defer conn.Close()
+		if i%4 > 0 { // These would be kept alive for two minutes.
+			fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
+		}
+	}
+	response, err := (&http.Client{Timeout: 12 * time.Second}).Get(s.URL + "/healthz") // before any of them times out
+	must(t, err)
+	must(t, response.Body.Close())
+	if strings.Contains(s.Log(), "too many open files") {
+		t.Errorf("the log is:\n%s", s.Log())
+	}
+}
+
+func TestMorePlayersThanDescriptorsLeaveTheJournalItsOwn(t *testing.T) {
+	t.Parallel()
+	cluster := pgtest.Start(t)
+	s := startWithFewDescriptors(t, "--store", cluster.Database(t))
+	must(t, s.AwaitReady())
+	r := newRush(t, 100_000)
+	stop := r.at(300, s)
+	r.awaitGrants(600, s)
+	must(t, cluster.Crash())
+	must(t, cluster.Resume())
+	r.awaitGrants(600, s)
+	stop()
+	r.check(s)
+	if strings.Contains(s.Log(), "too many open files") {
+		t.Errorf("the log is:\n%s", s.Log())
+	}
 }

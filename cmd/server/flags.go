@@ -1,11 +1,9 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net"
 	"net/netip"
 	"os"
 	"slices"
@@ -15,25 +13,28 @@ import (
 	"github.com/alecthomas/kong"
 
 	"gridstake/internal/access"
-	"gridstake/internal/engine/claims"
-	"gridstake/internal/land"
 )
 
+const defaultStore = "gridstake.db"
+
+//nolint:lll // A struct tag cannot be wrapped.
 type serveCommand struct {
 	addrFlag
-	Store        string  `default:"gridstake.db" help:"The journal: an SQLite file, or a postgres:// URL that replicas share."`
-	MaxClaims    int     `default:"20000000" help:"Live claims to hold at most. Past it, a stake gets 507."`
+	Store        string  `placeholder:"STORE" help:"The journal: an SQLite file, or a postgres:// URL that replicas share. By default gridstake.db, which a server with tokens does not create."`
+	MaxClaims    int     `default:"20000000" help:"Live claims to hold at most. Past it, or when memory runs short, a stake gets 507."`
 	MaxPending   int     `default:"20000" help:"Changes that may wait in the queue. Past it, they get 503."`
 	RateLimit    int     `placeholder:"N" help:"Changes a second for each token's sub, or else each address. Past it, they get 429. Off by default."`
 	TrustedProxy []proxy `placeholder:"CIDR" help:"Addresses or ranges of the proxies whose X-Forwarded-For is believed."`
 	tokenFlags
-	JWKSURL    string            `name:"jwks-url" placeholder:"URL" help:"Where an identity provider publishes the keys that sign its tokens. With it, a change needs a token."`
-	AdminClaim access.AdminClaim `placeholder:"NAME=VALUE" help:"The claim that makes a token from --jwks-url an admin's, such as realm_access.roles=land-admin. By default scope=admin."`
-	CORSOrigin []string          `name:"cors-origin" placeholder:"ORIGIN" help:"Origins whose pages may use the API, such as https://example.com, or * for all."`
+	JWKSURL      string            `name:"jwks-url" placeholder:"URL" help:"Where an identity provider publishes the keys that sign its tokens. It needs --jwt-issuer. With it, a change needs a token."`
+	AdminClaim   access.AdminClaim `placeholder:"NAME=VALUE" help:"The claim that makes a token from --jwks-url an admin's, such as realm_access.roles=land-admin. Without it, none is."`
+	PublicOwners bool              `help:"Show every claim's owner to everyone, and let them filter by it."`
+	NoAuthHost   []string          `placeholder:"NAME" help:"Host names under which a server without tokens serves claims beyond this machine. Everyone who can reach the port is then an admin."`
+	CORSOrigin   []string          `name:"cors-origin" placeholder:"ORIGIN" help:"Origins whose pages may use the API, such as https://example.com, or * for all. Without tokens, * allows no changes."`
 
 	LogFormat     logFormat     `default:"text" enum:"text,json" help:"How the log on standard error is written: text or json."`
 	AccessLog     bool          `help:"Log a line for each request, and give each an X-Request-Id."`
-	DebugAddr     string        `placeholder:"ADDR" help:"The host and port of a second listener, with Go's profiler under /debug/pprof/. Keep it private. Off by default."`
+	DebugAddr     string        `placeholder:"ADDR" help:"The host and port of a second listener, with Go's profiler under /debug/pprof/. It needs no token. Off by default."`
 	ShutdownDelay time.Duration `default:"0s" help:"How long to go on serving after SIGTERM while /readyz fails, so that a load balancer can move away."`
 }
 
@@ -41,10 +42,11 @@ type addrFlag struct {
 	Addr string `default:"127.0.0.1:8080" help:"The server's host and port. Use :8080 for every interface."`
 }
 
+//nolint:lll // A struct tag cannot be wrapped.
 type tokenFlags struct {
 	JWTSecret   string `name:"jwt-secret" placeholder:"SECRET" help:"The secret of HS256 tokens, at least 32 bytes. With it, a change needs a token. Prefer the variable, as others can see flags."`
-	JWTIssuer   string `name:"jwt-issuer" placeholder:"ISS" help:"The iss that every token has."`
-	JWTAudience string `name:"jwt-audience" placeholder:"AUD" help:"The aud that every token has."`
+	JWTIssuer   string `name:"jwt-issuer" placeholder:"ISS" help:"The iss that tokens must have."`
+	JWTAudience string `name:"jwt-audience" placeholder:"AUD" help:"The aud that tokens must have. Without it, a provider's token must have none."`
 }
 
 func (f tokenFlags) access() access.Config {
@@ -59,11 +61,13 @@ func (c *serveCommand) access() access.Config {
 
 func (c *serveCommand) hasAdminClaim() bool { return c.AdminClaim != access.AdminClaim{} }
 
-// Validate is called by kong.
+// neverEmpty are the flags for which an unset shell variable would loosen access control, or start a new journal.
+var neverEmpty = []string{"jwt-secret", "jwks-url", "jwt-issuer", "jwt-audience", "admin-claim", "store", "addr"}
+
+// Validate is called by kong. Its errors are usage errors.
 func (c *serveCommand) Validate(parsed *kong.Context) error {
-	// An unset shell variable must not turn access control off, or loosen it.
 	for _, flag := range parsed.Flags() {
-		if !slices.Contains([]string{"jwt-secret", "jwks-url", "admin-claim"}, flag.Name) {
+		if !slices.Contains(neverEmpty, flag.Name) {
 			continue
 		}
 		_, inEnvironment := os.LookupEnv(flag.Envs[0])
@@ -72,16 +76,38 @@ func (c *serveCommand) Validate(parsed *kong.Context) error {
 		}
 	}
 	switch {
-	case c.Addr == "" || c.Store == "":
-		return errors.New("--addr and --store must not be empty")
 	case c.MaxClaims < 1 || c.MaxPending < 1:
 		return errors.New("--max-claims and --max-pending must be at least 1")
 	case c.RateLimit < 0 || c.ShutdownDelay < 0:
 		return errors.New("--rate-limit and --shutdown-delay must not be negative")
-	case (c.JWTIssuer != "" || c.JWTAudience != "" || c.hasAdminClaim()) && !c.access().Enabled():
-		return errors.New("--jwt-issuer, --jwt-audience and --admin-claim need --jwt-secret or --jwks-url, or no token would be checked")
 	}
-	return nil
+	return cmp.Or(c.validateTokens(), c.validateStore())
+}
+
+func (c *serveCommand) validateTokens() error {
+	switch {
+	case (c.JWTIssuer != "" || c.JWTAudience != "" || c.hasAdminClaim()) && !c.access().Enabled():
+		return errors.New("--jwt-issuer, --jwt-audience and --admin-claim need --jwt-secret or --jwks-url, " +
+			"or no token would be checked")
+	case c.JWKSURL == "":
+		return nil
+	case c.JWTIssuer == "":
+		return errors.New("--jwks-url needs --jwt-issuer, since a provider may sign for many tenants with the same keys")
+	}
+	_, err := access.ParseKeyURL(c.JWKSURL)
+	return err
+}
+
+// validateStore keeps a protected server that is started in the wrong directory from selling the same land again.
+func (c *serveCommand) validateStore() error {
+	if c.Store != "" || !c.access().Enabled() {
+		return nil
+	}
+	if file, err := os.Stat(defaultStore); err == nil && file.Size() > 0 {
+		return nil
+	}
+	return fmt.Errorf("there is no journal %s in this directory; name yours with --store, "+
+		"or start a new one with --store %[1]s", defaultStore)
 }
 
 // A proxy is a range of addresses, or one.
@@ -105,41 +131,4 @@ func (c *serveCommand) proxies() (prefixes []netip.Prefix) {
 		prefixes = append(prefixes, netip.Prefix(p))
 	}
 	return prefixes
-}
-
-// warnOfLooseAccess logs the flags, or the lack of them, with which the wrong person could change the registry.
-func (c *serveCommand) warnOfLooseAccess(listener net.Listener, log *slog.Logger) {
-	if !c.access().Enabled() && beyondLoopback(listener) {
-		log.Warn("listening beyond loopback with no access control, so everyone who can connect is an admin; " +
-			"set --jwt-secret or --jwks-url")
-	}
-	if c.JWKSURL == "" && c.hasAdminClaim() {
-		log.Warn("--admin-claim has no effect without --jwks-url: a token of --jwt-secret is an admin's if its scope has admin")
-	}
-	if c.JWKSURL != "" && !c.hasAdminClaim() {
-		log.Warn("--jwks-url comes without --admin-claim, so a token is an admin's if its scope has admin, " +
-			"and some identity providers give that scope to any user who asks for it")
-	}
-	if c.JWKSURL != "" && c.JWTAudience == "" {
-		log.Warn("--jwks-url comes without --jwt-audience, so tokens that were issued for other applications are accepted too")
-	}
-}
-
-// warnOfEndlessSale waits until the registry is loaded, and logs it if one token could take all of the default asteroid.
-func warnOfEndlessSale(ctx context.Context, registry *claims.Registry, log *slog.Logger) {
-	select {
-	case <-ctx.Done():
-		return
-	case <-registry.Loaded():
-	}
-	summary, err := registry.Summary(ctx, land.DefaultAsteroid)
-	if err == nil && !summary.Rules.ClosedAt(time.Now()) && summary.Rules.MaxClaimsPerOwner == 0 {
-		log.Warn("the asteroid default is open without a quota, so any token may stake without end; " +
-			"give it max_claims_per_owner or closes_at with PUT /asteroids/default")
-	}
-}
-
-func beyondLoopback(listener net.Listener) bool {
-	address, isTCP := listener.Addr().(*net.TCPAddr)
-	return isTCP && !address.IP.IsLoopback()
 }

@@ -35,7 +35,10 @@ func TestTheManualHasEveryCommandFlagAndVariable(t *testing.T) {
 }
 
 func TestAnEmptyVariableDoesNotLoosenAccess(t *testing.T) {
-	for _, variable := range []string{"GRIDSTAKE_JWT_SECRET", "GRIDSTAKE_JWKS_URL", "GRIDSTAKE_ADMIN_CLAIM"} {
+	for _, variable := range []string{
+		"GRIDSTAKE_JWT_SECRET", "GRIDSTAKE_JWKS_URL", "GRIDSTAKE_ADMIN_CLAIM", "GRIDSTAKE_JWT_ISSUER",
+		"GRIDSTAKE_JWT_AUDIENCE", "GRIDSTAKE_STORE",
+	} {
 		t.Run(variable, func(t *testing.T) {
 			t.Setenv(variable, "")
 			if _, err := newParser(t.Context(), &commands{}).Parse(nil); !strings.Contains(fmt.Sprint(err), variable) {

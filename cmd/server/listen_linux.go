@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// maxUnsent is how much of a reply the kernel takes beyond what the client has room for. By default that is 4 MB,
+// maxUnsent is how much of a response the kernel takes beyond the client's receive window. By default that is 4 MB,
 // which thousands of feeds that are not read would keep for minutes, and which would cost CPU time to fill.
 const maxUnsent = 128 << 10
 

@@ -23,6 +23,7 @@ import (
 	"gridstake/internal/journal"
 )
 
+//nolint:lll // A struct tag cannot be wrapped.
 type commands struct {
 	Serve       serveCommand       `cmd:"" default:"withargs" help:"Run the service. This is the default command."`
 	Token       tokenCommand       `cmd:"" help:"Print a token that is signed with --jwt-secret."`
@@ -81,7 +82,7 @@ func help(options kong.HelpOptions, ctx *kong.Context) error {
 
 type tokenCommand struct {
 	Owner string        `required:"" placeholder:"NAME" help:"Whose token it is: the owner of what it stakes."`
-	Admin bool          `help:"Make it an admin's, which may act for any owner, override the rules and change asteroids."`
+	Admin bool          `help:"Make it an admin's, which may act for any owner and change the rules."`
 	TTL   time.Duration `name:"ttl" default:"24h" help:"How long it lasts, such as 90m or 72h."`
 	tokenFlags
 }

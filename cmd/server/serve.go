@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,9 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 
 	config := api.Config{
 		Metrics: api.NewMetrics(), Log: logger, AccessLog: c.AccessLog,
-		CORSOrigins: c.CORSOrigin, RateLimit: c.RateLimit, TrustedProxies: c.proxies(),
+		NoAuthHosts: c.NoAuthHost, PublicOwners: c.PublicOwners, CORSOrigins: c.CORSOrigin,
+		RateLimit: c.RateLimit, TrustedProxies: c.proxies(),
+		MaxFeeds: maxConnections() / 2, // A feed is never idle, so feeds alone could hold every connection.
 	}
 	if c.access().Enabled() {
 		if config.Verifier, err = access.NewVerifier(ctx, c.access(), logger); err != nil {
@@ -53,24 +56,24 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 		}
 		defer stopProfiler()
 	}
-	journal, err := openJournal(c.Store)
+	journal, err := openJournal(cmp.Or(c.Store, defaultStore))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, journal.Close()) }()
 	logger.Info("store", "journal", journal.String())
 	config.Registry = claims.New(journal, claims.Config{
-		MaxClaims: c.MaxClaims, MaxPending: c.MaxPending, Log: logger,
-		OnCommit: config.Metrics.ObserveCommit, OnRelease: config.Metrics.ObserveRelease, OnGiveWay: config.Metrics.ObserveGiveWay,
+		MaxClaims: c.MaxClaims, MaxPending: c.MaxPending, Open: config.Verifier == nil, Log: logger,
+		OnCommit: config.Metrics.ObserveCommit, OnRelease: config.Metrics.ObserveRelease,
+		OnDefer: config.Metrics.ObserveDeferral,
 	})
 	handler, err := api.New(config)
 	if err != nil {
 		return err
 	}
 
-	c.warnOfLooseAccess(listener, logger)
-	if config.Verifier != nil {
-		go warnOfEndlessSale(ctx, config.Registry, logger)
+	if c.hasAdminClaim() && c.JWKSURL == "" {
+		logger.Warn("--admin-claim has no effect without --jwks-url: a token of --jwt-secret goes by its scope")
 	}
 	go paceGC(ctx)
 	s := service{registry: config.Registry, handler: handler, log: logger, shutdownDelay: c.ShutdownDelay}
@@ -98,13 +101,14 @@ func (s service) run(ctx context.Context, listener net.Listener, signalled <-cha
 	}
 
 	server := &http.Server{
+		Handler:        s.handler,
 		ReadTimeout:    15 * time.Second, // for the header too. Large bodies and streams set deadlines of their own.
 		WriteTimeout:   30 * time.Second,
 		IdleTimeout:    2 * time.Minute,
 		MaxHeaderBytes: 32 << 10,
 		ErrorLog:       warningsTo(s.log),
 	}
-	listener = s.handler.Attach(server, listener)
+	listener = limitConnections(server, listener, maxConnections())
 	serverEnded := make(chan error, 1)
 	go func() { serverEnded <- server.Serve(listener) }()
 	s.log.Info("listening", "addr", listener.Addr().String(), "version", version())
@@ -165,8 +169,8 @@ func serveProfiler(address string, log *slog.Logger) (stop func(), err error) {
 	go func() { _ = server.Serve(listener) }() // It ends when it is closed.
 
 	log.Info("serving the profiler", "url", "http://"+listener.Addr().String()+"/debug/pprof/")
-	if beyondLoopback(listener) {
-		log.Warn("the profiler listens beyond loopback and needs no token; keep --debug-addr private")
+	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+		log.Warn("the profiler listens beyond loopback and needs no token")
 	}
 	return func() { _ = server.Close() }, nil
 }

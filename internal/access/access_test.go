@@ -2,6 +2,7 @@ package access
 
 import (
 	"crypto/ed25519"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -49,7 +50,7 @@ func TestASignedTokenNamesItsCaller(t *testing.T) {
 	c := Config{Secret: secret, Issuer: "us", Audience: "land"}
 	for _, want := range []Caller{{"ada", false}, {"Zoë", true}} {
 		token, _ := c.Sign(want, time.Now().Add(time.Minute))
-		if got, err := verifier(t, c).Verify(token); got != want {
+		if got, err := verifier(t, c).Verify(token); got.Caller != want {
 			t.Errorf("got %v, %v", got, err)
 		}
 	}
@@ -60,27 +61,33 @@ func TestOnlyTheWordAdminInTheScopeMakesAnAdmin(t *testing.T) {
 	for _, c := range []struct {
 		scope any
 		admin bool
-	}{{"read admin", true}, {[]string{"read", "admin"}, true}, {"administrator", false}, {"not-admin", false}, {nil, false}} {
+	}{{"read admin", true}, {[]string{"read", "admin"}, true}, {"administrator", false},
+		{[]string{"forum admin"}, false}, {"not-admin", false}, {nil, false}} {
 		if got, err := v.Verify(forge(t, jwt.SigningMethodHS256, []byte(secret), jwt.MapClaims{"scope": c.scope})); err != nil || got.Admin != c.admin {
 			t.Errorf("%v: got %v, %v", c.scope, got, err)
 		}
 	}
 }
 
-func TestABadTokenIsRefusedWithTheReason(t *testing.T) {
+func TestABadTokenIsRejectedWithTheReason(t *testing.T) {
 	v := verifier(t, Config{Secret: secret, Issuer: "us", Audience: "land"})
 	changed := func(name string, value any) string {
 		return forge(t, jwt.SigningMethodHS256, []byte(secret), jwt.MapClaims{name: value})
 	}
 	for token, reason := range map[string]string{
-		"nonsense":                           "not a JWT",
-		changed("exp", time.Now().Unix()-1):  "expired",
-		changed("exp", nil):                  "lacks exp",
-		changed("nbf", time.Now().Unix()+99): "not valid yet",
-		changed("sub", nil):                  "sub",
-		changed("sub", "a\nb"):               "control character",
-		changed("iss", "them"):               "another issuer",
-		changed("aud", "sea"):                "another audience",
+		"nonsense":                                     "not a JWT",
+		changed("exp", time.Now().Unix()-1):            "expired",
+		changed("exp", nil):                            "lacks exp",
+		changed("nbf", time.Now().Unix()+99):           "not valid yet",
+		changed("sub", nil):                            "sub",
+		changed("sub", "a\nb"):                         "control character",
+		changed("sub", "eve "):                         "no space around it",
+		changed("sub", "Zoe\u0308"):                    "NFC",
+		changed("sub", json.RawMessage(`"eve\ud800"`)): "valid Unicode",
+		changed("iss", nil):                            "lacks iss",
+		changed("aud", nil):                            "lacks aud",
+		changed("iss", "them"):                         "another issuer",
+		changed("aud", "sea"):                          "another audience",
 		forge(t, jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, nil): "not signed",
 		forge(t, jwt.SigningMethodHS256, []byte(secret+"!"), nil):              "not signed",
 		forge(t, jwt.SigningMethodHS512, []byte(secret), nil):                  "not signed",
@@ -92,7 +99,7 @@ func TestABadTokenIsRefusedWithTheReason(t *testing.T) {
 	}
 }
 
-func TestAWeakSecretIsRefused(t *testing.T) {
+func TestAWeakSecretIsRejected(t *testing.T) {
 	weak := Config{Secret: secret[1:]}
 	_, verifyErr := NewVerifier(t.Context(), weak, nil)
 	_, signErr := weak.Sign(Caller{Subject: "ada"}, time.Now())
@@ -123,20 +130,25 @@ func TestAnIssuersClockMayBeAheadButATokenEndsOnTime(t *testing.T) {
 func TestAClaimWithTheExactNameWins(t *testing.T) {
 	// The names sort after sub and scope, and encoding/json would fold them into those.
 	token := forge(t, jwt.SigningMethodHS256, []byte(secret), jwt.MapClaims{"\u017fub": "bo", "scope": "read", "\u017fcope": "admin", "Scope": "admin"})
-	if got, err := verifier(t, Config{Secret: secret}).Verify(token); got != (Caller{Subject: "ada"}) {
+	if got, err := verifier(t, Config{Secret: secret}).Verify(token); got.Caller != (Caller{Subject: "ada"}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
 
-func TestAGoProgramMaySignAStructWithoutTags(t *testing.T) {
-	untagged := jwt.MapClaims{"sub": nil, "exp": nil, "Sub": "ada", "Exp": time.Now().Add(time.Hour).Unix(), "Scope": "admin"}
-	got, err := verifier(t, Config{Secret: secret}).Verify(forge(t, jwt.SigningMethodHS256, []byte(secret), untagged))
-	if got != (Caller{Subject: "ada", Admin: true}) {
+func TestTheNamesOfClaimsAreCaseSensitive(t *testing.T) {
+	v := verifier(t, Config{Secret: secret})
+	sign := func(changes jwt.MapClaims) string { return forge(t, jwt.SigningMethodHS256, []byte(secret), changes) }
+	for _, changes := range []jwt.MapClaims{{"sub": nil, "Sub": "ada"}, {"exp": nil, "Exp": time.Now().Unix() + 99}} {
+		if got, err := v.Verify(sign(changes)); !errors.Is(err, ErrBadToken) {
+			t.Errorf("%v: got %v, %v", changes, got, err)
+		}
+	}
+	if got, err := v.Verify(sign(jwt.MapClaims{"Scope": "admin"})); got.Caller != (Caller{Subject: "ada"}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
 
-func TestTheCacheIsBoundedAndHoldsNoRefusedToken(t *testing.T) {
+func TestTheCacheIsBoundedAndHoldsNoRejectedToken(t *testing.T) {
 	c := Config{Secret: secret}
 	v := verifier(t, c)
 	v.cache.Resize(3)
@@ -146,7 +158,7 @@ func TestTheCacheIsBoundedAndHoldsNoRefusedToken(t *testing.T) {
 	for i := range 20 {
 		want := Caller{Subject: fmt.Sprint("p", i%5), Admin: i%5 == 0}
 		token, _ := c.Sign(want, time.Now().Add(time.Hour))
-		if got, err := v.Verify(token); got != want || v.cache.Len() != min(i+1, 3) {
+		if got, err := v.Verify(token); got.Caller != want || v.cache.Len() != min(i+1, 3) {
 			t.Errorf("got %v, %v, and %d cached", got, err, v.cache.Len())
 		}
 	}

@@ -12,7 +12,7 @@ type AdminClaim struct {
 	Value string
 }
 
-// adminScope is the default, and the only rule for tokens that are signed with the secret.
+// adminScope is the rule for tokens that are signed with the secret.
 var adminScope = AdminClaim{Name: "scope", Value: "admin"}
 
 // UnmarshalText reads NAME=VALUE.
@@ -26,19 +26,19 @@ func (a *AdminClaim) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// grantedBy reports whether the decoded claims of a token make its bearer an admin.
+// grantedBy reports whether the decoded claims of a token make its bearer an admin. An entry of a list must equal the
+// value, so that the group "forum admin" is not "admin". Only a claim that is one string, as scope is, has words.
 func (a AdminClaim) grantedBy(claims map[string]any) bool {
-	claim := findClaim(claims, a.Name)
-	if list, isList := claim.([]any); isList {
-		return slices.ContainsFunc(list, a.heldBy)
+	if a == (AdminClaim{}) {
+		return false
 	}
-	return a.heldBy(claim)
-}
-
-// heldBy reports whether a JSON value is a string that is a.Value, or has it among its words.
-func (a AdminClaim) heldBy(value any) bool {
-	text, _ := value.(string)
-	return text == a.Value || slices.Contains(strings.Fields(text), a.Value)
+	switch claim := findClaim(claims, a.Name).(type) {
+	case []any:
+		return slices.Contains(claim, any(a.Value))
+	case string:
+		return claim == a.Value || slices.Contains(strings.Split(claim, " "), a.Value)
+	}
+	return false
 }
 
 // findClaim returns the JSON value that a name or a dotted path leads to, or nil.

@@ -13,8 +13,10 @@ func TestTheAdminClaimDecidesWhoIsAnAdmin(t *testing.T) {
 		rule, claims string
 		admin        bool
 	}{
-		{"", `{"scope":"openid admin"}`, true},
-		{"", `{"Scope":"admin"}`, false},
+		{"", `{"scope":"openid admin","":""}`, false},
+		{"scope=admin", `{"scope":"openid admin"}`, true},
+		{"scope=admin", `{"Scope":"admin"}`, false},
+		{"groups=admin", `{"groups":["forum admin"]}`, false},
 		{"permissions=land:admin", `{"permissions":["read","land:admin"]}`, true},
 		{"permissions=land:admin", `{"scope":"admin land:admin","permissions":[]}`, false},
 		{"realm_access.roles=boss", `{"realm_access":{"roles":["player","boss"]}}`, true},
@@ -26,12 +28,12 @@ func TestTheAdminClaimDecidesWhoIsAnAdmin(t *testing.T) {
 		{"groups=Land Admins", `{"groups":["Everyone","Land Admins"]}`, true},
 		{"groups=Land Admins", `{"groups":["Land","Admins"]}`, false},
 		{"groups=cn=boss,dc=example", `{"groups":["cn=boss,dc=example"]}`, true},
-		{" roles = boss ", `{"roles":[1,null,"player boss"]}`, true},
+		{" roles = boss ", `{"roles":[1,null,{},"boss"]}`, true},
 		{"roles=boss", `{"roles":["Boss","bosses",["boss"],{"boss":"boss"}]}`, false},
 		{"boss=true", `{"boss":true}`, false},
 		{"sub=ada", `{}`, true},
 	} {
-		config := Config{JWKSURL: idp.url}
+		config := Config{JWKSURL: idp.url, Issuer: "us", Audience: "land"}
 		if c.rule != "" {
 			if err := config.AdminClaim.UnmarshalText([]byte(c.rule)); err != nil {
 				t.Fatal(err)
@@ -50,7 +52,7 @@ func TestTheAdminClaimDecidesWhoIsAnAdmin(t *testing.T) {
 
 func TestTokensOfTheSecretKeepTheScopeAdmin(t *testing.T) {
 	idp := startMockProvider(t, setOf(publicJWK(1)))
-	v := verifier(t, Config{Secret: secret, JWKSURL: idp.url, AdminClaim: AdminClaim{Name: "roles", Value: "boss"}})
+	v := verifier(t, Config{Secret: secret, JWKSURL: idp.url, Issuer: "us", Audience: "land", AdminClaim: AdminClaim{Name: "roles", Value: "boss"}})
 	for claim, admin := range map[string]bool{"scope": true, "roles": false} {
 		got, err := v.Verify(forge(t, jwt.SigningMethodHS256, []byte(secret), jwt.MapClaims{claim: "admin boss"}))
 		if err != nil || got.Admin != admin {

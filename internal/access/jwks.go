@@ -22,7 +22,7 @@ type publishedKey struct {
 	key jwt.VerificationKey
 }
 
-// A jwk is the members of a JSON Web Key that verifying needs. It leaves out certificates and their thumbprints,
+// A jwk is the fields of a JSON Web Key that verifying needs. It leaves out certificates and their thumbprints,
 // which add nothing to a key that came from its issuer, and which some issuers get wrong.
 type jwk struct {
 	ID        string     `json:"kid"`
@@ -44,10 +44,10 @@ func parseKeySet(text []byte) (set *keySet, skipped []error, err error) {
 	}
 	text = bytes.TrimPrefix(text, []byte("\ufeff")) // which a file that was saved on Windows may start with
 	if err := json.Unmarshal(text, &document); err != nil {
-		return nil, nil, fmt.Errorf("the reply is not a JSON Web Key Set: %w", err)
+		return nil, nil, fmt.Errorf("the response is not a JSON Web Key Set: %w", err)
 	}
 	if len(document.Keys) == 0 && document.JWKSURI != "" {
-		return nil, nil, fmt.Errorf("the reply is an OpenID discovery document; set --jwks-url to its jwks_uri, %.300s", document.JWKSURI)
+		return nil, nil, fmt.Errorf("the response is an OpenID discovery document; set --jwks-url to its jwks_uri, %.300s", document.JWKSURI)
 	}
 	set = &keySet{}
 	for i, raw := range document.Keys {
@@ -59,7 +59,7 @@ func parseKeySet(text []byte) (set *keySet, skipped []error, err error) {
 		}
 	}
 	if len(set.keys) == 0 {
-		return nil, nil, errors.Join(errors.New("the reply has no usable signing key"), errors.Join(skipped...))
+		return nil, nil, errors.Join(errors.New("the response has no usable signing key"), errors.Join(skipped...))
 	}
 	return set, skipped, nil
 }
@@ -74,8 +74,8 @@ func parseKey(raw json.RawMessage) (publishedKey, error) {
 	if k.Use == "enc" {
 		return publishedKey{}, errEncryptionKey
 	}
-	members := jwkset.JWKMarshal{KTY: k.Type, CRV: k.Curve, X: k.X, Y: k.Y, N: k.N, E: k.E}
-	parsed, err := jwkset.NewJWKFromMarshal(members, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{})
+	fields := jwkset.JWKMarshal{KTY: k.Type, CRV: k.Curve, X: k.X, Y: k.Y, N: k.N, E: k.E}
+	parsed, err := jwkset.NewJWKFromMarshal(fields, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{})
 	if err != nil {
 		return publishedKey{}, err
 	}

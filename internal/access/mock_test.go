@@ -22,10 +22,10 @@ func keyPair(n byte) ed25519.PrivateKey {
 
 var base64URL = base64.RawURLEncoding.EncodeToString
 
-// publicJWK is the public half of keyPair(n), with the key id n and any more members.
-func publicJWK(n byte, members ...string) string {
+// publicJWK is the public half of keyPair(n), with the key id n and any more fields.
+func publicJWK(n byte, fields ...string) string {
 	key := fmt.Sprintf(`"kty":"OKP","crv":"Ed25519","kid":"%d","x":%q`, n, base64URL(keyPair(n).Public().(ed25519.PublicKey)))
-	return "{" + strings.Join(append(members, key), ",") + "}"
+	return "{" + strings.Join(append(fields, key), ",") + "}"
 }
 
 func setOf(keys ...string) http.HandlerFunc {
@@ -38,27 +38,27 @@ func text(body string) http.HandlerFunc {
 
 func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 
-// A mockProvider is an identity provider on loopback, whose reply a test can change.
+// A mockProvider is an identity provider on loopback, whose response a test can change.
 type mockProvider struct {
-	url     string
-	reply   atomic.Pointer[http.HandlerFunc]
-	fetches atomic.Int32
+	url      string
+	response atomic.Pointer[http.HandlerFunc]
+	fetches  atomic.Int32
 }
 
-func startMockProvider(tb testing.TB, reply http.HandlerFunc) *mockProvider {
+func startMockProvider(tb testing.TB, response http.HandlerFunc) *mockProvider {
 	tb.Helper()
 	m := &mockProvider{}
-	m.serve(reply)
+	m.serve(response)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		m.fetches.Add(1)
-		(*m.reply.Load())(w, r)
+		(*m.response.Load())(w, r)
 	}))
 	tb.Cleanup(server.Close)
 	m.url = server.URL + "/keys?key=s3cret"
 	return m
 }
 
-func (m *mockProvider) serve(reply http.HandlerFunc) { m.reply.Store(&reply) }
+func (m *mockProvider) serve(response http.HandlerFunc) { m.response.Store(&response) }
 
 // A rig is a verifier of a mock provider's tokens, with a clock that the test moves.
 type rig struct {
@@ -69,12 +69,12 @@ type rig struct {
 	elapsed atomic.Int64 // nanoseconds
 }
 
-func newRig(t *testing.T, reply http.HandlerFunc) *rig {
+func newRig(t *testing.T, response http.HandlerFunc) *rig {
 	t.Helper()
-	r, started := &rig{t: t, mockProvider: startMockProvider(t, reply)}, time.Now()
+	r, started := &rig{t: t, mockProvider: startMockProvider(t, response)}, time.Now()
 	now := func() time.Time { return started.Add(time.Duration(r.elapsed.Load())) }
 	var err error
-	if r.Verifier, err = newVerifier(t.Context(), Config{JWKSURL: r.url}, slog.New(slog.NewTextHandler(&r.log, nil)), now); err != nil {
+	if r.Verifier, err = newVerifier(t.Context(), Config{JWKSURL: r.url, Issuer: "us", Audience: "land"}, slog.New(slog.NewTextHandler(&r.log, nil)), now); err != nil {
 		t.Fatal(err)
 	}
 	return r

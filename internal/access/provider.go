@@ -7,7 +7,9 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,6 +26,7 @@ const (
 	pauseAfterFailure = 2 * time.Second
 
 	fetchTimeout = 3 * time.Second
+	maxRedirects = 10
 	maxKeySet    = 1 << 20 // bytes
 )
 
@@ -44,11 +47,40 @@ type provider struct {
 	pausedUntil time.Time // before which no token causes a fetch
 }
 
+// ParseKeyURL accepts a JWKS URL only if nobody on the network could replace its keys.
+func ParseKeyURL(address string) (*url.URL, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !IsLoopback(u.Hostname())) {
+		return nil, errors.New("the JWKS URL must be an https:// URL, or an http:// one on a loopback host")
+	}
+	return u, nil
+}
+
+// IsLoopback reports whether a host, without its port, is localhost or a loopback address.
+func IsLoopback(host string) bool {
+	if strings.EqualFold(host, "localhost") {
+		return true
+	}
+	address, _ := netip.ParseAddr(host)
+	return address.IsLoopback()
+}
+
+// keyClient follows a redirect only to a URL that --jwks-url itself could be.
+var keyClient = &http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+	if len(earlier) >= maxRedirects {
+		return errors.New("too many redirects")
+	}
+	if _, err := ParseKeyURL(next.URL.String()); err != nil {
+		return fmt.Errorf("a redirect is not followed: %w", err)
+	}
+	return nil
+}}
+
 // followProvider fetches the keys, and keeps them fresh until ctx ends. A fetch that fails is logged and retried.
 func followProvider(ctx context.Context, address string, log *slog.Logger, now func() time.Time) (*provider, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || (u.Scheme != "https" && u.Scheme != "http") {
-		return nil, errors.New("the JWKS URL must be an https:// or http:// URL")
+	u, err := ParseKeyURL(address)
+	if err != nil {
+		return nil, err
 	}
 	// The URL may hold a credential, so only its host is logged.
 	p := &provider{ctx: ctx, url: u, log: log.With("host", u.Host), now: now}
@@ -119,20 +151,20 @@ func (p *provider) download() (keys *keySet, skipped []error, err error) {
 	if err != nil {
 		return nil, nil, withoutURL(err)
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := keyClient.Do(request)
 	if err != nil {
 		return nil, nil, withoutURL(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, nil, fmt.Errorf("the reply has the status %d", response.StatusCode)
+		return nil, nil, fmt.Errorf("the response has the status %d", response.StatusCode)
 	}
 	text, err := io.ReadAll(io.LimitReader(response.Body, maxKeySet+1))
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(text) > maxKeySet {
-		return nil, nil, fmt.Errorf("the reply is larger than %d MiB", maxKeySet>>20)
+		return nil, nil, fmt.Errorf("the response is larger than %d MiB", maxKeySet>>20)
 	}
 	return parseKeySet(text)
 }

@@ -72,8 +72,8 @@ func TestTokensOfANewKeyShareOneFetch(t *testing.T) {
 	r.expectFetches(2)
 }
 
-func TestABadReplyIsLoggedAndKeepsTheKeys(t *testing.T) {
-	for words, reply := range map[string]http.HandlerFunc{
+func TestABadResponseIsLoggedAndKeepsTheKeys(t *testing.T) {
+	for words, response := range map[string]http.HandlerFunc{
 		"no usable signing key": setOf(),
 		"no usable":             text(`{"error":"try again"}`),
 		"usable signing":        text(`null`),
@@ -84,10 +84,10 @@ func TestABadReplyIsLoggedAndKeepsTheKeys(t *testing.T) {
 		"EOF":                   hangUp,
 		"set --jwks-url to its jwks_uri, https://id.example/keys": text(`{"issuer":"https://id.example","jwks_uri":"https://id.example/keys"}`),
 	} {
-		newRig(t, reply).expectLog(words)
+		newRig(t, response).expectLog(words)
 
 		r := newRig(t, setOf(publicJWK(1)))
-		r.serve(reply)
+		r.serve(response)
 		r.expect(words+": a key that may be new", signedBy(t, 2), ErrNoKeys)
 		r.expect(words+": a token that may be of a new key", withoutKeyID(t, 2), ErrNoKeys)
 		r.expect(words+": the old key", signedBy(t, 1), nil)
@@ -174,7 +174,7 @@ func TestAFailedRefreshIsRetriedAndTheSameKeysKeepTheCache(t *testing.T) {
 	r.provider.refreshIfDue()
 	r.provider.refreshIfDue()
 	r.expectFetches(3)
-	r.parser = jwt.NewParser(jwt.WithValidMethods([]string{})) // It refuses every token, so only the cache can pass one.
+	r.parser = jwt.NewParser(jwt.WithValidMethods([]string{})) // It rejects every token, so only the cache can pass one.
 	r.expect("from the cache", token, nil)
 }
 
@@ -213,7 +213,7 @@ func TestRSAAndECDSAAndEdDSAKeysShareASet(t *testing.T) {
 
 func BenchmarkVerify(b *testing.B) {
 	for _, s := range commonSigners(b) {
-		v, err := NewVerifier(b.Context(), Config{JWKSURL: startMockProvider(b, setOf(s.jwk)).url}, slog.New(slog.DiscardHandler))
+		v, err := NewVerifier(b.Context(), Config{JWKSURL: startMockProvider(b, setOf(s.jwk)).url, Issuer: "us", Audience: "land"}, slog.New(slog.DiscardHandler))
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/golang-jwt/jwt/v5"
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -21,26 +21,26 @@ import (
 const (
 	// clockSkew is how far an issuer's clock may be ahead of ours. It applies to nbf, and never to exp.
 	clockSkew = time.Minute
-	// cacheSize is how many verified tokens are remembered. The one that was used longest ago makes room.
+	// cacheSize is how many verified tokens the LRU cache holds.
 	cacheSize = 100_000
 )
 
 // A Verifier turns tokens into callers. It is safe for concurrent use.
 type Verifier struct {
-	parser     *jwt.Parser
-	secret     []byte
-	provider   *provider // nil without a JWKS URL
-	adminClaim AdminClaim
-	now        func() time.Time
+	parser   *jwt.Parser
+	secret   []byte
+	provider *provider // nil without a JWKS URL
+	config   Config
+	now      func() time.Time
 
 	// cache is keyed by a token's SHA-256, so an entry's size does not depend on its token's.
-	cache *lru.Cache[[sha256.Size]byte, verified]
+	cache *lru.Cache[[sha256.Size]byte, Token]
 }
 
-// verified is what is known of a good token.
-type verified struct {
-	caller  Caller
-	expires time.Time
+// A Token is what is known of a valid token.
+type Token struct {
+	Caller
+	Expires time.Time
 	keys    *keySet // that verified it; nil if the secret did
 }
 
@@ -50,8 +50,8 @@ func NewVerifier(ctx context.Context, c Config, log *slog.Logger) (*Verifier, er
 }
 
 func newVerifier(ctx context.Context, c Config, log *slog.Logger, now func() time.Time) (v *Verifier, err error) {
-	v = &Verifier{adminClaim: cmp.Or(c.AdminClaim, adminScope), now: now}
-	if v.cache, err = lru.New[[sha256.Size]byte, verified](cacheSize); err != nil {
+	v = &Verifier{config: c, now: now}
+	if v.cache, err = lru.New[[sha256.Size]byte, Token](cacheSize); err != nil {
 		return nil, err
 	}
 	var methods []string
@@ -67,71 +67,98 @@ func newVerifier(ctx context.Context, c Config, log *slog.Logger, now func() tim
 		}
 		methods = append(methods, "RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 	}
-	options := []jwt.ParserOption{
-		jwt.WithValidMethods(methods), jwt.WithExpirationRequired(), jwt.WithIssuer(c.Issuer),
-		jwt.WithLeeway(clockSkew), jwt.WithTimeFunc(now),
-	}
-	if c.Audience != "" {
-		options = append(options, jwt.WithAudience(c.Audience))
-	}
-	v.parser = jwt.NewParser(options...)
+	v.parser = jwt.NewParser(
+		jwt.WithValidMethods(methods), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew), jwt.WithTimeFunc(now))
 	return v, nil
 }
 
-// Verify returns the caller that a token names, or an error that wraps ErrBadToken, or ErrNoKeys.
+// Verify returns what a token says, or an error that wraps ErrBadToken, or ErrNoKeys.
 // It checks a token's signature once, and again whenever the published keys have changed.
-func (v *Verifier) Verify(token string) (Caller, error) {
-	digest := sha256.Sum256([]byte(token))
-	known, cached := v.cache.Get(digest)
-	if !cached || (known.keys != nil && known.keys != v.provider.keys.Load()) {
+func (v *Verifier) Verify(text string) (Token, error) {
+	digest := sha256.Sum256([]byte(text))
+	token, cached := v.cache.Get(digest)
+	if !cached || (token.keys != nil && token.keys != v.provider.keys.Load()) {
 		var err error
-		if known, err = v.verify(token); err != nil {
-			return Caller{}, err
+		if token, err = v.verify(text); err != nil {
+			return Token{}, err
 		}
-		v.cache.Add(digest, known)
+		v.cache.Add(digest, token)
 	}
-	if !v.now().Before(known.expires) {
-		return Caller{}, refusal(jwt.ErrTokenExpired)
+	if !v.now().Before(token.Expires) {
+		return Token{}, rejection(jwt.ErrTokenExpired)
 	}
-	return known.caller, nil
+	return token, nil
 }
 
-// verify checks all but a token's exact expiry. If no published key fits, they may have been rotated, so it asks for them again.
-func (v *Verifier) verify(token string) (verified, error) {
-	claims, keys, err := v.parse(token)
+// verify checks all but a token's exact expiry. If no published key fits, the keys may have been rotated,
+// so it fetches them again.
+func (v *Verifier) verify(text string) (Token, error) {
+	claims, keys, err := v.parse(text)
 	noKeyFits := errors.Is(err, errUnknownKey) || errors.Is(err, jwt.ErrTokenSignatureInvalid)
 	if noKeyFits && keys != nil {
 		current := v.provider.refetch(keys)
 		if keys != v.provider.keys.Load() {
-			claims, keys, err = v.parse(token)
+			claims, keys, err = v.parse(text)
 		}
 		if errors.Is(err, errUnknownKey) && !current {
-			return verified{}, ErrNoKeys
+			return Token{}, ErrNoKeys
 		}
 	}
 	if err != nil {
-		return verified{}, refusal(err)
+		return Token{}, rejection(err)
 	}
-	subject, err := land.ParseOwner(claims.Subject)
+	fromProvider, adminClaim := keys != nil, adminScope
+	if fromProvider {
+		adminClaim = v.config.AdminClaim
+	}
+	subject, err := subjectOf(claims)
+	if err = cmp.Or(v.checkOrigin(claims, fromProvider), err); err != nil {
+		return Token{}, fmt.Errorf("%w: %w", ErrBadToken, err)
+	}
+	expires, _ := claims.GetExpirationTime() // The parser has required it.
+	return Token{Caller{subject, adminClaim.grantedBy(claims)}, expires.Time, keys}, nil
+}
+
+// checkOrigin checks a token's iss and aud. Beside a provider, --jwt-issuer and --jwt-audience describe the provider,
+// so the operator's own tokens need not have them.
+func (v *Verifier) checkOrigin(claims jwt.MapClaims, fromProvider bool) error {
+	required := fromProvider || v.provider == nil
+	issuer, _ := claims.GetIssuer()
+	audience, _ := claims.GetAudience()
+	hasAudience := claims["aud"] != nil
+	switch want := v.config; {
+	case want.Issuer != "" && issuer != want.Issuer && (required || claims["iss"] != nil):
+		return errors.New("it lacks iss, or is from another issuer")
+	case want.Audience != "" && !slices.Contains(audience, want.Audience) && (required || hasAudience):
+		return errors.New("it lacks aud, or is for another audience")
+	case want.Audience == "" && fromProvider && hasAudience: // RFC 7519, section 4.1.3
+		return errors.New("it has an aud, and this server has no --jwt-audience to match it")
+	}
+	return nil
+}
+
+// subjectOf returns the owner that a token names. Two subjects must never be one owner, so it must be normalized
+// already. The JSON decoder puts U+FFFD in place of any text that is not Unicode, which would merge subjects too.
+func subjectOf(claims jwt.MapClaims) (string, error) {
+	subject, _ := claims.GetSubject()
+	owner, err := land.ParseOwner(subject)
 	if err != nil {
-		return verified{}, fmt.Errorf("%w: its sub is the owner, and %w", ErrBadToken, err)
+		return "", fmt.Errorf("its sub is the owner, and %w", err)
 	}
-	caller := Caller{Subject: subject}
-	if keys == nil {
-		caller.Admin = claims.hasAdminScope()
-	} else {
-		caller.Admin = v.adminClaim.grantedBy(claims.all)
+	if owner != subject || strings.ContainsRune(subject, utf8.RuneError) {
+		return "", errors.New("its sub is the owner, and must be valid Unicode in NFC, with no space around it")
 	}
-	return verified{caller: caller, expires: claims.ExpiresAt.Time, keys: keys}, nil
+	return owner, nil
 }
 
 // errUnknownKey says that a token may be signed with a key that we have not fetched.
 var errUnknownKey = errors.New("no published key fits the token")
 
 // parse checks a token against the keys at hand. It also returns the published keys that it tried, if any.
-func (v *Verifier) parse(token string) (claims tokenClaims, keys *keySet, err error) {
+func (v *Verifier) parse(text string) (claims jwt.MapClaims, keys *keySet, err error) {
 	var keyID string
-	_, err = v.parser.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) {
+	claims = jwt.MapClaims{}
+	_, err = v.parser.ParseWithClaims(text, claims, func(t *jwt.Token) (any, error) {
 		// A published key, which anybody can read, must never serve as an HMAC secret.
 		if t.Method == jwt.SigningMethodHS256 {
 			return v.secret, nil
@@ -146,35 +173,8 @@ func (v *Verifier) parse(token string) (claims tokenClaims, keys *keySet, err er
 	return claims, keys, err
 }
 
-// tokenClaims are the payload of a token.
-type tokenClaims struct {
-	jwt.RegisteredClaims
-	all map[string]any
-}
-
-// UnmarshalJSON takes a name in any letter case, as a Go program writes a struct without tags.
-// The exact name comes last and wins, so that a custom claim "Sub" cannot replace "sub".
-func (c *tokenClaims) UnmarshalJSON(data []byte) error {
-	exact := json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	_ = json.Unmarshal(data, &c.RegisteredClaims, exact, json.MatchCaseInsensitiveNames(true)) // A custom claim may be of any type.
-	return errors.Join(json.Unmarshal(data, &c.RegisteredClaims, exact), json.Unmarshal(data, &c.all, exact))
-}
-
-// hasAdminScope is the rule for a token that is signed with the secret. Its issuer is the operator's own program,
-// and none of its claims come from a user, so scope too may be in any letter case.
-func (c *tokenClaims) hasAdminScope() bool {
-	if _, exact := c.all[adminScope.Name]; !exact {
-		for name := range c.all {
-			if strings.EqualFold(name, adminScope.Name) && (AdminClaim{name, adminScope.Value}).grantedBy(c.all) {
-				return true
-			}
-		}
-	}
-	return adminScope.grantedBy(c.all)
-}
-
-// refusal puts the parser's error in words of our own, which quote nothing of the token.
-func refusal(err error) error {
+// rejection puts the parser's error in words of our own, which quote nothing of the token.
+func rejection(err error) error {
 	reason := "it is not signed with a key and an algorithm that this server accepts"
 	switch {
 	case errors.Is(err, jwt.ErrTokenMalformed):
@@ -184,11 +184,7 @@ func refusal(err error) error {
 	case errors.Is(err, jwt.ErrTokenNotValidYet):
 		reason = "it is not valid yet"
 	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
-		reason = "it lacks exp, or the iss or aud that this server requires"
-	case errors.Is(err, jwt.ErrTokenInvalidIssuer):
-		reason = "it is from another issuer"
-	case errors.Is(err, jwt.ErrTokenInvalidAudience):
-		reason = "it is for another audience"
+		reason = "it lacks exp"
 	}
 	return fmt.Errorf("%w: %s", ErrBadToken, reason)
 }

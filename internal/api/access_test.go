@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"testing"
 	"time"
@@ -15,14 +16,17 @@ import (
 
 var tokens = access.Config{Secret: "0123456789abcdef0123456789abcdef"}
 
+// withTokens starts a protected server whose first event opens the asteroid default. The subject root is its admin.
 func withTokens(t *testing.T, config Config) (s service, as func(subject string) servertest.Client) {
 	t.Helper()
 	config.Verifier, _ = access.NewVerifier(t.Context(), tokens, nil)
 	s = start(t, config)
-	return s, func(subject string) servertest.Client {
+	as = func(subject string) servertest.Client {
 		token, _ := tokens.Sign(access.Caller{Subject: subject, Admin: subject == "root"}, time.Now().Add(time.Hour))
 		return s.As(token)
 	}
+	as("root").Do(t, http.MethodPut, "/asteroids/default", `{"max_side":100}`, 200)
+	return s, as
 }
 
 func TestOnlyAnAdminActsForOthers(t *testing.T) {
@@ -40,13 +44,13 @@ func TestOnlyAnAdminActsForOthers(t *testing.T) {
 		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, Override: true}.String(), 403, "forbidden", "override"},
 		refusal{"POST /claims/batch", servertest.Batch(plotB), 403, "forbidden", "batch"},
 		refusal{"PUT /asteroids/ceres", "{}", 403, "forbidden", "asteroid"},
-		refusal{"DELETE /claims/1", "", 403, "forbidden", "owner"},
+		refusal{"DELETE /claims/2", "", 403, "forbidden", "owner"},
 	)
-	as("bo").Do(t, http.MethodDelete, "/claims/2", "", 204)
-	as("root").Do(t, http.MethodDelete, "/claims/1", "", 204)
+	as("bo").Do(t, http.MethodDelete, "/claims/3", "", 204)
+	as("root").Do(t, http.MethodDelete, "/claims/2", "", 204)
 
 	var history []string
-	for _, e := range servertest.Decode[servertest.Page](t, s.Get(t, "/claims/history")).Events {
+	for _, e := range servertest.Decode[servertest.Page](t, as("root").Get(t, "/claims/history")).Events {
 		history = append(history, e.By+" "+e.Type+" "+e.Claim.Owner)
 	}
 	equal(t, fmt.Sprintf("%q", history), `["ada staked ada" "root staked bo" "bo released bo" "root released ada"]`)
@@ -76,9 +80,10 @@ func TestAPageOnAnotherOriginChangesNothingUnlessTrusted(t *testing.T) {
 	equal(t, friend.Get(t, "/claims?format=csv").Header.Get("Access-Control-Expose-Headers"),
 		"Location, Retry-After, Etag, Content-Disposition, Gridstake-Position, Gridstake-Checksum, X-Request-Id")
 
-	start(t, Config{CORSOrigins: []string{" *"}}).With("Origin", "https://stranger.example").Stake(t, plotA)
+	_, as := withTokens(t, Config{CORSOrigins: []string{" *"}})
+	as("ada").With("Origin", "https://stranger.example").Stake(t, plotA)
 	for _, bad := range []string{"friend.example", "https://friend.example/page", "https://*.example"} {
-		if _, err := newGate(nil, []string{bad}); err == nil {
+		if _, err := newAuthenticator(Config{CORSOrigins: []string{bad}}); err == nil {
 			t.Errorf("%s was taken for an origin", bad)
 		}
 	}
@@ -121,7 +126,7 @@ func TestEveryRouteThatChangesTheRegistryIsRateLimited(t *testing.T) {
 }
 
 func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
-	l := newLimiter(1, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")})
+	l := trustedProxies{netip.MustParsePrefix("192.0.2.0/24")}
 	for _, c := range []struct {
 		peer      string
 		forwarded []string
@@ -134,5 +139,23 @@ func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
 		{"192.0.2.1:1", []string{"203.0.113.9, 198.51.100.1", "192.0.2.2"}, "198.51.100.1"},
 	} {
 		equal(t, l.addressOf(&http.Request{RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.forwarded}}).String(), c.want)
+	}
+}
+
+func TestAnOpenServerTakesNoOtherAddressForLocal(t *testing.T) {
+	for _, c := range []struct {
+		from        string
+		noAuthHosts []string
+		status      int
+	}{
+		{"192.0.2.1:1", nil, 403}, {"[2001:db8::1]:1", nil, 403}, {"192.0.2.1:1", []string{" LocalHost:80"}, 200},
+		{"127.0.0.9:1", nil, 200}, {"[::1]:1", nil, 200}, {"[::ffff:127.0.0.1]:1", nil, 200},
+	} {
+		request, response := httptest.NewRequest(http.MethodGet, "http://localhost:8080/claims", nil), httptest.NewRecorder()
+		request.RemoteAddr = c.from
+		newServer(t, Config{NoAuthHosts: c.noAuthHosts}, 1).ServeHTTP(response, request)
+		if response.Code != c.status {
+			t.Errorf("%+v got %d", c, response.Code)
+		}
 	}
 }

@@ -1,37 +1,37 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
 
 	"gridstake/internal/api/problem"
-	"gridstake/internal/api/wire"
 	"gridstake/internal/api/wire/claimwire"
 	"gridstake/internal/engine/claims"
 	"gridstake/internal/land"
 )
 
-func decodePut(in write) (claims.Amendment, error) {
-	return claimwire.DecodePut(chi.URLParam(in.r, "name"), in.body)
+func decodePut(c *call) (claims.Amendment, error) {
+	return claimwire.DecodePut(chi.URLParam(c.r, "name"), c.body)
 }
 
-func decodePatch(in write) (claims.Amendment, error) {
-	name, err := asteroidInPath(in.r)
+func decodePatch(c *call) (claims.Amendment, error) {
+	name, err := c.asteroidInPath()
 	if err != nil {
 		return claims.Amendment{}, err
 	}
-	return claimwire.DecodePatch(name, in.body)
+	return claimwire.DecodePatch(name, c.body)
 }
 
 // amend returns the handler that makes the change to an asteroid that decode finds in a request.
-func (s *Server) amend(decode func(write) (claims.Amendment, error)) handler {
-	return s.writeRoute(func(in write) error {
-		amendment, err := decode(in)
-		if err != nil {
+func (s *Server) amend(decode func(*call) (claims.Amendment, error)) handler {
+	return func(c *call) error {
+		amendment, err := decode(c)
+		if err := cmp.Or(c.requireAdmin("change an asteroid"), err); err != nil {
 			return err
 		}
-		by, err := s.admit(in, 1, 0)
+		by, err := s.admit(c, 1, 0)
 		if err != nil {
 			return err
 		}
@@ -42,47 +42,47 @@ func (s *Server) amend(decode func(write) (claims.Amendment, error)) handler {
 		status := http.StatusOK
 		if created {
 			status = http.StatusCreated
-			in.w.Header().Set("Location", "/asteroids/"+summary.Name)
+			c.Header().Set("Location", "/asteroids/"+summary.Name)
 		}
-		return replyJSON(in.w, status, claimwire.AsteroidOf(summary))
-	}, wire.MaxSmallBody, "change an asteroid")
+		return respondJSON(c, status, claimwire.AsteroidOf(summary))
+	}
 }
 
 // asteroidInPath returns the name of an asteroid that should exist already.
-func asteroidInPath(r *http.Request) (string, error) {
-	name, err := land.ParseAsteroidName(chi.URLParam(r, "name"))
+func (c *call) asteroidInPath() (string, error) {
+	name, err := land.ParseAsteroidName(chi.URLParam(c.r, "name"))
 	if err != nil {
 		return "", problem.UnknownAsteroid.Errorf("no such asteroid: a name %v", err)
 	}
 	return name, nil
 }
 
-func (s *Server) getAsteroid(w http.ResponseWriter, r *http.Request, _ wire.Query) error {
-	name, err := asteroidInPath(r)
+func (s *Server) getAsteroid(c *call) error {
+	name, err := c.asteroidInPath()
 	if err != nil {
 		return err
 	}
-	summary, err := s.registry.Summary(r.Context(), name)
+	summary, err := s.registry.Summary(c.context(), name)
 	if err != nil {
 		return err
 	}
-	return replyJSON(w, http.StatusOK, claimwire.AsteroidOf(summary))
+	return respondJSON(c, http.StatusOK, claimwire.AsteroidOf(summary))
 }
 
-func (s *Server) listAsteroids(w http.ResponseWriter, r *http.Request, q wire.Query) error {
-	after, err := claimwire.AsteroidCursor(q)
+func (s *Server) listAsteroids(c *call) error {
+	after, err := claimwire.AsteroidCursor(c.query)
 	if err != nil {
 		return err
 	}
-	limit, err := claimwire.Limit(q)
+	limit, err := claimwire.Limit(c.query)
 	if err != nil {
 		return err
 	}
-	summaries, more, err := s.registry.Summaries(r.Context(), after, limit)
+	summaries, more, err := s.registry.Summaries(c.context(), after, limit)
 	if err != nil {
 		return err
 	}
-	return s.withRoomForPage(w, r, len(summaries), func() error {
-		return replyJSON(w, http.StatusOK, claimwire.AsteroidPageOf(summaries, more))
+	return c.sendPage(len(summaries), func() error {
+		return respondJSON(c, http.StatusOK, claimwire.AsteroidPageOf(summaries, more))
 	})
 }

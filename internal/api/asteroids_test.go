@@ -22,7 +22,7 @@ func TestAnAsteroidsRulesBindLaterStakes(t *testing.T) {
 
 	rules := `"bounds":{"x":0,"y":0,"width":10,"height":10},"closes_at":"2999-01-01T00:00:00Z","max_side":5,"max_claims_per_owner":1,"allow_overlaps":true`
 	whole := `{"name":"ceres",` + rules + `,"claim_count":1,"claimed_area":81,"extent":{"x":-9,"y":0,"width":9,"height":9}}` + "\n"
-	equal(t, put("{"+rules+"}", 200), whole)
+	equal(t, put(`{"opens_at":null,`+rules+"}", 200), whole)
 	equal(t, s.Get(t, "/asteroids/CERES").Body, whole)
 	equal(t, s.Loose().Do(t, http.MethodPut, "/asteroids/ceres", whole, 200).Body, whole)
 	s.Stake(t, on(5, 5, "ada"))
@@ -34,10 +34,11 @@ func TestAnAsteroidsRulesBindLaterStakes(t *testing.T) {
 		refusal{"POST /claims", on(0, 1, "ada").String(), 409, "quota_reached", "max_claims_per_owner"},
 	)
 
-	put(`{"closes_at":"2000-01-01T00:00:00Z"}`, 200)
+	put(`{"closes_at":"2000-01-01T00:00:00Z","bounds":null,"max_side":null,"max_claims_per_owner":null,`+
+		`"allow_overlaps":false}`, 200)
 	wantRefusals(t, s.Client, refusal{"POST /claims", on(0, 1, "cy").String(), 409, "closed", "2000-01-01"})
-	wantRefusals(t, s.Client, refusal{"PUT /asteroids/ceres", "", 400, "malformed", "send {}"})
-	put("{}", 200)
+	wantRefusals(t, s.Client, refusal{"PUT /asteroids/ceres", "", 422, "invalid", "closes_at|null"})
+	put(`{"closes_at":null}`, 200)
 	const summary = `"claim_count":3,"claimed_area":91,"extent":{"x":-9,"y":0,"width":19,"height":9}}`
 	equal(t, put("", 200), `{"name":"ceres","allow_overlaps":false,`+summary+"\n")
 	equal(t, s.claimAt(t, "/claims/longest?asteroid=ceres").LongestSide, 9)
@@ -68,14 +69,17 @@ func TestAdminOnlyIsRemovedOnlyOnPurpose(t *testing.T) {
 	s := start(t, Config{})
 	for _, step := range []struct {
 		method, body string
+		status       int
 		kept         bool
 	}{
-		{"PUT", `{"max_side":5}`, true}, {"PUT", `{}`, true}, {"PUT", ``, true}, {"PUT", `{"admin_only":null}`, true},
-		{"PATCH", `{"max_side":null}`, true},
-		{"PUT", `{"admin_only":false}`, false}, {"PATCH", `{"admin_only":false}`, false}, {"PATCH", `{"Admin_Only":null}`, false},
+		{"PUT", `{"max_side":5}`, 422, true}, {"PUT", `{}`, 422, true}, {"PUT", ``, 422, true},
+		{"PATCH", `{"max_side":null}`, 200, true},
+		{"PUT", `{"admin_only":null}`, 200, false}, {"PUT", `{"admin_only":false}`, 200, false},
+		{"PATCH", `{"admin_only":false}`, 200, false}, {"PATCH", `{"Admin_Only":null}`, 200, false},
 	} {
 		s.Do(t, http.MethodPut, "/asteroids/default", `{"admin_only":true}`, 200)
-		got := s.Loose().Do(t, step.method, "/asteroids/default", step.body, 200).Body
+		s.Loose().Do(t, step.method, "/asteroids/default", step.body, step.status)
+		got := s.Get(t, "/asteroids/default").Body
 		if strings.Contains(got, `"admin_only":true`) != step.kept || strings.Contains(got, `"admin_only":false`) {
 			t.Errorf("%s %s left %s", step.method, step.body, got)
 		}
@@ -83,7 +87,7 @@ func TestAdminOnlyIsRemovedOnlyOnPurpose(t *testing.T) {
 }
 
 func TestOnlyAnAdminChangesClaimsOnAnAdminOnlyAsteroid(t *testing.T) {
-	s, as := withTokens(t, Config{})
+	_, as := withTokens(t, Config{})
 	ada, root := as("ada"), as("root")
 	root.Do(t, http.MethodPut, "/asteroids/vesta", `{"admin_only":true,"max_side":5}`, 201)
 	order, other := stake{Width: 2, Height: 2, Owner: "ada", Asteroid: "vesta"}, stake{X: 9, Width: 2, Height: 2, Asteroid: "vesta"}
@@ -101,7 +105,7 @@ func TestOnlyAnAdminChangesClaimsOnAnAdminOnlyAsteroid(t *testing.T) {
 		wantRefusedAt(t, ada, 1, 403, "forbidden", plotB.Item(), item)
 	}
 	equal(t, ada.Do(t, http.MethodDelete, "/claims?owner=ada", "", 200).Body, `{"released":1,"more":false}`+"\n")
-	equal(t, s.claimAt(t, bought.Path()), bought)
+	equal(t, servertest.Decode[claim](t, ada.Get(t, bought.Path())), bought)
 	root.Do(t, http.MethodDelete, bought.Path(), "", 204)
 }
 

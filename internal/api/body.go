@@ -10,55 +10,44 @@ import (
 	"time"
 
 	"gridstake/internal/api/problem"
-	"gridstake/internal/api/wire"
 )
 
 const (
-	// freeBody is the most that a request may send without taking memory. Larger bodies are read in parts of this size.
+	// freeBody is the most that a request may send without reserving memory. Larger bodies are read in parts of this size.
 	freeBody = 64 << 10
-	// readPatience is how long a client may keep a part of a large body waiting.
-	readPatience = 10 * time.Second
+	// readTimeout is how long a client may keep a part of a large body waiting.
+	readTimeout = 10 * time.Second
 	// slowestUpload, in bytes a second, bounds how long a trickle can hold its memory.
 	slowestUpload = 128 << 10
-	// replyTimeout is the time from the last part of a large body to its reply, which may have to wait for memory and a turn.
-	replyTimeout = 40 * time.Second
+	// responseTimeout is the time from the last part of a large body to its response, which may have to wait to be scheduled.
+	responseTimeout = 40 * time.Second
 )
 
-// readSmallBody reads a body of at most wire.MaxSmallBody bytes.
-func readSmallBody(r *http.Request) ([]byte, error) {
-	size, err := expectedSize(r, wire.MaxSmallBody)
-	if err != nil {
-		return nil, err
-	}
-	body, err := readPart(r.Body, size)
-	return body, checkBody(len(body), wire.MaxSmallBody, err)
-}
-
-// readBody reads a body of at most limit bytes. For one that is larger than freeBody the job takes memory,
+// readBody reads a body of at most limit bytes. For one that is larger than freeBody the call's job reserves memory,
 // part by part, so that a slow upload holds only what it has sent.
-func (j *job) readBody(limit int) ([]byte, error) {
-	size, err := expectedSize(j.r, limit)
-	if err != nil {
+func (c *call) readBody(limit int) ([]byte, error) {
+	size, err := expectedSize(c.r, limit)
+	if err != nil || size == 0 {
 		return nil, err
 	}
-	first, readErr := readPart(j.r.Body, min(size, freeBody))
+	first, readErr := readPart(c.r.Body, min(size, freeBody))
 	if readErr != nil || len(first) == size {
 		return first, checkBody(len(first), limit, readErr)
 	}
 
-	control := http.NewResponseController(j.w)
+	control := http.NewResponseController(c)
 	parts, received := [][]byte{first}, len(first)
 	var spent time.Duration // on waiting for the client
 	for readErr == nil && received < size {
 		next := min(size-received, freeBody)
-		if err := j.Take(next); err != nil {
+		if err := c.job.Reserve(received + next - freeBody); err != nil {
 			return nil, err
 		}
 		// The server's timeouts suit small bodies. This deadline moves on while an upload keeps up with slowestUpload.
 		began, behind := time.Now(), max(0, spent-time.Duration(received)*time.Second/slowestUpload)
-		err := j.awaitClient(control.SetReadDeadline, began.Add(readPatience-behind), func() error {
+		err := c.awaitClient(control.SetReadDeadline, began.Add(readTimeout-behind), func() error {
 			var part []byte
-			part, readErr = readPart(j.r.Body, next)
+			part, readErr = readPart(c.r.Body, next)
 			parts, received = append(parts, part), received+len(part)
 			return readErr
 		})
@@ -66,7 +55,7 @@ func (j *job) readBody(limit int) ([]byte, error) {
 			return nil, err
 		}
 		spent += time.Since(began)
-		_ = control.SetWriteDeadline(time.Now().Add(replyTimeout)) // If the connection is closed, the next read says so.
+		_ = control.SetWriteDeadline(time.Now().Add(responseTimeout)) // If the connection is closed, the next read says so.
 	}
 	if err := checkBody(received, limit, readErr); err != nil {
 		return nil, err
@@ -97,13 +86,13 @@ func readPart(r io.Reader, size int) (_ []byte, err error) {
 	return part[:n], err
 }
 
-// checkBody returns the refusal, if any, for a body whose reading ended with err.
+// checkBody returns the rejection, if any, for a body whose reading ended with err.
 func checkBody(received, limit int, err error) error {
 	switch {
 	case received > limit:
 		return bodyTooLarge(limit)
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return problem.Malformed.Errorf("the body came too slowly, and was given up after %d bytes", received)
+		return problem.Malformed.Errorf("the body came too slowly, and timed out after %d bytes", received)
 	case err != nil && !errors.Is(err, io.EOF):
 		return problem.Malformed.Errorf("the body broke off after %d bytes", received)
 	}

@@ -22,7 +22,7 @@ func (s service) stall(t *testing.T, request string) net.Conn {
 }
 
 func post(path string, length int, body string) string {
-	return fmt.Sprintf("POST %s HTTP/1.1\r\nHost: test\r\nContent-Length: %d\r\n\r\n%s", path, length, body)
+	return fmt.Sprintf("POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", path, length, body)
 }
 
 func TestAChunkedBodyHasTheSameLimits(t *testing.T) {

@@ -106,23 +106,23 @@ func TestWhoMayChangeAClaim(t *testing.T) {
 	ada, root := as("ada"), as("root")
 	owned := ada.Stake(t, stake{Width: 2, Height: 2, Ref: "needs-no-named-owner"})
 	larger := stake{Width: 3, Height: 3}.Resize()
-	for _, request := range []string{"POST /claims/1/confirm", "POST /claims/1/transfer", "POST /claims/1/resize", "DELETE /claims", "PATCH /asteroids/default"} {
+	for _, request := range []string{"POST /claims/2/confirm", "POST /claims/2/transfer", "POST /claims/2/resize", "DELETE /claims", "PATCH /asteroids/default"} {
 		wantRefusals(t, s.Client, refusal{request, "{}", 401, "unauthenticated", "token"})
 	}
 	wantRefusals(t, ada,
 		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, StakedAt: "1970-01-01T00:00:00Z"}.String(), 403, "forbidden", "staked_at"},
 		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, ExpiresAt: inAnHour()}.String(), 403, "forbidden", "expires_at"},
-		refusal{"POST /claims/1/confirm", "", 403, "forbidden", "confirm"},
-		refusal{"POST /claims/1/transfer", `{"owner":"bo"}`, 403, "forbidden", "transfer"},
-		refusal{"POST /claims/1/resize", stake{Width: 3, Height: 3, Override: true}.Resize(), 403, "forbidden", "override"},
+		refusal{"POST /claims/2/confirm", "", 403, "forbidden", "confirm"},
+		refusal{"POST /claims/2/transfer", `{"owner":"bo"}`, 403, "forbidden", "transfer"},
+		refusal{"POST /claims/2/resize", stake{Width: 3, Height: 3, Override: true}.Resize(), 403, "forbidden", "override"},
 		refusal{"PATCH /asteroids/default", "{}", 403, "forbidden", "asteroid"},
 		refusal{"DELETE /claims?asteroid=default", "", 403, "forbidden", "owner"},
 	)
 	wantRefusals(t, as("bo"),
-		refusal{"POST /claims/1/resize", larger, 403, "forbidden", "owner"},
+		refusal{"POST /claims/2/resize", larger, 403, "forbidden", "owner"},
 		refusal{"DELETE /claims?owner=ada", "", 403, "forbidden", "owner"},
 	)
-	equal(t, s.Metric(t, "gridstake_journal_position"), 1)
+	equal(t, s.Metric(t, "gridstake_journal_position"), 2)
 
 	grown := servertest.Decode[claim](t, ada.Post(t, owned.Path()+"/resize", larger, 201))
 	root.Do(t, http.MethodPatch, "/asteroids/default", `{"hold_seconds":600}`, 200)

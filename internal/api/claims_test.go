@@ -110,7 +110,7 @@ func TestABadStakeNamesItsFaultAndChangesNothing(t *testing.T) {
 		refusal{post, with(`"owner":"a","OWNER":"b"`), 400, "malformed", "/OWNER|repeated"},
 		refusal{post, with(`"owner":7`), 400, "malformed", "/owner|string"},
 		refusal{post, with(`"override":"yes"`), 400, "malformed", "/override|true or false"},
-		refusal{post, `{"plot":"big"}`, 400, "malformed", "/plot|array"},
+		refusal{post, `{"plot":"big"}`, 400, "malformed", "/plot|corners|rectangle"},
 		refusal{post, corner(`[1,1.5]`), 400, "malformed", "/plot/3/1|whole number"},
 		refusal{post, corner(`{"x":"1","y":1}`), 400, "malformed", "/plot/3/x|whole number"},
 		refusal{post, corner(`[1,1,1]`), 400, "malformed", "/plot/3/2"},

@@ -46,10 +46,10 @@ func TestAFeedResumesFromAnExportOfItsOwnHistoryOnly(t *testing.T) {
 		header := s.Get(t, "/claims?format=csv").Header
 		return "/claims/events?after=" + header.Get(positionHeader) + "&checksum=" + header.Get(checksumHeader)
 	}
-	equal(t, follow(t, s.Client, resume()).LastID, "0")
+	equal(t, follow(t, s.Client, resume()).Position(), 0)
 	s.Stake(t, plotA)
 	restored.Stake(t, plotB)
-	equal(t, follow(t, s.Client, resume()).LastID, "1")
+	equal(t, follow(t, s.Client, resume()).Position(), 1)
 	wantRefusals(t, restored.Client, refusal{"GET " + resume(), "", 409, "diverged", "event 1"})
 }
 
@@ -92,7 +92,9 @@ func TestAnExportIsExactAtItsPositionWhateverHappensMeanwhile(t *testing.T) {
 		s.Do(t, http.MethodDelete, fmt.Sprint("/claims?owner=p", writes), "", 200)
 		s.Stake(t, stake{Y: writes, Width: 1, Height: 1})
 	}}
-	s.ServeHTTP(client, httptest.NewRequest(http.MethodGet, "/claims?format=csv", nil))
+	request := httptest.NewRequest(http.MethodGet, "http://localhost/claims?format=csv", nil)
+	request.RemoteAddr = "127.0.0.1:1"
+	s.ServeHTTP(client, request)
 
 	equal(t, writes > 3, true)
 	equal(t, client.Header().Get(positionHeader), strconv.Itoa(n))

@@ -31,16 +31,16 @@ func TestAFeedStartsWhereItIsAsked(t *testing.T) {
 	}
 	s.Do(t, http.MethodDelete, "/claims/1", "", 204)
 	for want, feed := range feeds {
-		first := feed.LastID
+		first := feed.Position()
 		var events []any
-		for feed.LastID != "4" {
+		for feed.Position() != 4 {
 			e, err := feed.Next()
 			if err != nil {
 				t.Fatal(err)
 			}
 			events = append(events, e.Type, e.Position)
 		}
-		equal(t, fmt.Sprintf("%s: %v", first, events), want)
+		equal(t, fmt.Sprintf("%d: %v", first, events), want)
 	}
 	wantRefusals(t, s.Client,
 		refusal{"GET /claims/events?after=5", "", 422, "invalid", "past the end"},
@@ -57,8 +57,8 @@ func TestAFollowerOfAnotherHistoryIsTold(t *testing.T) {
 	equal(t, err, nil)
 	s.Stake(t, plotB)
 
-	equal(t, follow(t, s.Client, "/claims/events?after=1&checksum="+first.Checksum).LastID, "1")
-	equal(t, follow(t, s.With("Last-Event-ID", "2"), "/claims/events?after=1&checksum="+first.Checksum).LastID, "2")
+	equal(t, follow(t, s.Client, "/claims/events?after=1&checksum="+first.Checksum).Position(), 1)
+	equal(t, follow(t, s.With("Last-Event-ID", "2"), "/claims/events?after=1&checksum="+first.Checksum).Position(), 2)
 	wantRefusals(t, s.Client,
 		refusal{"GET /claims/events?after=2&checksum=" + first.Checksum, "", 409, "diverged", "event 2"},
 		refusal{"GET /claims/events?after=3&checksum=" + first.Checksum, "", 409, "diverged", "ends at 2"},

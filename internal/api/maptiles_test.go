@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"gridstake/internal/share"
+	"gridstake/internal/fair"
 	"gridstake/internal/testonly/servertest"
 )
 
@@ -71,7 +71,7 @@ func TestATilesETagChangesWithItsPixels(t *testing.T) {
 
 func TestInARushEvenCachedTilesComeSlowly(t *testing.T) {
 	simulate(t, func(t *testing.T, s simulation) {
-		s.shares.shortTurns = share.NewQueue(1, func() bool { return true })
+		s.resources.shortTasks = fair.NewScheduler(1, func() bool { return true })
 		asked := time.Now()
 		for range 3000 {
 			s.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, originTile, nil))

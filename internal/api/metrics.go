@@ -17,8 +17,8 @@ import (
 
 	"gridstake/internal/api/problem"
 	"gridstake/internal/engine/claims"
+	"gridstake/internal/fair"
 	"gridstake/internal/land"
-	"gridstake/internal/share"
 )
 
 // Metrics are what /metrics shows. Operators rely on their names, so none is ever renamed.
@@ -30,8 +30,8 @@ type Metrics struct {
 	latency                *prometheus.HistogramVec
 	commitSize, commitTime prometheus.Histogram
 
-	refusals, releases, gaveWay              *prometheus.CounterVec
-	granted, repeated, refused, shed, failed prometheus.Counter
+	rejections, releases, throttled          *prometheus.CounterVec
+	granted, retried, rejected, shed, failed prometheus.Counter
 }
 
 // NewMetrics returns the metrics for one server.
@@ -42,36 +42,43 @@ func NewMetrics() *Metrics {
 	seconds := []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10}
 	names := []string{"method", "route", "status"}
 
-	m.requests = m.factory.NewCounterVec(prometheus.CounterOpts{
-		Name: "gridstake_http_requests_total", Help: "Requests that were answered."}, names)
-	m.latency = m.factory.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "gridstake_http_request_duration_seconds", Help: "Time from a request's header to the end of its reply.", Buckets: seconds}, names)
-	m.commitSize = m.factory.NewHistogram(prometheus.HistogramOpts{
-		Name: "gridstake_batch_size", Help: "Changes that were decided and committed together.", Buckets: prometheus.ExponentialBuckets(1, 2, 13)})
-	m.commitTime = m.factory.NewHistogram(prometheus.HistogramOpts{
-		Name: "gridstake_commit_duration_seconds", Help: "Time to lock the journal, decide changes and make them durable.", Buckets: seconds})
+	counters := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return m.factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	histogram := func(name, help string, buckets []float64) prometheus.HistogramOpts {
+		return prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}
+	}
 
-	stakes := m.factory.NewCounterVec(prometheus.CounterOpts{Name: "gridstake_claims_total", Help: "Stakes, by outcome."}, []string{"outcome"})
-	m.granted, m.repeated = stakes.WithLabelValues("granted"), stakes.WithLabelValues("repeated")
-	m.refused, m.shed, m.failed = stakes.WithLabelValues("refused"), stakes.WithLabelValues("shed"), stakes.WithLabelValues("failed")
+	m.requests = counters("gridstake_http_requests_total", "Requests that were answered.", names...)
+	m.latency = m.factory.NewHistogramVec(histogram("gridstake_http_request_duration_seconds",
+		"Time from a request's header to the end of its response.", seconds), names)
+	m.commitSize = m.factory.NewHistogram(histogram("gridstake_batch_size",
+		"Changes that were decided and committed together.", prometheus.ExponentialBuckets(1, 2, 13)))
+	m.commitTime = m.factory.NewHistogram(histogram("gridstake_commit_duration_seconds",
+		"Time to lock the journal, decide changes and make them durable.", seconds))
+
+	stakes := counters("gridstake_claims_total", "Stakes, by outcome.", "outcome")
+	m.granted, m.retried = stakes.WithLabelValues("granted"), stakes.WithLabelValues("repeated")
+	m.rejected = stakes.WithLabelValues("refused")
+	m.shed, m.failed = stakes.WithLabelValues("shed"), stakes.WithLabelValues("failed")
 
 	// Every series starts at 0, or Prometheus would miss the burst that gives it its first value.
-	m.refusals = m.factory.NewCounterVec(prometheus.CounterOpts{
-		Name: "gridstake_refusals_total", Help: "Requests, and single stakes of a batch, that were refused, by the problem's code."}, []string{"code"})
+	m.rejections = counters("gridstake_refusals_total",
+		"Requests, and single stakes of a batch, that were rejected, by the problem's code.", "code")
 	for _, kind := range problem.Kinds {
-		m.refusals.WithLabelValues(kind.Code)
+		m.rejections.WithLabelValues(kind.Code)
 	}
-	m.releases = m.factory.NewCounterVec(prometheus.CounterOpts{
-		Name: "gridstake_releases_total", Help: "Claims that this server released, by reason."}, []string{"reason"})
+	m.releases = counters("gridstake_releases_total",
+		"Claims that this server released, by reason.", "reason")
 	for _, reason := range []land.Reason{plainRelease, land.Expired, land.Transferred, land.Resized} {
 		m.releases.WithLabelValues(string(reason))
 	}
-	m.gaveWay = m.factory.NewCounterVec(prometheus.CounterOpts{
-		Name: "gridstake_gave_way_total", Help: "Requests that gave way to other work, by their kind and by how."}, []string{"work", "how"})
-	m.gaveWay.WithLabelValues(string(changeWork), string(share.Waited))
+	m.throttled = counters("gridstake_gave_way_total",
+		"Requests that were throttled for other work, by their kind and by how.", "work", "how")
+	m.throttled.WithLabelValues(string(changeWork), string(fair.Delayed))
 	for _, work := range works {
-		for _, way := range []share.Way{share.Waited, share.Refused, share.Stopped} {
-			m.gaveWay.WithLabelValues(string(work), string(way))
+		for _, how := range []fair.Throttling{fair.Delayed, fair.Rejected, fair.Evicted} {
+			m.throttled.WithLabelValues(string(work), string(how))
 		}
 	}
 	return m
@@ -82,11 +89,19 @@ func (m *Metrics) watch(s *Server) {
 	gauge := func(name, help string, value func() int64) {
 		m.factory.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
 	}
-	gauge("gridstake_live_claims", "Claims that are granted and not released.", func() int64 { return int64(s.registry.Stats().Live) })
-	gauge("gridstake_live_holds", "Live claims that will expire unless they are confirmed.", func() int64 { return int64(s.registry.Stats().Holds) })
-	gauge("gridstake_max_claims", "The most claims that may be live, as --max-claims sets it.", func() int64 { return int64(s.registry.Stats().MaxClaims) })
-	gauge("gridstake_queue_depth", "Changes that wait for the sequencer.", func() int64 { return int64(s.registry.Stats().Pending) })
-	gauge("gridstake_journal_position", "The last event that this server has applied.", func() int64 { return int64(s.registry.Stats().Position) })
+	stat := func(name, help string, value func(claims.Stats) int64) {
+		gauge(name, help, func() int64 { return value(s.registry.Stats()) })
+	}
+	stat("gridstake_live_claims", "Claims that are granted and not released.",
+		func(s claims.Stats) int64 { return int64(s.Live) })
+	stat("gridstake_live_holds", "Live claims that will expire unless they are confirmed.",
+		func(s claims.Stats) int64 { return int64(s.Holds) })
+	stat("gridstake_max_claims", "The most claims that may be live, as --max-claims sets it.",
+		func(s claims.Stats) int64 { return int64(s.MaxClaims) })
+	stat("gridstake_queue_depth", "Changes that wait for the sequencer.",
+		func(s claims.Stats) int64 { return int64(s.Pending) })
+	stat("gridstake_journal_position", "The last event that this server has applied.",
+		func(s claims.Stats) int64 { return int64(s.Position) })
 	gauge("gridstake_open_feeds", "Clients that follow /claims/events.", func() int64 { return int64(s.feeds.Len()) })
 	gauge("gridstake_feed_lag_events", "Events that the feed which is furthest behind has yet to get past.", s.feeds.Lag)
 	gauge("gridstake_ready", "1 while /readyz passes, else 0.", func() int64 {
@@ -115,56 +130,48 @@ func (m *Metrics) ObserveRelease(reason land.Reason) {
 	m.releases.WithLabelValues(string(cmp.Or(reason, plainRelease))).Inc()
 }
 
-// changeWork is no job: the registry itself has a change give way.
+// changeWork is no job: the registry itself defers a change.
 const changeWork work = "change"
 
-// ObserveGiveWay is a claims.Config.OnGiveWay.
-func (m *Metrics) ObserveGiveWay() { m.countGaveWay(changeWork, share.Waited) }
+// ObserveDeferral is a claims.Config.OnDefer.
+func (m *Metrics) ObserveDeferral() { m.countThrottled(changeWork, fair.Delayed) }
 
-func (m *Metrics) countGaveWay(work work, way share.Way) {
-	m.gaveWay.WithLabelValues(string(work), string(way)).Inc()
+func (m *Metrics) countThrottled(work work, how fair.Throttling) {
+	m.throttled.WithLabelValues(string(work), string(how)).Inc()
 }
 
-func (m *Metrics) countRefusal(p *problem.Error) { m.refusals.WithLabelValues(p.Code).Inc() }
+func (m *Metrics) countRejection(p *problem.Error) { m.rejections.WithLabelValues(p.Code).Inc() }
 
-// countStakes counts the outcomes of n stakes, or the error that they all got instead.
-func (m *Metrics) countStakes(n int, outcomes []claims.Outcome, err error) {
+// countStakes counts the decisions of n stakes, or the error that they all got instead.
+func (m *Metrics) countStakes(n int, decisions []claims.Decision, err error) {
 	switch {
 	case errors.Is(err, claims.ErrUnavailable):
 		m.failed.Add(float64(n))
 	case err != nil:
 		m.shed.Add(float64(n))
 	}
-	for i := range outcomes {
-		o := &outcomes[i]
+	for i := range decisions {
+		d := &decisions[i]
 		switch {
-		case errors.Is(o.Refusal, claims.ErrOverloaded):
+		case errors.Is(d.Rejection, claims.ErrOverloaded):
 			m.shed.Inc()
-		case o.Refusal != nil:
-			m.refused.Inc()
-		case o.Repeated:
-			m.repeated.Inc()
+		case d.Rejection != nil:
+			m.rejected.Inc()
+		case d.IsRetry:
+			m.retried.Inc()
 		default:
 			m.granted.Inc()
 		}
 	}
 }
 
-// instrument is the outermost middleware, so it counts every reply, whoever sends it.
-func (m *Metrics) instrument(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w, recorded := record(w)
-		started := time.Now()
-		defer func() {
-			labels := []string{methodOf(r), routeOf(r), strconv.Itoa(recorded.finalStatus())}
-			m.requests.WithLabelValues(labels...).Inc()
-			m.latency.WithLabelValues(labels...).Observe(time.Since(started).Seconds())
-		}()
-		next.ServeHTTP(w, r)
-	})
+func (m *Metrics) observeCall(c *call, started time.Time) {
+	labels := []string{methodOf(c.r), routeOf(c.r), strconv.Itoa(c.finalStatus())}
+	m.requests.WithLabelValues(labels...).Inc()
+	m.latency.WithLabelValues(labels...).Observe(time.Since(started).Seconds())
 }
 
-// methodOf and routeOf keep labels few, whatever clients send.
+// methodOf and routeOf keep the cardinality of labels low, whatever clients send.
 func methodOf(r *http.Request) string {
 	if slices.Contains(methods, r.Method) || r.Method == http.MethodOptions {
 		return r.Method

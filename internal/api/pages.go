@@ -14,9 +14,9 @@ import (
 const (
 	basePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-	// With no trusted types, the browser refuses to make markup of any string.
+	// With no trusted types, the browser never makes markup of any string.
 	pagePolicy = basePolicy + "img-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'"
-	// Swagger UI has icons in its style sheet, shows a picture in a reply as a blob, and renders Markdown.
+	// Swagger UI has icons in its style sheet, shows a picture in a response as a blob, and renders Markdown.
 	docsPolicy = basePolicy + "img-src 'self' data: blob:"
 )
 
@@ -45,27 +45,27 @@ type bundle struct {
 
 func newBundle(files fs.ReadDirFS) bundle { return bundle{files, statigz.FileServer(files)} }
 
-func (b bundle) file(name, policy string) func(http.ResponseWriter, *http.Request) error {
-	return func(w http.ResponseWriter, r *http.Request) error { return b.serve(w, r, name, policy) }
+func (b bundle) file(name, policy string) handler {
+	return func(c *call) error { return b.serve(c, name, policy) }
 }
 
 // directory serves the file that the request's path names, less a prefix.
-func (b bundle) directory(prefix, policy string) func(http.ResponseWriter, *http.Request) error {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		return b.serve(w, r, strings.TrimPrefix(r.URL.Path, prefix), policy)
+func (b bundle) directory(prefix, policy string) handler {
+	return func(c *call) error {
+		return b.serve(c, strings.TrimPrefix(c.r.URL.Path, prefix), policy)
 	}
 }
 
-func (b bundle) serve(w http.ResponseWriter, r *http.Request, name, policy string) error {
+func (b bundle) serve(c *call, name, policy string) error {
 	if !b.has(name) && !b.has(name+".gz") {
-		return notFound(w, r)
+		return notFound(c)
 	}
-	w.Header().Set("Content-Security-Policy", policy)
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	w.Header().Set("Cache-Control", "no-cache") // A browser checks the ETag each time, and so sees an upgrade at once.
-	r = r.Clone(r.Context())
+	c.Header().Set("Content-Security-Policy", policy)
+	c.Header().Set("X-Content-Type-Options", "nosniff")
+	c.Header().Set("Cache-Control", "no-cache") // A browser checks the ETag each time, and so sees an upgrade at once.
+	r := c.r.Clone(c.r.Context())
 	r.URL.Path = "/" + name
-	b.server.ServeHTTP(w, r)
+	b.server.ServeHTTP(c, r)
 	return nil
 }
 

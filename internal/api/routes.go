@@ -9,6 +9,7 @@ import (
 
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
+	"gridstake/internal/api/wire/boardwire"
 	"gridstake/internal/api/wire/claimwire"
 )
 
@@ -18,18 +19,17 @@ const idPattern = "{id:[0-9]+}"
 // methods are all those that some route takes.
 var methods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 
-// A handler decodes, calls and replies. An error that it returns becomes the reply.
-type handler func(w http.ResponseWriter, r *http.Request, q wire.Query) error
-
 // A route is one operation of openapi.yaml.
 type route struct {
 	method, pattern string
 	handle          handler
+	work            work // the kind of job that it is, if it may be expensive
+	maxBody         int  // in bytes; 0 if it reads none
 	formats         formats
 	parameters      string // of the query, besides format, with spaces between them
 }
 
-// The formats of a route are the forms that its reply can take.
+// The formats of a route are the forms that its response can take.
 type formats struct {
 	offered    []wire.Format // to ?format=
 	negotiable bool          // Accept chooses among them too
@@ -44,36 +44,48 @@ func (s *Server) routes() []route {
 		grid = formats{offered: []wire.Format{wire.JSON, wire.Text, wire.PNG, wire.SVG}, negotiable: true}
 		game = formats{offered: []wire.Format{wire.JSON, wire.PNG, wire.SVG}, negotiable: true}
 	)
+	const (
+		small   = wire.MaxSmallBody
+		claim   = "/claims/" + idPattern
+		filters = "asteroid owner ref bbox "
+		scoring = "dead rules komi handicap captures estimate fill_dame"
+	)
 	return []route{
-		{post, "/territory", s.territory, grid, "point dead"},
-		{post, "/territory/score", s.score, game, "dead rules komi handicap captures estimate fill_dame"},
-		{post, "/tiling", s.tiling, grid, ""},
+		{post, "/territory", s.territory, territoryWork, boardwire.MaxBody, grid, "point dead"},
+		{post, "/territory/score", s.score, scoreWork, boardwire.MaxBody, game, scoring},
+		{post, "/tiling", s.tiling, tilingWork, small, grid, ""},
 
-		{post, "/claims", s.changeOne(claimwire.Stake), json, ""},
-		{post, "/claims/batch", s.writeRoute(s.batch, claimwire.MaxBatchBody, "send a batch"), json, ""},
-		{post, "/claims/transaction", s.writeRoute(s.transaction, claimwire.MaxTransactionBody, anybody), json, ""},
-		{get, "/claims", s.listClaims, list, "asteroid owner ref bbox limit cursor sort"},
-		{del, "/claims", s.writeRoute(s.releaseMany, noBody, anybody), json, "asteroid owner bbox through"},
-		{get, "/claims/check", s.checkPlot, json, "plot asteroid"},
-		{get, "/claims/last", s.pickClaim(s.registry.Last), json, "asteroid"},
-		{get, "/claims/longest", s.pickClaim(s.registry.Longest), json, "asteroid"},
-		{get, "/claims/history", s.history, json, "asteroid owner ref bbox after since until limit cursor"},
-		{get, "/claims/events", s.feed, json, "asteroid owner ref bbox after checksum"},
-		{get, "/claims/" + idPattern, s.getClaim, json, ""},
-		{del, "/claims/" + idPattern, s.changeOne(claimwire.Release), json, ""},
-		{post, "/claims/" + idPattern + "/confirm", s.changeOne(claimwire.Confirm), json, ""},
-		{post, "/claims/" + idPattern + "/transfer", s.changeOne(claimwire.Transfer), json, ""},
-		{post, "/claims/" + idPattern + "/resize", s.changeOne(claimwire.Resize), json, ""},
+		{post, "/claims", s.changeOne(claimwire.Stake), cheap, small, json, ""},
+		{post, "/claims/batch", s.batch, batchWork, claimwire.MaxBatchBody, json, ""},
+		{post, "/claims/transaction", s.transaction, batchWork, claimwire.MaxTransactionBody, json, ""},
+		{get, "/claims", s.listClaims, listWork, 0, list, filters + "limit cursor sort"},
+		{del, "/claims", s.releaseMany, cheap, small, json, "asteroid owner bbox through"},
+		{get, "/claims/check", s.checkPlot, cheap, 0, json, "plot asteroid"},
+		{get, "/claims/last", pickClaim(s.registry.Last), cheap, 0, json, "asteroid"},
+		{get, "/claims/longest", pickClaim(s.registry.Longest), cheap, 0, json, "asteroid"},
+		{get, "/claims/history", s.history, historyWork, 0, json, filters + "type after since until limit cursor"},
+		{get, "/claims/events", s.feed, feedWork, 0, json, filters + "type after checksum lastEventId"},
+		{get, claim, s.getClaim, cheap, 0, json, ""},
+		{del, claim, s.changeOne(claimwire.Release), cheap, small, json, ""},
+		{post, claim + "/confirm", s.changeOne(claimwire.Confirm), cheap, small, json, ""},
+		{post, claim + "/transfer", s.changeOne(claimwire.Transfer), cheap, small, json, ""},
+		{post, claim + "/resize", s.changeOne(claimwire.Resize), cheap, small, json, ""},
 
-		{get, "/asteroids", s.listAsteroids, json, "limit cursor"},
-		{get, "/asteroids/{name}", s.getAsteroid, json, ""},
-		{put, "/asteroids/{name}", s.amend(decodePut), json, ""},
-		{patch, "/asteroids/{name}", s.amend(decodePatch), json, ""},
-		{get, "/asteroids/{name}/map/{z}/{x}/{y}.png", s.mapTile, png, "v"},
+		{get, "/asteroids", s.listAsteroids, listWork, 0, json, "limit cursor"},
+		{get, "/asteroids/{name}", s.getAsteroid, cheap, 0, json, ""},
+		{put, "/asteroids/{name}", s.amend(decodePut), cheap, small, json, ""},
+		{patch, "/asteroids/{name}", s.amend(decodePatch), cheap, small, json, ""},
+		{get, "/asteroids/{name}/map/{z}/{x}/{y}.png", s.mapTile, mapTileWork, 0, png, "v"},
 
-		{get, "/healthz", s.health, json, ""},
-		{get, "/readyz", s.readiness, json, ""},
+		{get, "/healthz", s.health, cheap, 0, json, ""},
+		{get, "/readyz", s.readiness, cheap, 0, json, ""},
 	}
+}
+
+// isRegistry reports whether a path is under /claims or /asteroids. It goes by the path, and not by a column of the
+// route table, so that a new route cannot be left without authentication.
+func isRegistry(path string) bool {
+	return strings.HasPrefix(path, "/claims") || strings.HasPrefix(path, "/asteroids")
 }
 
 func (s *Server) addRoutes() {
@@ -100,18 +112,33 @@ func unescapePath(next http.Handler) http.Handler {
 	})
 }
 
-// add serves a route. Its handler gets a query that has been checked, with the format that the client chose.
+// add serves a route. Every request takes the same steps before its handler runs.
 func (s *Server) add(route route) {
 	known := slices.Concat([]string{"format"}, strings.Fields(route.parameters))
-	adapted := s.adapt(func(w http.ResponseWriter, r *http.Request) error {
-		q, err := wire.ParseQuery(r.URL.RawQuery, known)
-		if err != nil {
+	adapted := s.adapt(func(c *call) (err error) {
+		if err := s.authenticate(c, route.pattern); err != nil {
 			return err
 		}
-		if q.Format, err = route.formats.choose(w, r, q); err != nil {
+		if c.query, err = wire.ParseQuery(c.r.URL.RawQuery, known); err != nil {
 			return err
 		}
-		return route.handle(w, r, q)
+		if c.query.Format, err = route.formats.choose(c); err != nil {
+			return err
+		}
+		if route.method == http.MethodGet {
+			if err := c.viewer.Authorize(c.query); err != nil {
+				return err
+			}
+		}
+		if route.work != cheap {
+			defer s.startJob(c, route.work)(&err)
+		}
+		if route.maxBody > 0 {
+			if c.body, err = c.readBody(route.maxBody); err != nil {
+				return err
+			}
+		}
+		return route.handle(c)
 	})
 	if route.method == http.MethodGet {
 		s.addGet(route.pattern, adapted)
@@ -120,15 +147,27 @@ func (s *Server) add(route route) {
 	}
 }
 
-func (f formats) choose(w http.ResponseWriter, r *http.Request, q wire.Query) (wire.Format, error) {
+// authenticate finds a call's caller, what they may see, and whose share of the server they use.
+func (s *Server) authenticate(c *call, path string) (err error) {
+	if isRegistry(path) {
+		c.Header()["Cache-Control"] = noStore // A response depends on the token, so no cache may keep it.
+		c.caller, err = s.auth.authenticate(c.r)
+	} else {
+		c.caller = s.auth.identify(c.r)
+	}
+	c.viewer, c.client = s.auth.viewer(c.caller.Caller), s.proxies.clientOf(c.r, c.caller.Caller)
+	return err
+}
+
+func (f formats) choose(c *call) (wire.Format, error) {
 	if f.negotiable {
-		w.Header().Add("Vary", "Accept")
+		c.Header().Add("Vary", "Accept")
 	}
 	switch {
-	case q.Has("format"):
-		return q.NamedFormat(f.offered)
+	case c.query.Has("format"):
+		return c.query.NamedFormat(f.offered)
 	case f.negotiable:
-		return wire.Negotiate(r.Header.Get("Accept"), f.offered), nil
+		return wire.Negotiate(c.r.Header.Get("Accept"), f.offered), nil
 	}
 	return "", nil
 }
@@ -139,11 +178,12 @@ func (s *Server) addGet(pattern string, h http.Handler) {
 	s.router.Method(http.MethodHead, pattern, h)
 }
 
-func notFound(_ http.ResponseWriter, r *http.Request) error {
-	return problem.NotFound.Errorf("there is no route %.100q; /docs lists them", r.URL.Path)
+func notFound(c *call) error {
+	return problem.NotFound.Errorf("there is no route %.100q; /docs lists them", c.r.URL.Path)
 }
 
-func (s *Server) methodNotAllowed(w http.ResponseWriter, r *http.Request) error {
+func (s *Server) methodNotAllowed(c *call) error {
+	r := c.r
 	var allowed []string
 	for _, method := range methods {
 		if s.router.Match(chi.NewRouteContext(), method, r.URL.Path) {
@@ -151,9 +191,9 @@ func (s *Server) methodNotAllowed(w http.ResponseWriter, r *http.Request) error 
 		}
 	}
 	if len(allowed) == 0 { // chi takes a method that it does not know for this case, whatever the path
-		return notFound(w, r)
+		return notFound(c)
 	}
 	allow := strings.Join(allowed, ", ")
-	w.Header().Set("Allow", allow)
+	c.Header().Set("Allow", allow)
 	return problem.MethodNotAllowed.Errorf("%.100q takes %s, not %.20q", r.URL.Path, allow, r.Method)
 }

@@ -14,9 +14,8 @@ import (
 	"gridstake/internal/api/feed"
 	"gridstake/internal/api/maptile"
 	"gridstake/internal/api/problem"
-	"gridstake/internal/api/wire"
 	"gridstake/internal/engine/claims"
-	"gridstake/internal/share"
+	"gridstake/internal/fair"
 )
 
 // Config is what a Server is made of.
@@ -26,55 +25,59 @@ type Config struct {
 	Log       *slog.Logger
 	AccessLog bool // log each request, and give it an id
 
-	Verifier       *access.Verifier // nil if no token is needed
+	Verifier       *access.Verifier // nil for an open server
+	NoAuthHosts    []string         // under which an open server takes any request for a local one
+	PublicOwners   bool
 	CORSOrigins    []string
 	RateLimit      int // changes a second for each client; 0 for no limit
 	TrustedProxies []netip.Prefix
+
+	MaxJobMemory, MaxFeeds int // if set, they lower the limits in costs.go for a small machine
 }
 
 // A Server is an http.Handler for every route.
 type Server struct {
-	registry *claims.Registry
-	metrics  *Metrics
-	log      *slog.Logger
+	registry  *claims.Registry
+	metrics   *Metrics
+	log       *slog.Logger
+	accessLog bool
 
-	router  *chi.Mux
-	gate    *gate
-	limiter *limiter
-	proxies trustedProxies
-	shares  shares
-	feeds   *feed.Hub
-	tiles   *maptile.Cache
+	router    *chi.Mux
+	auth      *authenticator
+	limiter   *limiter
+	proxies   trustedProxies
+	resources resources
+	feeds     *feed.Hub
+	tiles     *maptile.Cache
 
 	unready atomic.Bool
 }
 
-// New returns a server. It fails only for a CORS origin that is not one.
+// New returns a server. It fails only for a malformed CORS origin.
 func New(c Config) (*Server, error) {
-	gate, err := newGate(c.Verifier, c.CORSOrigins)
+	auth, err := newAuthenticator(c)
 	if err != nil {
 		return nil, err
 	}
-	inRush := share.NewRush(c.Registry.Submitted).UnderWay
+	inRush := fair.NewRushDetector(c.Registry.Work).InRush
 	s := &Server{
-		registry: c.Registry,
-		metrics:  c.Metrics,
-		log:      c.Log,
-		router:   chi.NewRouter(),
-		gate:     gate,
-		limiter:  newLimiter(c.RateLimit, c.TrustedProxies),
-		proxies:  c.TrustedProxies,
-		shares:   newShares(inRush),
+		registry:  c.Registry,
+		metrics:   c.Metrics,
+		log:       c.Log,
+		accessLog: c.AccessLog,
+		router:    chi.NewRouter(),
+		auth:      auth,
+		limiter:   newLimiter(c.RateLimit),
+		proxies:   c.TrustedProxies,
+		resources: newResources(c, inRush),
 	}
-	s.feeds = feed.NewHub(s.registry, s.shares.feedTurns, s.shares.shortReads, inRush)
-	s.tiles = maptile.NewCache(s.plotsOf, s.shares.longTurns)
+	withoutToken := auth.viewer(access.Caller{Admin: c.Verifier == nil})
+	s.feeds = feed.NewHub(s.registry, withoutToken, s.resources.feedWrites, s.resources.shortReads, inRush)
+	s.tiles = maptile.NewCache(s.plotsOf, s.resources.longTasks)
 	s.metrics.watch(s)
-	s.router.Use(s.metrics.instrument)
-	if c.AccessLog {
-		s.router.Use(s.logRequests)
-	}
-	if gate.cors != nil {
-		s.router.Use(gate.cors)
+	s.router.Use(s.observe)
+	if auth.cors != nil {
+		s.router.Use(auth.cors)
 	}
 	s.addRoutes()
 	return s, nil
@@ -95,15 +98,15 @@ type probe struct {
 	Status string `json:"status"`
 }
 
-func (s *Server) health(w http.ResponseWriter, _ *http.Request, _ wire.Query) error {
-	return replyJSON(w, http.StatusOK, probe{Status: "ok"})
+func (s *Server) health(c *call) error {
+	return respondJSON(c, http.StatusOK, probe{Status: "ok"})
 }
 
-func (s *Server) readiness(w http.ResponseWriter, r *http.Request, q wire.Query) error {
+func (s *Server) readiness(c *call) error {
 	if err := s.ready(); err != nil {
 		return err
 	}
-	return s.health(w, r, q)
+	return s.health(c)
 }
 
 func (s *Server) ready() error {

@@ -14,9 +14,7 @@ import (
 	"testing"
 
 	"github.com/go-chi/chi/v5"
-	"github.com/go-chi/chi/v5/middleware"
 
-	"gridstake/internal/api/wire"
 	"gridstake/internal/engine/claims"
 	"gridstake/internal/journal/sqlite"
 	"gridstake/internal/testonly/servertest"
@@ -44,9 +42,7 @@ func startLimited(t *testing.T, config Config, maxClaims int) service {
 }
 
 func serve(t *testing.T, s *Server) service {
-	server := httptest.NewUnstartedServer(nil)
-	server.Listener = s.Attach(server.Config, server.Listener)
-	server.Start()
+	server := httptest.NewServer(s)
 	t.Cleanup(func() {
 		s.Drain()
 		server.Close()
@@ -62,7 +58,7 @@ func newServer(t *testing.T, config Config, maxClaims int) *Server {
 	}
 	config.Metrics, config.Log = NewMetrics(), slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	config.Registry = claims.New(j, claims.Config{
-		MaxClaims: maxClaims, MaxPending: 1 << 20, Log: config.Log,
+		MaxClaims: maxClaims, MaxPending: 1 << 20, Open: config.Verifier == nil, Log: config.Log,
 		OnCommit: config.Metrics.ObserveCommit, OnRelease: config.Metrics.ObserveRelease,
 	})
 	ctx, stop := context.WithCancel(context.Background())
@@ -122,7 +118,7 @@ func TestTheRouterAndTheSpecHaveTheSameRoutes(t *testing.T) {
 		}
 	}
 	_ = chi.Walk(start(t, Config{}).router, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		if method != http.MethodHead { // which goes with GET
+		if method != http.MethodHead && !servertest.IsPage(route) { // HEAD goes with GET.
 			sides[method+" "+strings.Replace(route, idPattern, "{id}", 1)] += "router"
 		}
 		return nil
@@ -205,28 +201,12 @@ func TestMetricsCountWhatClientsSaw(t *testing.T) {
 	}
 }
 
-// A hidingWriter is the writer of a middleware that offers no Unwrap.
-type hidingWriter struct{ http.ResponseWriter }
-
-func TestARefusalPassesThroughAMiddlewareThatWrapsTheWriter(t *testing.T) {
-	s := start(t, Config{})
-	for _, wrap := range []func(http.ResponseWriter) http.ResponseWriter{
-		func(w http.ResponseWriter) http.ResponseWriter { return hidingWriter{w} },
-		func(w http.ResponseWriter) http.ResponseWriter { return middleware.NewWrapResponseWriter(w, 1) },
-	} {
-		reply := httptest.NewRecorder()
-		recorded := &recorder{ResponseWriter: reply}
-		s.adapt(notFound)(wrap(recorded), httptest.NewRequest(http.MethodGet, "/nowhere", nil))
-		equal(t, [2]int{reply.Code, recorded.status}, [2]int{404, 404})
-	}
-}
-
 func TestABugIsLoggedAndNotShown(t *testing.T) {
 	s := start(t, Config{})
 	var log strings.Builder
 	s.log = slog.New(slog.NewTextHandler(&log, nil))
-	s.add(route{method: http.MethodGet, pattern: "/early", handle: func(http.ResponseWriter, *http.Request, wire.Query) error { panic("inner secret") }})
-	s.add(route{method: http.MethodGet, pattern: "/late", handle: func(w http.ResponseWriter, _ *http.Request, _ wire.Query) error {
+	s.add(route{method: http.MethodGet, pattern: "/early", handle: func(*call) error { panic("inner secret") }})
+	s.add(route{method: http.MethodGet, pattern: "/late", handle: func(w *call) error {
 		_, _ = io.WriteString(w, strings.Repeat("part of a reply", 1000))
 		return errors.New("inner secret")
 	}})

@@ -2,6 +2,8 @@ package api
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,42 +12,30 @@ import (
 
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
-	"gridstake/internal/share"
+	"gridstake/internal/fair"
 )
 
-// writePatience is how long one write of a long reply may take. It is generous, because the kernel and a proxy take
-// megabytes at once and then nothing until much of that has been read, and because a client that holds too much gives way.
-const writePatience = 10 * time.Minute
+// This file sends long responses. They hold no time slice while they wait for a slow client, and can be evicted.
 
-// shortestPart is the least that a streamed reply writes at once, except at its end.
+// writeTimeout is how long one write of a long response may take. It is generous, because the kernel and a proxy take
+// megabytes at once and then nothing until much of that has been read, and because a greedy client is evicted anyway.
+const writeTimeout = 10 * time.Minute
+
+// shortestPart is the least that a streamed response writes at once, except at its end.
 const shortestPart = 32 << 10
 
-// What a reply needs of the memory.
-const (
-	streamMemory = mib / 4
-	itemMemory   = 2048 // of a page or a batch: a claim with the longest owner and ref, and room for its buffer to grow
-	smallPNG     = 8 * mib
-	largePNG     = 48 * mib
-)
+const maxPictureSide = 4096
 
-const (
-	// freeSquares is the most that a board or a tiling may cover without memory or a turn. Its reply is a single write.
-	freeSquares = 32 * 32
-	// smallPNGSide is the most squares a side of a small PNG, such as of any real game.
-	smallPNGSide   = 52
-	maxPictureSide = 4096
-)
-
-// replySide limits the area that one reply covers to that of a square with this side.
-var replySide = map[wire.Format]int64{wire.JSON: 4096, wire.Text: 1024, wire.SVG: 256, wire.PNG: 4096}
+// responseSide limits the area that one response covers to that of a square with this side.
+var responseSide = map[wire.Format]int64{wire.JSON: 4096, wire.Text: 1024, wire.SVG: 256, wire.PNG: 4096}
 
 func isPicture(format wire.Format) bool { return format == wire.SVG || format == wire.PNG }
 
-// checkReplySize refuses a reply that would cover too many squares, with advice on what to do instead.
-func checkReplySize(format wire.Format, width, height int64, advice string) error {
-	side := replySide[format]
+// checkResponseSize rejects a response that would cover too many squares, with advice on what to do instead.
+func checkResponseSize(format wire.Format, width, height int64, advice string) error {
+	side := responseSide[format]
 	if height > 0 && width > side*side/height {
-		return problem.TooLarge.Errorf("%d x %d squares are too many for one reply as %s, whose limit is %d x %d; %s",
+		return problem.TooLarge.Errorf("%d x %d squares are too many for one response as %s, whose limit is %d x %d; %s",
 			width, height, format, side, side, advice)
 	}
 	if isPicture(format) && max(width, height) > maxPictureSide {
@@ -54,70 +44,100 @@ func checkReplySize(format wire.Format, width, height int64, advice string) erro
 	return nil
 }
 
-// enterForPicture checks the size of a picture, and waits for the memory and the turn to draw it.
-func (s *Server) enterForPicture(j *job, format wire.Format, width, height int64, advice string) error {
-	if err := checkReplySize(format, width, height, advice); err != nil {
+// sendPage runs respond for a response with some claims, events or asteroids.
+func (c *call) sendPage(items int, respond func() error) error {
+	page := pageCost(items)
+	if page.holds == 0 {
+		return respond()
+	}
+	if err := c.schedule(page); err != nil {
 		return err
 	}
-	switch {
-	case format == wire.SVG:
-		return j.enter(streamMemory, s.shares.shortTurns)
-	case max(width, height) <= smallPNGSide:
-		return j.enter(smallPNG, s.shares.longTurns)
-	default:
-		return j.enter(largePNG, s.shares.longTurns)
-	}
+	return c.send(respond)
 }
 
-// stream sends what write produces, as a reply in a format. The status goes out with the first bytes.
-// The job gives up its turn for each write, and waits for another if more is to come.
-// A job with no turn must have a short reply.
-func (j *job) stream(format wire.Format, write func(io.Writer) error) error {
-	setContentType(j.w.Header(), format)
-	queue := j.Queue()
+// stream sends what write produces, as a response in a format. The status goes out with the first bytes.
+// The call yields for each write, and waits for another time slice if more is to come.
+func (c *call) stream(format wire.Format, write func(io.Writer) error) error {
+	setContentType(c.Header(), format)
 	switch {
-	case queue == nil:
-		return write(writerFunc(j.write))
+	case c.scheduler == nil: // The response is short.
+		return write(writerFunc(c.write))
 	case format == wire.PNG:
-		return j.streamPNG(queue, write)
+		return c.streamPNG(write)
 	}
 	return write(writerFunc(func(p []byte) error {
-		if err := j.send(func() error { return j.write(p) }); err != nil || len(p) < shortestPart {
+		if err := c.send(func() error { return c.write(p) }); err != nil || len(p) < shortestPart {
 			return err
 		}
-		return j.Turn(queue)
+		return c.job.Schedule(c.scheduler)
 	}))
 }
 
-// streamPNG gathers the file first. Its pixels take far more memory, so they are let go before the client is waited for.
-func (j *job) streamPNG(queue *share.Queue, write func(io.Writer) error) error {
+// streamPNG buffers the file. Its pixels take far more memory, which is released before the client is waited for.
+func (c *call) streamPNG(write func(io.Writer) error) error {
 	var file bytes.Buffer
 	err := write(writerFunc(func(p []byte) error {
 		file.Write(p)
-		return j.Turn(queue)
+		return c.job.Schedule(c.scheduler)
 	}))
 	if err != nil {
 		return err
 	}
-	j.Keep(file.Cap())
+	if err := c.schedule(cost{holds: file.Cap()}); err != nil {
+		return err
+	}
 	for part := range slices.Chunk(file.Bytes(), wire.ChunkSize) {
-		if err := j.send(func() error { return j.write(part) }); err != nil {
+		if err := c.send(func() error { return c.write(part) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// send ends the job's turn, and runs writes that may have to wait for a slow client.
-func (j *job) send(writes func() error) error {
-	j.Yield()
-	return j.awaitClient(http.NewResponseController(j.w).SetWriteDeadline, time.Now().Add(writePatience), writes)
+// flush sends part of a feed at once.
+func (c *call) flush(p []byte) error {
+	return c.send(func() error {
+		if err := c.write(p); err != nil {
+			return err
+		}
+		return asClientGone(http.NewResponseController(c).Flush())
+	})
 }
 
-func (j *job) write(p []byte) error {
-	_, err := j.w.Write(p)
+// send yields, and runs writes that may have to wait for a slow client.
+func (c *call) send(writes func() error) error {
+	c.yield()
+	return c.awaitClient(http.NewResponseController(c).SetWriteDeadline, time.Now().Add(writeTimeout), writes)
+}
+
+// awaitClient runs a read or a write of the connection with a deadline. If the call's context ends, as it does on
+// eviction, the deadline is moved to now, which interrupts the transfer.
+func (c *call) awaitClient(setDeadline func(time.Time) error, deadline time.Time, transfer func() error) error {
+	ctx := c.context()
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err := setDeadline(deadline); err != nil {
+		return asClientGone(err)
+	}
+	stop := context.AfterFunc(ctx, func() { _ = setDeadline(time.Now()) })
+	err := transfer()
+	if !stop() {
+		c.Header().Set("Connection", "close") // The new deadline must not hit a later request.
+		if cause := context.Cause(ctx); err == nil || errors.Is(cause, fair.ErrEvicted) {
+			return cause
+		}
+	}
+	return err
+}
+
+func (c *call) write(p []byte) error {
+	_, err := c.Write(p)
 	return asClientGone(err)
 }
+
+var errClientGone = errors.New("the client is gone, or stopped reading")
 
 // asClientGone marks the error, if any, of a call on the connection.
 func asClientGone(err error) error {
@@ -127,7 +147,7 @@ func asClientGone(err error) error {
 	return nil
 }
 
-// A writerFunc is an io.Writer that takes all or nothing.
+// A writerFunc is an io.Writer that never writes only part.
 type writerFunc func([]byte) error
 
 func (write writerFunc) Write(p []byte) (int, error) {

@@ -1,122 +1,102 @@
 package api
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 
 	"gridstake/internal/api/wire"
 	"gridstake/internal/api/wire/boardwire"
 	"gridstake/internal/engine/board"
-	"gridstake/internal/engine/boardtext"
 	"gridstake/internal/engine/scoring"
 	"gridstake/internal/engine/territory"
 	"gridstake/internal/picture"
 )
 
-func (s *Server) territory(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
-	format := q.Format
-	j := s.startJob(w, r, territoryWork)
-	defer j.end(&err)
-	body, err := s.readPosition(j)
+func (s *Server) territory(c *call) error {
+	if err := c.schedule(s.resources.parseCost(len(c.body))); err != nil {
+		return err
+	}
+	asked, err := boardwire.DecodeTerritory(c.takeBody(), c.query)
 	if err != nil {
 		return err
 	}
-	asked, err := boardwire.DecodeTerritory(body, q)
-	if err != nil {
-		return err
-	}
-	if format == "" {
-		format = asked.Format
-	}
-	b, point := asked.Board, asked.Point
-	if point != nil && !b.Contains(*point) {
-		if format != wire.Text {
-			return b.Check(*point)
-		}
-		return j.stream(format, func(out io.Writer) error {
+	format, b, point := cmp.Or(c.query.Format, asked.Format), asked.Board, asked.Point
+	isOffBoard := point != nil && !b.Contains(*point)
+	switch {
+	case isOffBoard && format == wire.Text: // In a contest that is an answer, and no error.
+		return c.stream(format, func(out io.Writer) error {
 			_, err := io.WriteString(out, boardwire.InvalidCoordinateText)
 			return err
 		})
+	case isOffBoard:
+		return b.Check(*point)
+	case isPicture(format):
+		return s.drawTerritory(c, format, b, point)
 	}
-	if isPicture(format) {
-		if err := s.enterForPicture(j, format, int64(b.Width()), int64(b.Height()), "ask for json or text"); err != nil {
-			return err
-		}
-		return drawGoban(j, format, territoryGoban(b, point))
-	}
-	squares := b.Width() * b.Height()
-	if j.Queue() == nil && squares > freeSquares { // A small body may have a long reply.
-		if err := j.enter(3*squares+streamMemory, s.shares.shortTurns); err != nil {
-			return err
-		}
-	}
-	write := flood(b, point, format)
-	if j.Queue() != nil {
-		// From here on the job needs little more than the board, however slowly its client reads.
-		j.Keep(2*squares + streamMemory)
-		if err := j.Turn(s.shares.shortTurns); err != nil {
-			return err
-		}
-	}
-	return j.stream(format, write)
+	return s.listTerritory(c, format, b, point)
 }
 
-// flood finds the region of a point, or else all regions, and returns the function that writes them.
-func flood(b *board.Board, point *board.Point, format wire.Format) func(io.Writer) error {
+// listTerritory responds with the region of a point, or else with all regions.
+func (s *Server) listTerritory(c *call, format wire.Format, b *board.Board, point *board.Point) error {
+	squares := b.Width() * b.Height()
+	if err := c.schedule(s.resources.floodCost(squares)); err != nil {
+		return err
+	}
+	var write func(io.Writer) error
 	if point != nil {
 		region := territory.At(b, *point)
-		return func(out io.Writer) error { return boardwire.WriteRegion(out, format, b, region) }
+		write = func(out io.Writer) error { return boardwire.WriteRegion(out, format, b, region) }
+	} else {
+		owned := territory.MapOf(b)
+		write = func(out io.Writer) error { return boardwire.WriteMap(out, format, b, owned) }
 	}
-	owned := territory.MapOf(b)
-	return func(out io.Writer) error { return boardwire.WriteMap(out, format, b, owned) }
+	if err := c.schedule(s.resources.gridCost(squares, 2)); err != nil {
+		return err
+	}
+	return c.stream(format, write)
 }
 
-// readPosition reads a body that holds a board. For a large one it takes the memory and the turn to work on it.
-func (s *Server) readPosition(j *job) ([]byte, error) {
-	body, err := j.readBody(boardwire.MaxBody)
-	if err != nil || len(body) <= freeBody {
-		return body, err
+func (s *Server) drawTerritory(c *call, format wire.Format, b *board.Board, point *board.Point) error {
+	width, height := int64(b.Width()), int64(b.Height())
+	if err := checkResponseSize(format, width, height, "ask for json or text"); err != nil {
+		return err
 	}
-	// The body's rows; the board, a copy to flood, and what that finds; the reply.
-	memory := len(body) + 3*min(len(body), boardtext.MaxSide*boardtext.MaxSide) + streamMemory
-	return body, j.enter(memory, s.shares.longTurns)
+	drawing := s.resources.pictureCost(format, max(width, height))
+	drawing.holds += s.resources.floodCost(int(width * height)).holds
+	if err := c.schedule(drawing); err != nil {
+		return err
+	}
+	return c.drawGoban(format, territoryGoban(b, point))
 }
 
-func drawGoban(j *job, format wire.Format, g picture.Goban) error {
-	return j.stream(format, func(out io.Writer) error {
+func (c *call) drawGoban(format wire.Format, g picture.Goban) error {
+	return c.stream(format, func(out io.Writer) error {
 		if format == wire.SVG {
-			return picture.GobanSVG(j.Context(), out, g)
+			return picture.GobanSVG(c.context(), out, g)
 		}
-		return picture.GobanPNG(j.Context(), out, g)
+		return picture.GobanPNG(c.context(), out, g)
 	})
 }
 
-func (s *Server) score(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
-	format := q.Format
-	j := s.startJob(w, r, scoreWork)
-	defer j.end(&err)
-	body, err := s.readPosition(j)
+func (s *Server) score(c *call) error {
+	format, bodySize := c.query.Format, len(c.body)
+	if err := c.schedule(s.resources.parseCost(bodySize)); err != nil {
+		return err
+	}
+	game, err := boardwire.DecodeGame(c.takeBody(), c.query)
 	if err != nil {
 		return err
 	}
-	game, err := boardwire.DecodeGame(body, q)
-	if err != nil {
+	if err := c.schedule(s.resources.scoreCost(format, bodySize)); err != nil {
 		return err
 	}
-	memory := 2 * len(body) // The playouts need 2 MiB too, but only during the turn, so the queue bounds that.
-	if isPicture(format) {
-		memory = smallPNG
-	}
-	if err := j.enter(memory, s.shares.longTurns); err != nil {
-		return err
-	}
-	result, err := scoring.Score(j.Context(), game)
+	result, err := scoring.Score(c.context(), game)
 	if err != nil {
 		return err
 	}
 	if isPicture(format) {
-		return drawGoban(j, format, scoreGoban(game.Board, result))
+		return c.drawGoban(format, scoreGoban(game.Board, result))
 	}
-	j.Yield()
-	return replyJSON(w, http.StatusOK, boardwire.ScoreOf(game.Board, result))
+	return respondJSON(c, http.StatusOK, boardwire.ScoreOf(game.Board, result))
 }

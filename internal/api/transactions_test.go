@@ -73,10 +73,11 @@ func TestARefusalAtAnyIndexWritesNothing(t *testing.T) {
 func TestAChangeThatAnEarlierOneIsInTheWayOf(t *testing.T) {
 	s := start(t, Config{})
 	held := s.Stake(t, lot(9, "ada"))
-	elsewhere := lot(0, "ada")
-	elsewhere.Y = 50
-	for code, second := range map[string]stake{"plot_taken": lot(0, "bo"), "ref_taken": elsewhere} {
-		p := wantRefusedAt(t, s.Client, 1, 409, code, lot(0, "ada").Item(), second.Item())
+	for code, pair := range map[string][2]string{
+		"plot_taken": {lot(0, "ada").Item(), lot(0, "bo").Item()},
+		"ref_taken":  {held.Item("transfer", `"owner":"bo"`, `"ref":"lot-0"`), lot(0, "bo").Item()},
+	} {
+		p := wantRefusedAt(t, s.Client, 1, 409, code, pair[:]...)
 		equal(t, p.Conflict, claim{})
 		equal(t, strings.Contains(p.Detail, "change 0"), true)
 	}
@@ -109,12 +110,11 @@ func TestAPlayersTransactionHasTheRightsOfEachRoute(t *testing.T) {
 		lot(4, "bo").Item(), own.Item("confirm"), own.Item("transfer", `"owner":"bo"`), others.Item("release"),
 		own.Item("resize", `"plot":`+plotB.Corners(), `"override":true`), others.Item("resize", `"plot":`+lot(5, "").Corners()),
 		stake{Y: 9, Width: 1, Height: 1, Override: true}.Item(), stake{Y: 9, Width: 1, Height: 1, ExpiresAt: inAnHour()}.Item(),
-		hold.Item("release"), // which with a stake would renew a hold
 	} {
 		wantRefusedAt(t, ada, 1, 403, "forbidden", lot(0, "").Item(), item)
 	}
 	wantRefusedAt(t, ada, 0, 403, "forbidden", own.Item("confirm"), `{"stake":{}}`)
-	equal(t, ada.Transact(t, own.Item("release"), lot(0, "").Item()).Claims()[1].Owner, "ada")
+	equal(t, ada.Transact(t, own.Item("release"), hold.Item("release"), lot(0, "").Item()).Claims()[2].Owner, "ada")
 }
 
 func TestEachChangeOfATransactionCountsForTheRateLimit(t *testing.T) {
@@ -141,11 +141,11 @@ func TestABadTransactionNamesItsFault(t *testing.T) {
 		{`{"transfer":{"id":1}}`, 422, "/changes/1/transfer/owner is missing"},
 		{`{"resize":{"id":1,"plot":[[0,0],[1,0],[0,1],[1]]}}`, 422, "/changes/1/resize/plot/3/y is missing"},
 		{`{"release":{"id":1,"if":{"owner":""}}}`, 422, "/changes/1/release/if/owner must have 1 to 128"},
-		{`{"release":{"id":1,"if":{"plot":[]}}}`, 422, "/changes/1/release/if/plot must have 4 corners, not 0"},
+		{`{"release":{"id":1,"if":{"plot":[]}}}`, 422, "/changes/1/release/if/plot must be four corners"},
 		{`{"release":{"id":"1"}}`, 400, "/changes/1/release/id must be a whole number"},
 		{`{"release":{"id":1,"if":{"hold":1}}}`, 400, "/changes/1/release/if/hold must be true or false"},
-		{`{"release":{"id":1,"owner":"ada"}}`, 400, "/changes/1/release/owner is not a known member; these are: id, if"},
-		{`{"stake":{"if":{}}}`, 400, "/changes/1/stake/if is not a known member"},
+		{`{"release":{"id":1,"owner":"ada"}}`, 400, "/changes/1/release/owner is not a known field; these are: id, if"},
+		{`{"stake":{"if":{}}}`, 400, "/changes/1/stake/if is not a known field"},
 		{`{"swap":{}}`, 400, "these are: stake, confirm, release, transfer, resize"},
 	} {
 		code := map[int]string{400: "malformed", 422: "invalid"}[c.status]

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
 	"gridstake/internal/api/wire/claimwire"
+	"gridstake/internal/engine/claims"
 	"gridstake/internal/land"
 	"gridstake/internal/store"
 )
@@ -24,105 +26,105 @@ import (
 
 const eventStream = "text/event-stream"
 
-func (s *Server) feed(w http.ResponseWriter, r *http.Request, q wire.Query) error {
-	err := s.streamFeed(w, r, q)
-	_, recorded := record(w)
-	mayPassLater := err != nil && recorded.status == 0 && problem.From(err).Status == http.StatusServiceUnavailable
-	if mayPassLater && strings.Contains(r.Header.Get("Accept"), eventStream) {
-		// A browser's EventSource gives up for good on any status but 200, so it gets a stream that ends at once.
-		startEventStream(w)
-		_, err = w.Write(feed.Postponement(err))
-		return asClientGone(err)
-	}
-	return err
-}
+var errTokenExpired = errors.New("the token has expired")
 
-func (s *Server) streamFeed(w http.ResponseWriter, r *http.Request, q wire.Query) (err error) {
-	filter, err := claimwire.Filter(q)
+func (s *Server) feed(c *call) error {
+	f, err := s.openFeed(c)
 	if err != nil {
-		return err
+		return c.postponeFeed(err)
 	}
-	j := s.startJob(w, r, feedWork)
-	defer j.end(&err)
-	after, err := s.feedStart(j, q, filter.Asteroid)
-	if err != nil {
-		return err
-	}
-	if err := j.Take(1); err != nil {
-		return err
-	}
-	f := s.feeds.Open(j.Job, filter, after)
 	defer f.Close()
-	send := func(messages []byte) error {
-		return j.send(func() error {
-			if err := j.write(messages); err != nil {
-				return err
-			}
-			return asClientGone(http.NewResponseController(w).Flush())
-		})
-	}
-	startEventStream(w)
-	if err := send(f.Greeting()); err != nil || r.Method == http.MethodHead {
+	c.startEventStream()
+	if err := c.flush(f.Ready()); err != nil || c.r.Method == http.MethodHead {
 		return err
 	}
-	return f.Stream(send)
+	authorized := context.Background()
+	if c.caller.Subject != "" {
+		var cancel context.CancelFunc
+		authorized, cancel = context.WithDeadlineCause(authorized, c.caller.Expires, errTokenExpired)
+		defer cancel()
+	}
+	return f.Stream(authorized, c.flush)
 }
 
-// feedStart returns the position after which a feed starts.
-func (s *Server) feedStart(j *job, q wire.Query, asteroid string) (land.Position, error) {
-	place, err := claimwire.FeedStart(q, j.r.Header.Get("Last-Event-ID"))
+func (s *Server) openFeed(c *call) (*feed.Feed, error) {
+	filter, err := claimwire.EventFilter(c.query)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	reader, err := s.registry.CatchUp(j.Context(), asteroid)
-	if err == nil && place.Checksum != nil { // which may have to be read from the journal
-		err = j.Turn(s.shares.shortReads)
-	}
+	start, err := claimwire.ParseFeedStart(c.query, c.r.Header.Get("Last-Event-ID"))
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
-	return reader.Locate(j.Context(), place)
+	reader, err := s.reader(c, filter.Asteroid, s.resources.feedCost(start))
+	if err != nil {
+		return nil, err
+	}
+	after, err := c.locate(reader, start)
+	if err != nil {
+		return nil, err
+	}
+	return s.feeds.Open(c.job, c.viewer, filter, c.viewer.Revision(&after)), nil
 }
 
-func startEventStream(w http.ResponseWriter) {
-	w.Header().Set("Content-Type", eventStream)
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Accel-Buffering", "no")
+// locate returns the event after which a feed starts, unless the client remembers another history than the journal's.
+func (c *call) locate(reader claims.Reader, start claimwire.FeedStart) (land.Event, error) {
+	const diverged = "the journal's history is not the one that this checksum names"
+	if start.After == nil {
+		return reader.EventAt(c.context(), reader.Position())
+	}
+	after, err := reader.EventAt(c.context(), *start.After)
+	switch {
+	case start.Checksum == nil:
+	case errors.Is(err, claims.ErrPastEnd):
+		err = problem.Diverged.Errorf("%s: %v", diverged, err)
+	case err == nil && !c.viewer.Recognizes(&after, *start.Checksum):
+		err = problem.Diverged.Errorf("%s: event %d has another checksum", diverged, after.Position)
+	}
+	return after, err
 }
 
-// costOfTileReply is the CPU time of an HTTP exchange. Even cached tiles would slow a rush, as each viewer asks for a dozen.
-const costOfTileReply = 55 * time.Microsecond
+// postponeFeed returns the error for which a feed did not open. But a browser's EventSource never retries after any
+// status but 200, so in place of a 503 it gets a stream that ends at once.
+func (c *call) postponeFeed(err error) error {
+	isTemporary := problem.From(err).Status == http.StatusServiceUnavailable
+	if !isTemporary || !strings.Contains(c.r.Header.Get("Accept"), eventStream) {
+		return err
+	}
+	c.startEventStream()
+	return c.write(feed.Postponement(err))
+}
 
-func (s *Server) mapTile(w http.ResponseWriter, r *http.Request, _ wire.Query) (err error) {
-	address, err := tileInPath(r)
+func (c *call) startEventStream() {
+	c.Header().Set("Content-Type", eventStream)
+	c.Header().Set("X-Accel-Buffering", "no")
+}
+
+func (s *Server) mapTile(c *call) error {
+	address, err := c.tileInPath()
 	if err != nil {
 		return err
 	}
-	j := s.startJob(w, r, mapTileWork)
-	defer j.end(&err)
-	t, err := s.tiles.Get(j.Job, address)
+	tile, err := s.tiles.Get(c.job, address)
 	if err != nil {
 		return err
 	}
-	if err := j.Turn(s.shares.shortTurns); err != nil {
+	if err := c.schedule(s.resources.tileCost()); err != nil {
 		return err
 	}
-	j.Charge(costOfTileReply)
-	j.Yield()
+	return c.respondTile(tile)
+}
 
-	w.Header().Set("ETag", t.ETag)
-	w.Header().Set("Cache-Control", "no-cache")                  // A viewer may keep the tile, but asks whether it has changed.
-	if strings.Contains(r.Header.Get("If-None-Match"), t.ETag) { // also in a list, or marked as weak by a proxy
-		w.WriteHeader(http.StatusNotModified)
-		return nil
-	}
-	setContentType(w.Header(), wire.PNG)
-	w.Header().Set("Content-Length", strconv.Itoa(len(t.PNG)))
-	_, _ = w.Write(t.PNG) // If the client is gone, there is nobody to tell.
+func (c *call) respondTile(tile maptile.Tile) error {
+	c.yield()
+	setContentType(c.Header(), wire.PNG)
+	c.Header().Set("ETag", tile.ETag)
+	c.Header().Set("Cache-Control", "no-cache") // A viewer may keep the tile, but asks whether it has changed.
+	http.ServeContent(c, c.r, "", time.Time{}, bytes.NewReader(tile.PNG))
 	return nil
 }
 
-// plotsOf is a maptile.Source.
+// plotsOf is a maptile.PlotLoader.
 func (s *Server) plotsOf(ctx context.Context, asteroid string) (store.Plots, error) {
 	reader, err := s.registry.CatchUp(ctx, asteroid)
 	if err != nil {
@@ -131,16 +133,17 @@ func (s *Server) plotsOf(ctx context.Context, asteroid string) (store.Plots, err
 	return reader.Plots(asteroid), nil
 }
 
-func tileInPath(r *http.Request) (a maptile.Address, err error) {
-	if a.Asteroid, err = asteroidInPath(r); err != nil {
+func (c *call) tileInPath() (a maptile.Address, err error) {
+	if a.Asteroid, err = c.asteroidInPath(); err != nil {
 		return a, err
 	}
 	var errZ, errX, errY error
-	a.Z, errZ = strconv.Atoi(chi.URLParam(r, "z"))
-	a.X, errX = strconv.Atoi(chi.URLParam(r, "x"))
-	a.Y, errY = strconv.Atoi(chi.URLParam(r, "y"))
+	a.Z, errZ = strconv.Atoi(chi.URLParam(c.r, "z"))
+	a.X, errX = strconv.Atoi(chi.URLParam(c.r, "x"))
+	a.Y, errY = strconv.Atoi(chi.URLParam(c.r, "y"))
 	if errors.Join(errZ, errX, errY) != nil || !raster.IsTile(a.Z, a.X, a.Y) {
-		return a, problem.NotFound.Errorf("there is no such tile: z is from 0 to %d, and x and y from 0 to 2^z - 1", raster.MaxZoom)
+		return a, problem.NotFound.Errorf(
+			"there is no such tile: z is from 0 to %d, and x and y from 0 to 2^z - 1", raster.MaxZoom)
 	}
 	return a, nil
 }

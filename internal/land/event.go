@@ -54,19 +54,19 @@ type Event struct {
 // AboutClaim reports whether e is part of a claim's history.
 func (e *Event) AboutClaim() bool { return ClaimEvents.Has(e.Type) }
 
-// EventTypes is a set of the types that the history can show.
+// EventTypes is a set of types of event.
 type EventTypes uint8
 
-// ClaimEvents are the types of event that are about one claim.
-var ClaimEvents = TypesOf(Staked, Confirmed, Released)
+// eventTypes has the type that each bit of an EventTypes stands for.
+var eventTypes = []EventType{Staked, Confirmed, Released, AsteroidPut, Noop}
 
-// historyTypes has the type that each bit of an EventTypes stands for.
-var historyTypes = []EventType{Staked, Confirmed, Released, AsteroidPut}
+// ClaimEvents are the types that are about one claim, and AllEvents is every type.
+var ClaimEvents, AllEvents = TypesOf(Staked, Confirmed, Released), TypesOf(eventTypes...)
 
-// TypesOf returns the set of some types. It leaves out Noop, which the history never shows.
+// TypesOf returns the set of some types.
 func TypesOf(types ...EventType) (set EventTypes) {
 	for _, t := range types {
-		if bit := slices.Index(historyTypes, t); bit >= 0 {
+		if bit := slices.Index(eventTypes, t); bit >= 0 {
 			set |= 1 << bit
 		}
 	}
@@ -78,7 +78,7 @@ func (set EventTypes) Has(t EventType) bool { return set&TypesOf(t) != 0 }
 
 // List returns the types in the set.
 func (set EventTypes) List() []EventType {
-	return slices.DeleteFunc(slices.Clone(historyTypes), func(t EventType) bool { return !set.Has(t) })
+	return slices.DeleteFunc(slices.Clone(eventTypes), func(t EventType) bool { return !set.Has(t) })
 }
 
 // An EventFilter selects from the history. The zero EventFilter selects every event about a claim.

@@ -1,8 +1,8 @@
 // Package feed sends the history of claims to many clients at once, as Server-Sent Events.
 //
-// An event is encoded once, into a block that all feeds share. A feed is only a filter and a position: it takes turns
-// to copy its events out of the blocks, and the turns come slowly during a rush. So a feed may fall any distance
-// behind, and catch up later, at no cost to the stakes.
+// An event is encoded once, into a block that all anonymous feeds share. A feed is only a filter and a position: it
+// copies its events out of the blocks in time slices, which are throttled during a rush. So a feed may fall any
+// distance behind, and catch up later, at no cost to the stakes.
 package feed
 
 import (
@@ -15,24 +15,24 @@ import (
 
 	"gridstake/internal/api/wire"
 	"gridstake/internal/api/wire/claimwire"
-	"gridstake/internal/engine/claims"
+	"gridstake/internal/fair"
 	"gridstake/internal/land"
-	"gridstake/internal/share"
 )
 
 var errShuttingDown = errors.New("the server is shutting down")
 
-// A Source is what a Hub needs of a claims.Registry.
-type Source interface {
+// An EventLog is what a Hub needs of a claims.Registry.
+type EventLog interface {
 	Head() land.Position
 	Past(land.Position) <-chan struct{}
-	Events(ctx context.Context, after land.Position, n int) (claims.HistoryPage, error)
+	Events(ctx context.Context, after land.Position, n int) ([]land.Event, error)
 }
 
 // A Hub is all the open feeds. While there are none, it holds nothing and does nothing.
 type Hub struct {
-	source        Source
-	writes, reads *share.Queue // for turns to write to a client, and to read the journal
+	log           EventLog
+	writes, reads *fair.Scheduler  // for writing to a client, and for reading the journal
+	public        claimwire.Viewer // of a feed without a token
 	inRush        func() bool
 	ctx           context.Context // ends at Shutdown
 	shutdown      context.CancelCauseFunc
@@ -43,21 +43,24 @@ type Hub struct {
 }
 
 // NewHub returns a hub with no feeds.
-func NewHub(source Source, writes, reads *share.Queue, inRush func() bool) *Hub {
-	h := &Hub{source: source, writes: writes, reads: reads, inRush: inRush, feeds: map[*Feed]struct{}{}}
+func NewHub(log EventLog, public claimwire.Viewer, writes, reads *fair.Scheduler, inRush func() bool) *Hub {
+	h := &Hub{log: log, public: public, writes: writes, reads: reads, inRush: inRush, feeds: map[*Feed]struct{}{}}
 	h.ctx, h.shutdown = context.WithCancelCause(context.Background())
 	return h
 }
 
-// Open starts a feed after a position that the source has reached. The caller closes it.
-func (h *Hub) Open(job *share.Job, filter land.Filter, after land.Position) *Feed {
+// Open starts a feed after a revision that the log has reached. The caller closes it.
+func (h *Hub) Open(job *fair.Job, viewer claimwire.Viewer, filter land.EventFilter, after land.Revision) *Feed {
+	if !viewer.Admin && filter.Owner != viewer.Subject { // Such a player gets the shared, redacted messages.
+		viewer = h.public
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.relay == nil || h.relay.ctx.Err() != nil { // An outage ends a relay, and its feeds with it.
 		h.relay = startRelay(h)
 	}
-	f := &Feed{hub: h, job: job, relay: h.relay, filter: filter, woken: make(chan struct{}, 1)}
-	f.moveTo(after)
+	f := &Feed{hub: h, job: job, relay: h.relay, viewer: viewer, filter: filter, woken: make(chan struct{}, 1)}
+	f.looked.Store(&after)
 	h.feeds[f] = struct{}{}
 	return f
 }
@@ -83,7 +86,7 @@ func (h *Hub) Len() int {
 
 // Lag is the number of events that the feed which is furthest behind has yet to look at.
 func (h *Hub) Lag() int64 {
-	head := h.source.Head()
+	head := h.log.Head()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var lag land.Position
@@ -99,14 +102,14 @@ func (h *Hub) Shutdown() { h.shutdown(errShuttingDown) }
 const (
 	// heartbeat is within the idle timeout of every common proxy.
 	heartbeat = 10 * time.Second
-	// A turn sends up to turnBytes, which is also all that a client who stalls can keep in memory.
-	turnBytes = 32 << 10
-	// turnBlocks is how many blocks it searches for them.
-	turnBlocks = 256
+	// writeBytes is about how much one time slice sends, which is also all that a stalled client can keep in memory.
+	writeBytes = 32 << 10
+	// sliceBlocks is how many blocks one time slice searches.
+	sliceBlocks = 256
 )
 
-// The CPU time that a turn is charged for what lies outside it. These are estimates, as a clock would also count the
-// waits for events and for a slow client.
+// The CPU time that a slice is charged for the work that follows it. These are estimates, as a clock would also count
+// the waits for events and for a slow client.
 const (
 	costOfWaking = 2 * time.Microsecond
 	costOfWrite  = 15 * time.Microsecond
@@ -120,47 +123,58 @@ func costOfSending(bytes int) time.Duration {
 	return costOfWaking + costOfWrite + time.Duration(bytes>>10)*costOfKiB
 }
 
-var buffers = sync.Pool{New: func() any { return new([turnBytes]byte) }}
+// A buffer has space for one write, and for the message that takes it past writeBytes.
+type buffer [writeBytes + 4<<10]byte
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
 // A Feed is one client's place in the history of claims.
 type Feed struct {
 	hub    *Hub
-	job    *share.Job
+	job    *fair.Job
 	relay  *relay
-	filter land.Filter
+	viewer claimwire.Viewer
+	filter land.EventFilter
 
-	// looked is the position of the last event looked at. While the feed waits in the relay, the relay moves it.
-	looked atomic.Int64
+	// looked is the revision of the last event looked at. While the feed waits in the relay, the relay advances it.
+	looked atomic.Pointer[land.Revision]
 	woken  chan struct{} // gets a token when the relay has an event for the feed
 }
 
-func (f *Feed) position() land.Position { return land.Position(f.looked.Load()) }
-func (f *Feed) moveTo(p land.Position)  { f.looked.Store(int64(p)) }
+func (f *Feed) position() land.Position { return f.looked.Load().Position }
 
-// Greeting is the first message of the feed, which tells the client where it starts.
-func (f *Feed) Greeting() []byte { return appendPosition(appendRetry(nil), f.position()) }
+// Ready is the first message of the feed, which tells the client where it starts.
+// It has data, since some clients ignore the id of a message that has none.
+func (f *Feed) Ready() []byte {
+	after := *f.looked.Load()
+	b := appendID(appendRetry(nil).Raw("event: ready\n"), after)
+	return claimwire.AppendReady(b.Raw("data: "), after).Raw("\n\n")
+}
 
-// Stream sends the feed's events, with no gap and no repeat, until its job's context ends or send fails. After an
-// outage or at a shutdown it ends with a comment that says so, and the client resumes from its last id,
-// perhaps on another replica.
-func (f *Feed) Stream(send func([]byte) error) error {
+// Stream sends the feed's events, with no gap and no duplicate, until its job's context ends or send fails. After an
+// outage, at a shutdown, or once until has ended, it stops with a comment that says why. The client then resumes from
+// its last id, perhaps on another replica.
+func (f *Feed) Stream(until context.Context, send func([]byte) error) error {
 	ctx := f.job.Context()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	defer context.AfterFunc(f.relay.ctx, stop)()
+	defer context.AfterFunc(until, stop)()
 
 	beatAt := time.Now().Add(heartbeat)
 	for {
-		buffer, messages, err := f.turn(running, beatAt)
+		buffer, messages, err := f.next(running, beatAt)
 		if err == nil && len(messages) == 0 && !time.Now().Before(beatAt) {
 			// The id spares a client with a filter from searching the same events again when it resumes.
-			messages = appendPosition(appendComment(nil, "heartbeat"), f.position())
+			messages = appendID(appendComment(nil, "heartbeat"), *f.looked.Load()).Raw("\n")
 		}
 		switch {
-		case errors.Is(context.Cause(ctx), share.ErrStopped):
-			return share.ErrStopped
+		case errors.Is(context.Cause(ctx), fair.ErrEvicted):
+			return fair.ErrEvicted
 		case ctx.Err() != nil:
 			return nil
+		case until.Err() != nil:
+			return send(appendComment(nil, context.Cause(until).Error()))
 		case f.relay.ctx.Err() != nil:
 			return send(appendComment(messages, context.Cause(f.relay.ctx).Error()))
 		case err != nil:
@@ -177,9 +191,9 @@ func (f *Feed) Stream(send func([]byte) error) error {
 	}
 }
 
-// turn waits for events to look at, and then for the feed's turn, and returns those that match. It returns none
-// once a deadline has passed, or ctx has ended. The messages are in a buffer that the caller puts back.
-func (f *Feed) turn(ctx context.Context, deadline time.Time) (buffer *[turnBytes]byte, messages []byte, err error) {
+// next waits for events to look at, and then for a time slice, and returns those that match. It returns none once a
+// deadline has passed, or ctx has ended. The messages are in a buffer that the caller puts back.
+func (f *Feed) next(ctx context.Context, deadline time.Time) (pooled *buffer, messages []byte, err error) {
 	if !f.relay.await(ctx, f, deadline) {
 		return nil, nil, nil
 	}
@@ -188,27 +202,26 @@ func (f *Feed) turn(ctx context.Context, deadline time.Time) (buffer *[turnBytes
 		b, err = f.relay.archive.load(f.job, f.position())
 	}
 	if err == nil {
-		err = f.job.Turn(f.hub.writes)
+		err = f.job.Schedule(f.hub.writes)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	defer f.job.Yield()
 
-	buffer = buffers.Get().(*[turnBytes]byte)
-	messages = buffer[:0]
-	position, blocks := f.position(), 0
-	for b != nil && blocks < turnBlocks {
-		messages, position = b.appendMatches(messages, f.filter, position)
-		blocks++
-		if position < b.end { // The buffer is full.
+	pooled = buffers.Get().(*buffer)
+	messages, position := b.appendMatches(pooled[:0], f, f.position())
+	for blocks := 1; blocks < sliceBlocks && len(messages) < writeBytes; blocks++ {
+		following := f.relay.inMemory(position)
+		if following == nil {
 			break
 		}
-		b = f.relay.inMemory(position)
+		b = following
+		messages, position = b.appendMatches(messages, f, position)
 	}
-	f.moveTo(position)
+	f.looked.Store(new(b.revisionAt(position)))
 	f.job.Charge(costOfSending(len(messages)))
-	return buffer, messages, nil
+	return pooled, messages, nil
 }
 
 // Postponement is a whole feed that only tells a client why it should come back later.
@@ -216,14 +229,14 @@ func Postponement(cause error) []byte {
 	return appendComment(appendRetry(nil), cause.Error()).Raw("\n")
 }
 
-func appendEvent(b wire.Buffer, e *land.Event) wire.Buffer {
-	b = b.Raw("event: ").Raw(string(e.Type)).Raw("\nid: ").Int(int64(e.Position)).Raw("\ndata: ")
-	return claimwire.AppendEvent(b, e).Raw("\n\n")
+func appendEvent(b wire.Buffer, e *land.Event, v claimwire.Viewer) wire.Buffer {
+	b = appendID(b.Raw("event: ").Raw(claimwire.TypeName(e.Type)).Raw("\n"), v.Revision(e))
+	return v.AppendEvent(b.Raw("data: "), e).Raw("\n\n")
 }
 
-// appendPosition appends a message with no data, which only tells a client where to resume.
-func appendPosition(b wire.Buffer, p land.Position) wire.Buffer {
-	return b.Raw("id: ").Int(int64(p)).Raw("\n\n")
+// appendID appends the line that tells a client where to resume.
+func appendID(b wire.Buffer, r land.Revision) wire.Buffer {
+	return claimwire.AppendEventID(b.Raw("id: "), r).Raw("\n")
 }
 
 // appendRetry tells a client to wait one to two seconds before it reconnects, so that not all come back at once.

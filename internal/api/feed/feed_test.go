@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,16 +16,17 @@ import (
 
 	"go.uber.org/goleak"
 
+	"gridstake/internal/api/wire/claimwire"
 	"gridstake/internal/engine/claims"
+	"gridstake/internal/fair"
 	"gridstake/internal/land"
-	"gridstake/internal/share"
 )
 
-// These tests are in simulated time, in which what a turn is charged is the only cost that there is.
+// These tests are in simulated time, in which what a time slice is charged is the only cost that there is.
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// A registry is a Source whose events the test adds.
+// A registry is an EventLog whose events the test adds.
 type registry struct {
 	inARush atomic.Bool
 
@@ -36,9 +38,11 @@ type registry struct {
 	readTime time.Duration
 }
 
+var everything = claimwire.Viewer{Admin: true, OpenServer: true}
+
 func newHub(t *testing.T) (*Hub, *registry) {
 	r := &registry{changed: make(chan struct{})}
-	h := NewHub(r, share.NewQueue(1, r.inARush.Load), share.NewQueue(1, r.inARush.Load), r.inARush.Load)
+	h := NewHub(r, everything, fair.NewScheduler(1, r.inARush.Load), fair.NewScheduler(1, r.inARush.Load), r.inARush.Load)
 	t.Cleanup(h.Shutdown)
 	return h, r
 }
@@ -76,19 +80,12 @@ func (r *registry) Past(land.Position) <-chan struct{} {
 	return r.changed
 }
 
-func (r *registry) Events(_ context.Context, after land.Position, n int) (claims.HistoryPage, error) {
+func (r *registry) Events(_ context.Context, after land.Position, n int) ([]land.Event, error) {
 	time.Sleep(r.readTime)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.reads++
-	end := min(int(after)+n, len(r.events))
-	page := claims.HistoryPage{End: land.Position(end), More: end < len(r.events)}
-	for _, e := range r.events[after:end] {
-		if e.AboutClaim() {
-			page.Events = append(page.Events, e)
-		}
-	}
-	return page, r.outage
+	return slices.Clone(r.events[after:min(int(after)+n, len(r.events))]), r.outage
 }
 
 func square(x, y, side int32) land.Plot {
@@ -107,12 +104,13 @@ func follow(t *testing.T, h *Hub, filter land.Filter, after land.Position, recei
 
 func followAs(t *testing.T, h *Hub, client string, filter land.Filter, after land.Position, receive func([]byte)) {
 	t.Helper()
-	f := h.Open(share.NewJob(t.Context(), client, nil), filter, after)
+	job := fair.NewJob(t.Context(), fair.Client{Name: client, Priority: client == "shop"}, nil)
+	f := h.Open(job, everything, land.EventFilter{Filter: filter}, land.Revision{Position: after})
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
 		defer f.Close()
-		err := f.Stream(func(messages []byte) error {
+		err := f.Stream(context.Background(), func(messages []byte) error {
 			receive(messages)
 			return nil
 		})
@@ -142,7 +140,7 @@ func record(t *testing.T, h *Hub, filter land.Filter, after land.Position) func(
 }
 
 func TestEveryFeedGetsJustItsEventsOnceAndInOrder(t *testing.T) {
-	heartbeats := regexp.MustCompile(": heartbeat\nid: [0-9]+\n\n")
+	heartbeats := regexp.MustCompile(": heartbeat\nid: [0-9]+-0+\n\n")
 	for seed := range uint64(2) {
 		synctest.Test(t, func(t *testing.T) {
 			h, r := newHub(t)
@@ -168,7 +166,7 @@ func TestEveryFeedGetsJustItsEventsOnceAndInOrder(t *testing.T) {
 					var want []byte
 					for _, e := range r.events[after:] {
 						if e.AboutClaim() && filter.Match(e.Claim) {
-							want = appendEvent(want, &e)
+							want = appendEvent(want, &e, everything)
 						}
 					}
 					if heartbeats.ReplaceAllString(got(), "") != string(want) {
@@ -195,7 +193,7 @@ func TestAQuietFeedBeatsAndMovesOn(t *testing.T) {
 			t.Errorf("got %q too early", got())
 		}
 		time.Sleep(heartbeat + time.Millisecond)
-		if want := strings.Repeat(": heartbeat\nid: 1\n\n", 2); got() != want {
+		if want := strings.Repeat(": heartbeat\nid: 1-0000000000000000\n\n", 2); got() != want {
 			t.Errorf("got %q", got())
 		}
 	})
@@ -249,6 +247,22 @@ func TestAFollowerKeepsUpWithARushBesideAnotherClientsCrowd(t *testing.T) {
 		time.Sleep(2 * pace)
 		if events.Load() != int64(r.Head()) || h.Lag() < int64(r.Head())/2 {
 			t.Errorf("she has %d of %d events, and the crowd is %d behind", events.Load(), r.Head(), h.Lag())
+		}
+	})
+}
+
+func TestAnAdminKeepsUpWithARushBesideAThousandSpectators(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h, r := newHub(t)
+		for i := range 1000 {
+			followAs(t, h, fmt.Sprint(i), land.Filter{}, 0, func([]byte) {})
+		}
+		var events atomic.Int64
+		followAs(t, h, "shop", land.Filter{}, 0, countInto(&events))
+		rush(r, time.Second)
+		time.Sleep(2 * pace)
+		if events.Load() != int64(r.Head()) || h.Lag() < int64(r.Head())/2 {
+			t.Errorf("the shop has %d of %d events, and the crowd is %d behind", events.Load(), r.Head(), h.Lag())
 		}
 	})
 }
@@ -341,7 +355,7 @@ func TestAnOutageOrAShutdownEndsTheFeedsAndSaysWhy(t *testing.T) {
 		r.stake(1, claimOf("ada"))
 		synctest.Wait()
 		h.Shutdown()
-		if got := second(); !strings.HasPrefix(got, "event: staked\nid: 1\n") || !strings.HasSuffix(got, "\n\n: the server is shutting down\n") {
+		if got := second(); !strings.HasPrefix(got, "event: staked\nid: 1-0000000000000000\n") || !strings.HasSuffix(got, "\n\n: the server is shutting down\n") {
 			t.Errorf("got %q", got)
 		}
 	})

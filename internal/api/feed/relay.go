@@ -8,8 +8,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"gridstake/internal/fair"
 	"gridstake/internal/land"
-	"gridstake/internal/share"
 )
 
 const (
@@ -21,9 +21,8 @@ const (
 
 // A relay makes blocks of the events as they happen, and wakes the feeds that have an event in them.
 type relay struct {
-	source  Source
+	hub     *Hub
 	archive *archive
-	inRush  func() bool
 	ctx     context.Context // ends with the cause that the feeds are told
 	stop    context.CancelCauseFunc
 
@@ -35,7 +34,7 @@ type relay struct {
 }
 
 func startRelay(h *Hub) *relay {
-	r := &relay{source: h.source, archive: newArchive(h.source, h.reads), inRush: h.inRush, head: h.source.Head(), waiting: map[*Feed]struct{}{}}
+	r := &relay{hub: h, archive: newArchive(h), head: h.log.Head(), waiting: map[*Feed]struct{}{}}
 	r.ctx, r.stop = context.WithCancelCause(h.ctx)
 	go r.run(r.head)
 	return r
@@ -44,13 +43,13 @@ func startRelay(h *Hub) *relay {
 func (r *relay) run(head land.Position) {
 	for {
 		// This comes before the read, so that an outage that starts in between is not missed.
-		changed := r.source.Past(head)
-		page, err := r.source.Events(r.ctx, head, blockEvents)
+		changed := r.hub.log.Past(head)
+		events, err := r.hub.log.Events(r.ctx, head, blockEvents)
 		if err != nil {
 			r.stop(err)
 			return
 		}
-		if page.End == head {
+		if len(events) == 0 {
 			select {
 			case <-r.ctx.Done():
 				return
@@ -58,40 +57,42 @@ func (r *relay) run(head land.Position) {
 				continue
 			}
 		}
-		r.publish(newBlock(head, page))
-		head = page.End
-		rest := pace
-		if page.More {
-			rest = 0
+		r.publish(newBlock(events, r.hub.public))
+		head += land.Position(len(events))
+		pause := pace
+		if len(events) == blockEvents {
+			pause = 0
 		}
 		select {
 		case <-r.ctx.Done():
 			return
-		case <-time.After(rest):
+		case <-time.After(pause):
 		}
 	}
 }
 
 // publish adds the next block. A waiting feed that has no event in it is moved past it without being woken.
-// In a rush that search is too dear to do here, out of turn, so a feed that has no index is woken to do it itself.
+// In a rush that search is too expensive to do unscheduled, so a feed that has no index is woken to do it itself.
 func (r *relay) publish(b *block) {
-	inRush := r.inRush()
+	inRush, end := r.hub.inRush(), b.revisionAt(b.end())
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.live = append(r.live, b)
 	r.bytes += b.size()
-	r.head = b.end
+	r.head = b.end()
 	for r.bytes > liveBytes {
 		r.bytes -= r.live[0].size()
 		r.live[0] = nil
 		r.live = r.live[1:]
 	}
 	for f := range r.waiting {
-		if inRush && !isIndexed(f.filter) && f.position() < b.end || b.hasMatch(f.filter, f.position()) {
+		switch {
+		case f.position() >= end.Position: // It started after this block.
+		case inRush && !isIndexed(&f.filter) || b.hasMatch(&f.filter, f.position()):
 			delete(r.waiting, f)
 			f.woken <- struct{}{}
-		} else {
-			f.moveTo(max(f.position(), b.end))
+		default:
+			f.looked.Store(&end)
 		}
 	}
 }
@@ -139,10 +140,10 @@ func (r *relay) inMemory(position land.Position) *block {
 	if position >= r.head {
 		return nil
 	}
-	if len(r.live) == 0 || position < r.live[0].after {
+	if len(r.live) == 0 || position < r.live[0].after() {
 		return r.archive.cached(position)
 	}
-	return r.live[sort.Search(len(r.live), func(i int) bool { return r.live[i].end > position })]
+	return r.live[sort.Search(len(r.live), func(i int) bool { return r.live[i].end() > position })]
 }
 
 // archivedBlocks take about 25 MiB, or four times that with the longest owners and refs.
@@ -151,14 +152,13 @@ const archivedBlocks = 96
 // An archive has the blocks of older events, for the feeds that are catching up. Each starts at a multiple
 // of blockEvents, so that feeds at about the same place share one read of the journal.
 type archive struct {
-	source Source
-	reads  *share.Queue
+	hub    *Hub
 	blocks *lru.Cache[land.Position, *block] // by the position after which they start
 }
 
-func newArchive(source Source, reads *share.Queue) *archive {
+func newArchive(h *Hub) *archive {
 	blocks, _ := lru.New[land.Position, *block](archivedBlocks) // which fails only for a size of 0
-	return &archive{source, reads, blocks}
+	return &archive{h, blocks}
 }
 
 func blockStart(position land.Position) land.Position { return position - position%blockEvents }
@@ -166,28 +166,28 @@ func blockStart(position land.Position) land.Position { return position - positi
 // cached returns the block with the event after a position, or nil if that must be read.
 func (a *archive) cached(position land.Position) *block {
 	// A block that was read at the journal's end is short.
-	if b, found := a.blocks.Get(blockStart(position)); found && position < b.end {
+	if b, found := a.blocks.Get(blockStart(position)); found && position < b.end() {
 		return b
 	}
 	return nil
 }
 
 // load returns the block with the event after a position. That event must exist.
-func (a *archive) load(job *share.Job, position land.Position) (*block, error) {
-	if err := job.Turn(a.reads); err != nil {
+func (a *archive) load(job *fair.Job, position land.Position) (*block, error) {
+	if err := job.Schedule(a.hub.reads); err != nil {
 		return nil, err
 	}
 	defer job.Yield()
 	if b := a.cached(position); b != nil { // A feed before this one has read it.
 		return b, nil
 	}
-	// The read is short, and other feeds may be waiting for this very block, so it goes on even if the client goes.
+	// The read is short, and other feeds may be waiting for the same block, so it goes on even if the client goes.
 	after := blockStart(position)
-	page, err := a.source.Events(context.WithoutCancel(job.Context()), after, blockEvents)
+	events, err := a.hub.log.Events(context.WithoutCancel(job.Context()), after, blockEvents)
 	if err != nil {
 		return nil, err
 	}
-	b := newBlock(after, page)
+	b := newBlock(events, a.hub.public)
 	a.blocks.Add(after, b)
 	return b, nil
 }

@@ -14,8 +14,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"gridstake/internal/api/maptile/raster"
+	"gridstake/internal/fair"
 	"gridstake/internal/geometry"
-	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
 
@@ -26,8 +26,8 @@ const (
 	maxCachedTiles = 1024
 )
 
-// A Source returns the plots of an asteroid, once they have every change that anybody has been told of.
-type Source func(ctx context.Context, asteroid string) (store.Plots, error)
+// A PlotLoader returns the plots of an asteroid, once they have every change that anybody has been told of.
+type PlotLoader func(ctx context.Context, asteroid string) (store.Plots, error)
 
 // An Address names a map tile.
 type Address struct {
@@ -44,29 +44,29 @@ type Tile struct {
 
 // A Cache shares each drawing of a map tile among its viewers.
 type Cache struct {
-	source Source
-	queue  *share.Queue
-	tiles  *lru.Cache[Address, Tile]
+	load      PlotLoader
+	scheduler *fair.Scheduler
+	tiles     *lru.Cache[Address, Tile]
 }
 
-// NewCache returns an empty cache that draws in the turns of a queue.
-func NewCache(source Source, queue *share.Queue) *Cache {
+// NewCache returns an empty cache that draws in the time slices of a scheduler.
+func NewCache(load PlotLoader, scheduler *fair.Scheduler) *Cache {
 	tiles, _ := lru.New[Address, Tile](maxCachedTiles) // It fails only for a size under 1.
-	return &Cache{source, queue, tiles}
+	return &Cache{load, scheduler, tiles}
 }
 
-// Get returns a tile from the cache, or else draws it. Each viewer waits for a turn of its own, and not for whoever
-// asked first, who may be far back in the queue. The first whose turn comes draws the tile for them all.
-func (c *Cache) Get(job *share.Job, a Address) (Tile, error) {
+// Get returns a tile from the cache, or else draws it. Each viewer waits for a time slice of its own, and not for whoever
+// asked first, who may be far back in the queue. The first to get one draws the tile for them all.
+func (c *Cache) Get(job *fair.Job, a Address) (Tile, error) {
 	asked := time.Now()
 	if t, cached := c.tiles.Get(a); cached && asked.Before(t.expires) {
 		return t, nil
 	}
-	plots, err := c.source(job.Context(), a.Asteroid)
+	plots, err := c.load(job.Context(), a.Asteroid)
 	if err != nil {
 		return Tile{}, err
 	}
-	if err := job.Turn(c.queue); err != nil {
+	if err := job.Schedule(c.scheduler); err != nil {
 		return Tile{}, err
 	}
 	defer job.Yield()

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"gridstake/internal/api/maptile/raster"
+	"gridstake/internal/fair"
 	"gridstake/internal/land"
-	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
 
@@ -23,14 +23,14 @@ func newCache() (*Cache, *store.Store) {
 	return NewCache(func(_ context.Context, asteroid string) (store.Plots, error) {
 		time.Sleep(100 * time.Millisecond)
 		return s.Plots(asteroid), nil
-	}, share.NewQueue(1, func() bool { return false })), s
+	}, fair.NewScheduler(1, func() bool { return false })), s
 }
 
 var whole = Address{Asteroid: land.DefaultAsteroid}
 
 func get(t *testing.T, c *Cache, client string) Tile {
 	t.Helper()
-	job := share.NewJob(t.Context(), client, nil)
+	job := fair.NewJob(t.Context(), fair.Client{Name: client}, nil)
 	defer job.Done()
 	tile, err := c.Get(job, whole)
 	if err != nil || len(tile.PNG) == 0 {
@@ -74,9 +74,9 @@ func TestAViewerDoesNotWaitForAStrangerWhoAskedFirst(t *testing.T) {
 		var greedy sync.WaitGroup
 		for range 8 {
 			greedy.Go(func() {
-				job := share.NewJob(t.Context(), "greedy", nil)
+				job := fair.NewJob(t.Context(), fair.Client{Name: "greedy"}, nil)
 				defer job.Done()
-				_ = job.Turn(c.queue)
+				_ = job.Schedule(c.scheduler)
 				time.Sleep(time.Second)
 			})
 		}
@@ -95,7 +95,7 @@ func TestATileThatNobodyWaitsForIsNotDrawn(t *testing.T) {
 		c, _ := newCache()
 		viewer, leave := context.WithCancel(t.Context())
 		time.AfterFunc(time.Millisecond, leave)
-		if _, err := c.Get(share.NewJob(viewer, "ada", nil), whole); !errors.Is(err, context.Canceled) || c.tiles.Len() != 0 {
+		if _, err := c.Get(fair.NewJob(viewer, fair.Client{Name: "ada"}, nil), whole); !errors.Is(err, context.Canceled) || c.tiles.Len() != 0 {
 			t.Errorf("got %v, after %d drawings", err, c.tiles.Len())
 		}
 	})

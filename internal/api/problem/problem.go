@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"time"
 
 	"gridstake/internal/access"
 	"gridstake/internal/engine/board"
@@ -14,6 +15,7 @@ import (
 	"gridstake/internal/engine/scoring"
 	"gridstake/internal/engine/sgf"
 	"gridstake/internal/engine/tiling"
+	"gridstake/internal/fair"
 	"gridstake/internal/land"
 )
 
@@ -63,7 +65,8 @@ var causes = []struct {
 	kind Kind
 }{
 	{claims.ErrOverloaded, Overloaded},
-	{claims.ErrNotOpen, NotOpen},
+	{fair.ErrRejected, Overloaded},
+	{fair.ErrEvicted, Overloaded},
 	{claims.ErrClosed, Closed},
 	{claims.ErrQuotaReached, QuotaReached},
 	{claims.ErrBreaksRule, Invalid},
@@ -72,11 +75,10 @@ var causes = []struct {
 	{claims.ErrNotOwner, Forbidden},
 	{claims.ErrPaidFor, Forbidden},
 	{claims.ErrAdminOnly, Forbidden},
-	{claims.ErrRenewal, Forbidden},
+	{claims.ErrNoRules, Forbidden},
 	{claims.ErrNamedTwice, Invalid},
 	{claims.ErrExpiry, Invalid},
 	{claims.ErrFuture, Invalid},
-	{claims.ErrDiverged, Diverged},
 	{claims.ErrFull, RegistryFull},
 	{claims.ErrPastEnd, Invalid},
 	{claims.ErrUnavailable, Unavailable},
@@ -101,10 +103,11 @@ type Error struct {
 	Detail   string
 	Fields   []Field
 	Conflict *land.Claim // for PlotTaken, RefTaken and Mismatch
-	Index    *int        // of the change for which a transaction is refused
+	OpensAt  time.Time   // for NotOpen
+	Index    *int        // of the change for which a transaction is rejected
 }
 
-// A Field says what is wrong with one member of a JSON body.
+// A Field says what is wrong with one field of a JSON body.
 type Field struct {
 	Pointer string // RFC 6901
 	Detail  string
@@ -117,12 +120,12 @@ func (k Kind) Errorf(format string, args ...any) *Error {
 	return &Error{Kind: k, Detail: fmt.Sprintf(format, args...)}
 }
 
-// At returns a problem of this kind with one member. The format completes a sentence whose subject is that member.
+// At returns a problem of this kind with one field. The format completes a sentence whose subject is that field.
 func (k Kind) At(pointer, format string, args ...any) *Error {
 	return k.With(Field{pointer, fmt.Sprintf(format, args...)})
 }
 
-// With returns a problem of this kind with some members.
+// With returns a problem of this kind with some fields.
 func (k Kind) With(fields ...Field) *Error {
 	subject := fields[0].Pointer
 	if subject == "" {
@@ -135,8 +138,12 @@ func (k Kind) With(fields ...Field) *Error {
 	return e
 }
 
-// Under returns a problem with the members of a value as one of the body that has that value at a pointer.
+// Under returns the problem with a pointer put before that of each field: under /claims/3, /plot is /claims/3/plot.
+// A problem that names no field is returned as it is.
 func (e *Error) Under(pointer string) *Error {
+	if len(e.Fields) == 0 {
+		return e
+	}
 	fields := slices.Clone(e.Fields)
 	for i := range fields {
 		fields[i].Pointer = pointer + fields[i].Pointer
@@ -144,7 +151,7 @@ func (e *Error) Under(pointer string) *Error {
 	return e.With(fields...)
 }
 
-// InChange returns the problem of one change as that of the transaction that has it at an index.
+// InChange returns the problem with the index of the change, in a transaction, that it is about.
 func (e *Error) InChange(index int) *Error {
 	whole := *e
 	whole.Index = &index
@@ -153,8 +160,8 @@ func (e *Error) InChange(index int) *Error {
 
 // From returns the document for an error. One that the table does not know is a bug of ours, and is not shown.
 func From(err error) *Error {
-	if refused, ok := errors.AsType[*claims.TransactionError](err); ok {
-		return From(refused.Err).InChange(refused.Index)
+	if rejected, ok := errors.AsType[*claims.TransactionError](err); ok {
+		return From(rejected.Err).InChange(rejected.Index)
 	}
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e
@@ -167,6 +174,9 @@ func From(err error) *Error {
 	}
 	if mismatch, ok := errors.AsType[*claims.MismatchError](err); ok {
 		return Mismatch.against(&mismatch.Conflict, err)
+	}
+	if early, ok := errors.AsType[*claims.NotOpenError](err); ok {
+		return &Error{Kind: NotOpen, Detail: err.Error(), OpensAt: early.OpensAt}
 	}
 	for _, row := range causes {
 		if !errors.Is(err, row.err) {

@@ -1,5 +1,5 @@
-// Package wire is what the codecs in its subdirectories share: reading JSON and queries, checking them, and appending replies.
-// A codec forgives how a body was saved or typed, and refuses what it would have to guess, with a *problem.Error.
+// Package wire is what the codecs in its subdirectories share: reading JSON and queries, checking them, and appending responses.
+// A codec forgives how a body was saved or typed, and rejects what it would have to guess, with a *problem.Error.
 package wire
 
 import (
@@ -46,7 +46,7 @@ func LooksLikeFileName(text []byte) bool {
 	return len(text) < 1024 && fileName.Match(bytes.TrimSpace(text))
 }
 
-// Unrecognised refuses a body that is not of the wanted kind, with its likeliest cause.
+// Unrecognised rejects a body that is not of the wanted kind, with its likeliest cause.
 func Unrecognised(text []byte, want string) error {
 	text = bytes.TrimSpace(text)
 	switch {
@@ -89,6 +89,10 @@ func explain(err error, text []byte) error {
 		if errors.Is(err, io.ErrUnexpectedEOF) {
 			return problem.Malformed.Errorf("the body is not JSON: it ends before its last bracket or quote is closed")
 		}
+		if !bytes.Contains(text, []byte(`"`)) {
+			return problem.Malformed.Errorf("the body is not JSON: it has no double quote, as when PowerShell removes them; " +
+				"save it in a file, and send that with curl --data-binary @FILE")
+		}
 		before := text[:min(syntax.ByteOffset, int64(len(text)))]
 		line, column := 1+bytes.Count(before, []byte("\n")), 1+utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
 		return problem.Malformed.Errorf("the body is not JSON: line %d, column %d: %.200v", line, column, syntax.Err)
@@ -99,25 +103,25 @@ func explain(err error, text []byte) error {
 	}
 	pointer := shorten(semantic.JSONPointer)
 	if errors.Is(err, json.ErrUnknownName) {
-		known := membersOf(semantic.GoType)
+		known := fieldsOf(semantic.GoType)
 		if len(known) == 0 {
-			return problem.Malformed.At(pointer, "is not a known member; this route takes none")
+			return problem.Malformed.At(pointer, "is not a known field; this route takes none")
 		}
-		return problem.Malformed.At(pointer, "is not a known member; these are: %s", strings.Join(known, ", "))
+		return problem.Malformed.At(pointer, "is not a known field; these are: %s", strings.Join(known, ", "))
 	}
 	return problem.Malformed.At(pointer, "must be %s", wantFor(semantic.GoType))
 }
 
-func membersOf(t reflect.Type) (names []string) {
+func fieldsOf(t reflect.Type) (names []string) {
 	for _, field := range reflect.VisibleFields(t) {
-		if name := memberName(field); name != "" {
+		if name := fieldName(field); name != "" {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-func memberName(field reflect.StructField) string {
+func fieldName(field reflect.StructField) string {
 	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	return name
 }
@@ -141,7 +145,7 @@ func shorten(pointer jsontext.Pointer) string {
 	return strings.ToValidUTF8(fmt.Sprintf("%.200s", pointer), "")
 }
 
-// WrongType refuses the next value, saying what it should have been.
+// WrongType rejects the next value, saying what it should have been.
 func WrongType(dec *jsontext.Decoder, want string) error {
 	if err := dec.SkipValue(); err != nil {
 		return err
@@ -149,7 +153,17 @@ func WrongType(dec *jsontext.Decoder, want string) error {
 	return hadWrongType(dec, want)
 }
 
-// hadWrongType refuses the value that was just read.
+// WithAdvice adds to the detail of an error that was met inside a value, such as which forms that value may have.
+func WithAdvice(err error, advice string) error {
+	if _, isSyntax := errors.AsType[*jsontext.SyntacticError](err); isSyntax {
+		return err
+	}
+	p := *problem.From(explain(err, nil))
+	p.Detail += "; " + advice
+	return &p
+}
+
+// hadWrongType rejects the value that was just read.
 func hadWrongType(dec *jsontext.Decoder, want string) error {
 	return problem.Malformed.At(shorten(dec.StackPointer()), "must be %s", want)
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // An Int is a whole number however it is written: 2, 2.0 or 2e0.
-// One that does not fit an int64 becomes the nearest that does, which every range then refuses.
+// One that does not fit an int64 becomes the nearest that does, which every range then rejects.
 type Int int64
 
 // Absent is what an Int holds for null. No number decodes to it.
@@ -36,24 +36,6 @@ func (n *Int) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return nil
 }
 
-// ParseDigits reads a number that has only digits and perhaps a minus sign, and is too short to overflow.
-func ParseDigits(text []byte) (n Int, ok bool) {
-	sign := Int(1)
-	if len(text) > 0 && text[0] == '-' {
-		sign, text = -1, text[1:]
-	}
-	if len(text) == 0 || len(text) > 18 {
-		return 0, false
-	}
-	for _, c := range text {
-		if c < '0' || c > '9' {
-			return 0, false
-		}
-		n = n*10 + Int(c-'0')
-	}
-	return sign * n, true
-}
-
 // ParseInt parses an Int.
 func ParseInt(text string) (Int, bool) {
 	n, ok := number.ParseInt(text)
@@ -63,10 +45,10 @@ func ParseInt(text string) (Int, bool) {
 // AsInt returns n, or the nearest int where that is narrower.
 func (n Int) AsInt() int { return int(max(min(n, math.MaxInt), math.MinInt)) }
 
-// OrZero returns what an optional member holds.
-func OrZero[T any](member *T) (value T) {
-	if member != nil {
-		value = *member
+// OrZero returns what an optional field holds.
+func OrZero[T any](field *T) (value T) {
+	if field != nil {
+		value = *field
 	}
 	return value
 }
@@ -84,8 +66,8 @@ func (p *Point) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	*p = Point{Absent, Absent}
 	switch dec.PeekKind() {
 	case '{':
-		type members Point // without this method
-		return json.UnmarshalDecode(dec, (*members)(p))
+		type fields Point // without this method
+		return json.UnmarshalDecode(dec, (*fields)(p))
 	case '[':
 		return EachElement(dec, func(i int) error {
 			switch i {

@@ -12,16 +12,16 @@ import (
 
 // A Query is the parameters of a request.
 type Query struct {
-	// Format is the form that the client wants the reply in. It is empty where the client has no preference.
+	// Format is the form that the client wants the response in. It is empty where the client has no preference.
 	Format Format
 	values map[string]string // by name, in lower case
 }
 
-// numberLists are the parameters that hold several numbers, on whichever route takes them.
-var numberLists = []string{"bbox", "plot", "point", "dead", "captures"}
+// lists are the parameters that hold several values, on whichever route takes them.
+var lists = []string{"bbox", "plot", "point", "dead", "captures", "type"}
 
 // ParseQuery reads a query that may hold each of the known parameters once.
-// A list of numbers may instead come as one parameter for each number, as generated clients send it.
+// A list may instead come as one parameter for each value, as generated clients send it.
 func ParseQuery(raw string, known []string) (Query, error) {
 	if raw == "" {
 		return Query{}, nil
@@ -33,7 +33,7 @@ func ParseQuery(raw string, known []string) (Query, error) {
 	q := Query{values: make(map[string]string, len(parsed))}
 	for given, values := range parsed {
 		name := strings.ToLower(given)
-		if !slices.Contains(known, name) {
+		if !slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) }) {
 			return q, problem.Malformed.Errorf("the query parameter %.60q is not known; this route takes %s", given, strings.Join(known, ", "))
 		}
 		if q.Has(name) || len(values) > 1 && !isSpreadList(name, values) {
@@ -44,9 +44,9 @@ func ParseQuery(raw string, known []string) (Query, error) {
 	return q, nil
 }
 
-// isSpreadList reports whether the values of a parameter are the single numbers of one list.
+// isSpreadList reports whether the values of a parameter are the single values of one list.
 func isSpreadList(name string, values []string) bool {
-	return slices.Contains(numberLists, name) && !slices.ContainsFunc(values, func(v string) bool { return strings.Contains(v, ",") })
+	return slices.Contains(lists, name) && !slices.ContainsFunc(values, func(v string) bool { return strings.Contains(v, ",") })
 }
 
 // Has reports whether a parameter is given.
@@ -58,7 +58,7 @@ func (q Query) Has(name string) bool {
 // Get returns the text of a parameter, which is empty if it is not given.
 func (q Query) Get(name string) string { return q.values[name] }
 
-// Text returns a parameter as an optional member, which is nil if the parameter is not given.
+// Text returns a parameter as an optional field, which is nil if the parameter is not given.
 func (q Query) Text(name string) *string {
 	if !q.Has(name) {
 		return nil
@@ -66,18 +66,18 @@ func (q Query) Text(name string) *string {
 	return new(q.Get(name))
 }
 
-// Malformed refuses a parameter that cannot be read, saying what it should have been.
+// Malformed rejects a parameter that cannot be read, saying what it should have been.
 func (q Query) Malformed(name, want string) error {
 	return problem.Malformed.Errorf("the query parameter %s must be %s, not %.60q", name, want, q.Get(name))
 }
 
-// InvalidParameter refuses the value of a parameter. The format completes a sentence whose subject is that parameter.
+// InvalidParameter rejects the value of a parameter. The format completes a sentence whose subject is that parameter.
 func InvalidParameter(name, format string, args ...any) error {
 	return problem.Invalid.Errorf("the query parameter "+name+" "+format, args...)
 }
 
-// Number reads a parameter into an optional member, which it leaves alone if the parameter is not given.
-func (q Query) Number(name string, member **Int) error {
+// Number reads a parameter into an optional field, which it leaves alone if the parameter is not given.
+func (q Query) Number(name string, field **Int) error {
 	if !q.Has(name) {
 		return nil
 	}
@@ -85,12 +85,12 @@ func (q Query) Number(name string, member **Int) error {
 	if !ok {
 		return q.Malformed(name, wantWhole)
 	}
-	*member = &n
+	*field = &n
 	return nil
 }
 
 // Float is Number for one that need not be whole.
-func (q Query) Float(name string, member **float64) error {
+func (q Query) Float(name string, field **float64) error {
 	if !q.Has(name) {
 		return nil
 	}
@@ -98,12 +98,12 @@ func (q Query) Float(name string, member **float64) error {
 	if err != nil || math.IsNaN(f) || math.IsInf(f, 0) {
 		return q.Malformed(name, "a number, such as 6.5")
 	}
-	*member = &f
+	*field = &f
 	return nil
 }
 
 // Bool is Number for true or false.
-func (q Query) Bool(name string, member **bool) error {
+func (q Query) Bool(name string, field **bool) error {
 	if !q.Has(name) {
 		return nil
 	}
@@ -111,7 +111,7 @@ func (q Query) Bool(name string, member **bool) error {
 	if err != nil {
 		return q.Malformed(name, "true or false")
 	}
-	*member = &b
+	*field = &b
 	return nil
 }
 

@@ -10,16 +10,16 @@ import (
 	"gridstake/internal/api/problem"
 )
 
-// maxFieldErrors keeps the reply to a body that is wrong all over small.
+// maxFieldErrors keeps the response to a body that is wrong all over small.
 const maxFieldErrors = 16
 
 // A Rule is a validate tag that a codec adds to the validator's own.
 type Rule struct {
 	Holds validator.Func
-	// Describe completes a sentence whose subject is the member that breaks the rule.
+	// Describe completes a sentence whose subject is the field that breaks the rule.
 	Describe func(validator.FieldError) string
-	// Faults stands in for Describe where parts of the member may be wrong. Its pointers start at the member.
-	Faults func(validator.FieldError) []problem.Field
+	// FieldErrors stands in for Describe where parts of the field may be wrong. Its pointers start at the field.
+	FieldErrors func(validator.FieldError) []problem.Field
 }
 
 // A Checker checks requests against their validate tags.
@@ -31,7 +31,7 @@ type Checker struct {
 // NewChecker returns a checker that also knows some rules, by their tags.
 func NewChecker(rules map[string]Rule) *Checker {
 	c := &Checker{validator.New(validator.WithRequiredStructEnabled()), rules}
-	c.validator.RegisterTagNameFunc(memberName)
+	c.validator.RegisterTagNameFunc(fieldName)
 	err := c.validator.RegisterValidation("given", func(f validator.FieldLevel) bool { return Int(f.Field().Int()) != Absent })
 	for tag, rule := range rules {
 		err = errors.Join(err, c.validator.RegisterValidation(tag, rule.Holds))
@@ -42,7 +42,7 @@ func NewChecker(rules map[string]Rule) *Checker {
 	return c
 }
 
-// Check takes a pointer to a request, and returns a problem that names each member that is wrong.
+// Check takes a pointer to a request, and returns a problem that names each field that is wrong.
 func (c *Checker) Check(request any) error {
 	err := c.validator.Struct(request)
 	broken, ok := errors.AsType[validator.ValidationErrors](err)
@@ -51,8 +51,8 @@ func (c *Checker) Check(request any) error {
 	}
 	var fields []problem.Field
 	for _, e := range broken[:min(len(broken), maxFieldErrors)] {
-		for _, fault := range c.faults(e) {
-			fields = append(fields, problem.Field{Pointer: pointerTo(e) + fault.Pointer, Detail: fault.Detail})
+		for _, field := range c.fieldErrors(e) {
+			fields = append(fields, problem.Field{Pointer: pointerTo(e) + field.Pointer, Detail: field.Detail})
 		}
 	}
 	return problem.Invalid.With(fields...)
@@ -67,9 +67,9 @@ func (c *Checker) CheckQuery(parameters any) error {
 	return err
 }
 
-func (c *Checker) faults(e validator.FieldError) []problem.Field {
-	if faults := c.rules[e.Tag()].Faults; faults != nil {
-		return faults(e)
+func (c *Checker) fieldErrors(e validator.FieldError) []problem.Field {
+	if fieldErrors := c.rules[e.Tag()].FieldErrors; fieldErrors != nil {
+		return fieldErrors(e)
 	}
 	return []problem.Field{{Detail: c.describe(e)}}
 }
@@ -77,7 +77,7 @@ func (c *Checker) faults(e validator.FieldError) []problem.Field {
 // pointerTo turns stakeRequest.plot[2].x into /plot/2/x.
 func pointerTo(e validator.FieldError) (pointer string) {
 	for _, step := range strings.FieldsFunc(e.Namespace(), func(r rune) bool { return strings.ContainsRune(".[]", r) })[1:] {
-		if !strings.ContainsFunc(step, unicode.IsUpper) { // which marks an embedded struct, not a member
+		if !strings.ContainsFunc(step, unicode.IsUpper) { // which marks an embedded struct, not a field
 			pointer += "/" + step
 		}
 	}

@@ -20,43 +20,43 @@ const (
 type Amendment struct {
 	Asteroid  string
 	MayCreate bool
-	// Change is given the rules as they stand, or none for a new asteroid, and returns the new rules or a refusal.
+	// Change is given the rules as they stand, or none for a new asteroid, and returns the new rules or a rejection.
 	// The sequencer runs it under the journal's lock, so that no other change can come between. It must be quick.
 	Change func(land.Rules) (land.Rules, error)
 }
 
 // SetRules creates an asteroid or changes its rules, and returns once that is durable.
-// It is never put off, so that an admin can close an asteroid that is swamped.
-func (r *Registry) SetRules(by Actor, a Amendment) (summary store.Summary, created bool, refusal error) {
-	err := r.submit(1, func(round *round) (putOff bool) {
-		round.takeTurn(a.Asteroid) // only so that the summary leaves out the holds that are due
-		summary, created, refusal = round.amend(by, a)
-		round.charge(a.Asteroid)
+// It has priority and is never deferred, so that an admin can close an asteroid that is swamped.
+func (r *Registry) SetRules(by Actor, a Amendment) (summary store.Summary, created bool, rejection error) {
+	err := r.submit(priorityLane, 1, func(b *commitBatch) (deferred bool) {
+		b.mayDecide(a.Asteroid) // only so that the summary leaves out the holds that are due
+		summary, created, rejection = b.amend(by, a)
+		b.charge(a.Asteroid)
 		return false
 	})
 	if err != nil {
 		return store.Summary{}, false, err
 	}
-	return summary, created, refusal
+	return summary, created, rejection
 }
 
-func (r *round) amend(by Actor, amendment Amendment) (_ store.Summary, created bool, err error) {
-	a, exists := r.asteroid(amendment.Asteroid)
+func (b *commitBatch) amend(by Actor, amendment Amendment) (_ store.Summary, created bool, err error) {
+	a, exists := b.asteroid(amendment.Asteroid)
 	if !exists && !amendment.MayCreate {
 		return store.Summary{}, false, unknownAsteroid(a.Name)
 	}
-	if !exists && r.draft.Asteroids() >= maxAsteroids {
+	if !exists && b.draft.Asteroids() >= maxAsteroids {
 		return store.Summary{}, false, fmt.Errorf("%w: it holds its limit of %d asteroids", ErrFull, maxAsteroids)
 	}
 	if a.Rules, err = amendment.Change(a.Rules); err != nil {
 		return store.Summary{}, false, err
 	}
-	r.draft.Add(land.Event{Type: land.AsteroidPut, At: r.now, By: by.Name, Asteroid: &a})
-	return r.draft.Summary(a.Name), !exists, nil
+	b.draft.Add(land.Event{Type: land.AsteroidPut, At: b.now, By: by.Name, Asteroid: &a})
+	return b.draft.Summary(a.Name), !exists, nil
 }
 
-func (r *round) asteroid(name string) (_ land.Asteroid, exists bool) {
-	rules, exists := r.draft.Rules(name)
+func (b *commitBatch) asteroid(name string) (_ land.Asteroid, exists bool) {
+	rules, exists := b.draft.Rules(name)
 	return land.Asteroid{Name: name, Rules: rules}, exists
 }
 
@@ -67,26 +67,26 @@ type BulkRelease struct {
 }
 
 // ReleaseMany releases the oldest claims that match, in one commit. It does bounded work, and reports whether to ask again.
-// Those that name no asteroid take their turns as if they were on one of their own.
-func (r *Registry) ReleaseMany(by Actor, bulk BulkRelease) (released int, more bool, refusal error) {
-	err := r.submit(1, func(round *round) (putOff bool) {
-		if !round.takeTurn(bulk.Filter.Asteroid) {
-			refusal = errBusy
-			return round.mayWait()
+// Bulk releases that name no asteroid share the time of one asteroid among them.
+func (r *Registry) ReleaseMany(by Actor, bulk BulkRelease) (released int, more bool, rejection error) {
+	err := r.submit(normalLane, 1, func(b *commitBatch) (deferred bool) {
+		if !b.mayDecide(bulk.Filter.Asteroid) {
+			rejection = errBusy
+			return b.mayDefer()
 		}
-		released, more, refusal = round.releaseMany(by, bulk)
-		round.charge(bulk.Filter.Asteroid)
+		released, more, rejection = b.releaseMany(by, bulk)
+		b.charge(bulk.Filter.Asteroid)
 		return false
 	})
 	if err != nil {
 		return 0, false, err
 	}
-	return released, more, refusal
+	return released, more, rejection
 }
 
-func (r *round) releaseMany(by Actor, bulk BulkRelease) (released int, more bool, err error) {
+func (b *commitBatch) releaseMany(by Actor, bulk BulkRelease) (released int, more bool, err error) {
 	if name := bulk.Filter.Asteroid; name != "" {
-		a, exists := r.asteroid(name)
+		a, exists := b.asteroid(name)
 		if !exists {
 			return 0, false, unknownAsteroid(name)
 		}
@@ -94,7 +94,7 @@ func (r *round) releaseMany(by Actor, bulk BulkRelease) (released int, more bool
 			return 0, false, err
 		}
 	}
-	through := r.draft.Next() - 1
+	through := b.draft.Next() - 1
 	if bulk.Through != nil {
 		through = min(through, *bulk.Through)
 	}
@@ -102,15 +102,15 @@ func (r *round) releaseMany(by Actor, bulk BulkRelease) (released int, more bool
 	if by.Player {
 		spare = func(rules land.Rules) bool { return rules.AdminOnly }
 	}
-	claims, more := r.draft.Select(bulk.Filter, through, maxBulkRelease, spare)
+	claims, more := b.draft.Select(bulk.Filter, through, maxBulkRelease, spare)
 	for _, claim := range claims {
-		if r.isDue(claim) { // It has ended by itself, so it is not this request that releases it.
-			r.expire(claim)
+		if b.isDue(claim) { // It has ended by itself, so it is not this request that releases it.
+			b.expire(claim)
 		}
 	}
 	for _, claim := range claims {
-		if !r.isDue(claim) {
-			r.free(claim, "", by)
+		if !b.isDue(claim) {
+			b.free(claim, "", by)
 			released++
 		}
 	}

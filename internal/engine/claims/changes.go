@@ -33,7 +33,7 @@ type Transfer struct {
 	Override bool   // skips the new owner's quota
 }
 
-// A Resize gives a claim another plot. A refusal leaves the claim as it was.
+// A Resize gives a claim another plot. A rejection leaves the claim as it was.
 type Resize struct {
 	ID       land.Position
 	If       Guard
@@ -41,12 +41,19 @@ type Resize struct {
 	Override bool // skips the asteroid's rules, but never takes land that is held
 }
 
-func (c *Confirm) target() (land.Position, bool)  { return c.ID, true }
-func (c *Release) target() (land.Position, bool)  { return c.ID, true }
-func (c *Transfer) target() (land.Position, bool) { return c.ID, true }
-func (c *Resize) target() (land.Position, bool)   { return c.ID, true }
+// Target implements Change.
+func (c *Confirm) Target() (land.Position, bool) { return c.ID, true }
 
-// A Guard is what a live claim must be like for a change to be made. A field that is zero asks nothing.
+// Target implements Change.
+func (c *Release) Target() (land.Position, bool) { return c.ID, true }
+
+// Target implements Change.
+func (c *Transfer) Target() (land.Position, bool) { return c.ID, true }
+
+// Target implements Change.
+func (c *Resize) Target() (land.Position, bool) { return c.ID, true }
+
+// A Guard is a precondition: what a live claim must be like for a change to be made. A zero field requires nothing.
 type Guard struct {
 	Owner, Ref *string
 	Plot       land.Plot
@@ -54,84 +61,84 @@ type Guard struct {
 }
 
 func (g Guard) check(claim land.Claim) error {
-	var member string
+	var field string
 	switch {
 	case g.Owner != nil && *g.Owner != claim.Owner:
-		member = "owner"
+		field = "owner"
 	case g.Ref != nil && *g.Ref != claim.Ref:
-		member = "ref"
+		field = "ref"
 	case !g.Plot.Empty() && g.Plot != claim.Plot:
-		member = "plot"
+		field = "plot"
 	case g.Hold != nil && *g.Hold != claim.IsHold():
-		member = "hold"
+		field = "hold"
 	default:
 		return nil
 	}
-	return &MismatchError{claim, member}
+	return &MismatchError{claim, field}
 }
 
-// decide decides one change, whichever route it came by. No claim that it is about is a hold that is due.
-func (r *round) decide(by Actor, change Change) Outcome {
+// decide decides one change, whichever route it came by. Due holds have been released before.
+func (b *commitBatch) decide(by Actor, change Change) Decision {
 	switch c := change.(type) {
 	case *Stake:
-		return r.stake(by, c)
+		return b.stake(by, c)
 	case *Confirm:
-		return r.confirm(by, c)
+		return b.confirm(by, c)
 	case *Release:
-		return r.release(by, c)
+		return b.release(by, c)
 	case *Transfer:
-		return r.transfer(by, c)
+		return b.transfer(by, c)
 	default:
-		return r.resize(by, c.(*Resize))
+		return b.resize(by, c.(*Resize))
 	}
 }
 
-func (r *round) confirm(by Actor, c *Confirm) Outcome {
-	claim, live := r.draft.Claim(c.ID)
+func (b *commitBatch) confirm(by Actor, c *Confirm) Decision {
+	claim, live := b.draft.Claim(c.ID)
 	if !live {
-		return refused(notLive(c.ID))
+		return rejected(notLive(c.ID))
 	}
 	guard := c.If
-	guard.Hold = nil // or a confirm that is sent again would be refused
+	guard.Hold = nil // or the retry of a confirm would be rejected
 	if err := guard.check(claim); err != nil {
-		return refused(err)
+		return rejected(err)
 	}
 	if !claim.IsHold() {
-		return repeated(claim)
+		return retried(claim)
 	}
 	claim.ExpiresAt = time.Time{}
-	r.draft.Add(land.Event{Type: land.Confirmed, At: r.now, By: by.Name, Claim: claim})
-	return Outcome{Claim: claim}
+	b.draft.Add(land.Event{Type: land.Confirmed, At: b.now, By: by.Name, Claim: claim})
+	return Decision{Claim: claim}
 }
 
-func (r *round) release(by Actor, c *Release) Outcome {
-	claim, live := r.draft.Claim(c.ID)
+func (b *commitBatch) release(by Actor, c *Release) Decision {
+	claim, live := b.draft.Claim(c.ID)
 	if !live {
-		return refused(notLive(c.ID))
+		return rejected(notLive(c.ID))
 	}
-	if err := r.checkOwner(by, claim); err != nil {
-		return refused(err)
+	if err := b.checkOwner(by, claim); err != nil {
+		return rejected(err)
 	}
 	if err := c.If.check(claim); err != nil {
-		return refused(err)
+		return rejected(err)
 	}
-	r.free(claim, "", by)
-	return Outcome{Claim: claim}
+	b.free(claim, "", by)
+	return Decision{Claim: claim}
 }
 
-func (r *round) transfer(by Actor, c *Transfer) Outcome {
-	old, live := r.draft.Claim(c.ID)
+func (b *commitBatch) transfer(by Actor, c *Transfer) Decision {
+	old, live := b.draft.Claim(c.ID)
 	if !live {
-		if claim, found := r.draft.Replacement(c.ID); found && claim.Origin == land.Transferred && c.describes(claim) {
-			return repeated(claim)
+		if claim, found := b.draft.Replacement(c.ID); found && claim.Origin == land.Transferred && c.describes(claim) {
+			return retried(claim)
 		}
-		return refused(notLive(c.ID))
+		return rejected(notLive(c.ID))
 	}
 	if err := c.If.check(old); err != nil {
-		return refused(err)
+		return rejected(err)
 	}
 	if c.describes(old) {
-		return repeated(old)
+		return retried(old)
 	}
 
 	claim := old
@@ -140,17 +147,17 @@ func (r *round) transfer(by Actor, c *Transfer) Outcome {
 		claim.Ref = c.Ref
 	}
 	if claim.Ref != "" {
-		if other, taken := r.draft.ByRef(claim.Asteroid, claim.Owner, claim.Ref); taken {
-			return refused(refTaken(other))
+		if other, taken := b.draft.ByRef(claim.Asteroid, claim.Owner, claim.Ref); taken {
+			return rejected(refTaken(other))
 		}
 	}
 	if !c.Override && claim.Owner != old.Owner {
-		a, _ := r.asteroid(old.Asteroid)
-		if err := r.checkQuota(a, claim.Owner); err != nil {
-			return refused(err)
+		a, _ := b.asteroid(old.Asteroid)
+		if err := b.checkQuota(a, claim.Owner); err != nil {
+			return rejected(err)
 		}
 	}
-	return r.replace(old, claim, land.Transferred, by)
+	return b.replace(old, claim, land.Transferred, by)
 }
 
 // describes reports whether a claim has every value that the transfer names.
@@ -158,63 +165,67 @@ func (c *Transfer) describes(claim land.Claim) bool {
 	return claim.Owner == c.Owner && (c.Ref == "" || claim.Ref == c.Ref)
 }
 
-func (r *round) resize(by Actor, c *Resize) Outcome {
-	old, live := r.draft.Claim(c.ID)
+func (b *commitBatch) resize(by Actor, c *Resize) Decision {
+	old, live := b.draft.Claim(c.ID)
 	if !live {
-		claim, found := r.draft.Replacement(c.ID)
-		if found && claim.Origin == land.Resized && claim.Plot == c.Plot && r.checkResizer(by, claim) == nil {
-			return repeated(claim)
+		claim, found := b.draft.Replacement(c.ID)
+		if found && claim.Origin == land.Resized && claim.Plot == c.Plot && b.checkResizer(by, claim) == nil {
+			return retried(claim)
 		}
-		return refused(notLive(c.ID))
+		return rejected(notLive(c.ID))
 	}
-	if err := r.checkResizer(by, old); err != nil {
-		return refused(err)
+	if err := b.checkResizer(by, old); err != nil {
+		return rejected(err)
 	}
 	if err := c.If.check(old); err != nil {
-		return refused(err)
+		return rejected(err)
 	}
 	if c.Plot == old.Plot {
-		return repeated(old)
+		return retried(old)
 	}
 
-	a, _ := r.asteroid(old.Asteroid)
+	a, _ := b.asteroid(old.Asteroid)
+	if err := checkMayTakeLand(a, by); err != nil {
+		return rejected(err)
+	}
 	shrinks := old.Plot.Contains(c.Plot) // so it takes no new land
 	if !c.Override && !shrinks {
-		if err := r.checkPlot(a, c.Plot); err != nil {
-			return refused(err)
+		if err := b.checkPlot(a, c.Plot); err != nil {
+			return rejected(err)
 		}
 	}
-	if err := r.checkVacant(a.Name, c.Plot, a.Rules.AllowOverlaps || shrinks, old.ID); err != nil {
-		return refused(err)
+	if taken := b.checkVacant(a.Name, c.Plot, a.Rules.AllowOverlaps || shrinks, old.ID); taken != nil {
+		return rejected(taken)
 	}
 	claim := old
 	claim.Plot = c.Plot
-	return r.replace(old, claim, land.Resized, by)
+	return b.replace(old, claim, land.Resized, by)
 }
 
-// checkOwner refuses a player a claim that is not theirs to change.
-func (r *round) checkOwner(by Actor, claim land.Claim) error {
+// checkOwner rejects a player's change to a claim that is not theirs. It comes before any guard is checked, or a guard
+// could confirm a guess at a claim's owner or ref.
+func (b *commitBatch) checkOwner(by Actor, claim land.Claim) error {
 	if by.Player && claim.Owner != by.Name {
 		return fmt.Errorf("%w: claim %d is not held by %q", ErrNotOwner, claim.ID, by.Name)
 	}
-	a, _ := r.asteroid(claim.Asteroid)
+	a, _ := b.asteroid(claim.Asteroid)
 	return checkAdminOnly(a, by)
 }
 
-// checkResizer also refuses a player land that is paid for.
-func (r *round) checkResizer(by Actor, claim land.Claim) error {
-	if err := r.checkOwner(by, claim); err != nil || !by.Player {
+// checkResizer also rejects a player's resize of land that is paid for.
+func (b *commitBatch) checkResizer(by Actor, claim land.Claim) error {
+	if err := b.checkOwner(by, claim); err != nil || !by.Player {
 		return err
 	}
-	if a, _ := r.asteroid(claim.Asteroid); claim.IsHold() || a.Rules.HoldSeconds > 0 {
+	if a, _ := b.asteroid(claim.Asteroid); claim.IsHold() || a.Rules.HoldSeconds > 0 {
 		return fmt.Errorf("%w: claim %d is a hold, or %s has hold_seconds", ErrPaidFor, claim.ID, a.Name)
 	}
 	return nil
 }
 
 // replace ends one claim and grants another, in two events that follow each other.
-func (r *round) replace(old, claim land.Claim, reason land.Reason, by Actor) Outcome {
-	r.free(old, reason, by)
-	claim.StakedAt, claim.Replaces, claim.Origin = r.now, old.ID, reason
-	return r.grant(claim, by)
+func (b *commitBatch) replace(old, claim land.Claim, reason land.Reason, by Actor) Decision {
+	b.free(old, reason, by)
+	claim.StakedAt, claim.Replaces, claim.Origin = b.now, old.ID, reason
+	return b.grant(claim, by)
 }

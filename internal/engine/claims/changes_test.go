@@ -10,8 +10,8 @@ import (
 // Claim 1 is Ada's, and claim 2, beside it, is Bo's. Both have the ref "lot".
 var neighbours = []Stake{order("ada", "lot", plot(0, 0, 4, 4), 0), order("bo", "lot", plot(4, 0, 4, 4), 0)}
 
-// wantReplaced checks that an outcome replaced claim 1 with two events, or else that it changed nothing.
-func wantReplaced(t *testing.T, r *round, o Outcome, reason land.Reason, replaced bool) {
+// wantReplaced checks that a decision replaced claim 1 with two events, or else that it changed nothing.
+func wantReplaced(t *testing.T, r *commitBatch, o Decision, reason land.Reason, replaced bool) {
 	t.Helper()
 	events := r.draft.Events()[len(neighbours)+1:]
 	if _, live := r.draft.Claim(1); live == replaced || (!replaced && len(events) > 0) {
@@ -48,7 +48,7 @@ func TestAResizeFollowsTheContract(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := roundWith(t, c.rules, neighbours...)
+			r := batchWith(t, c.rules, neighbours...)
 			r.config.MaxClaims, c.resize.ID = len(neighbours), 1
 			o := r.resize(c.by, &c.resize)
 			wantError(t, verdict(o), c.want)
@@ -58,7 +58,7 @@ func TestAResizeFollowsTheContract(t *testing.T) {
 }
 
 func TestShrinkingSkipsTheOverlapTestButNotAnothersVeryPlot(t *testing.T) {
-	r := roundWith(t, land.Rules{AllowOverlaps: true}, neighbours...)
+	r := batchWith(t, land.Rules{AllowOverlaps: true}, neighbours...)
 	r.stakeAsAdmin(stakeOf("cy", plot(1, 1, 1, 1)))
 	_, _, err := r.amend(admin, put(land.DefaultAsteroid, land.Rules{}))
 	wantError(t, err, nil)
@@ -83,7 +83,7 @@ func TestATransferFollowsTheContract(t *testing.T) {
 		"one that would change nothing": {transfer: Transfer{Owner: "ada"}, unchanged: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := roundWith(t, c.rules, neighbours...)
+			r := batchWith(t, c.rules, neighbours...)
 			r.config.MaxClaims, c.transfer.ID = len(neighbours), 1
 			o := r.transfer(admin, &c.transfer)
 			wantError(t, verdict(o), c.want)
@@ -93,12 +93,12 @@ func TestATransferFollowsTheContract(t *testing.T) {
 }
 
 func TestOnlyTheSameChangeFindsWhatReplacedAClaim(t *testing.T) {
-	r := roundWith(t, land.Rules{}, neighbours...)
+	r := batchWith(t, land.Rules{}, neighbours...)
 	small := plot(0, 0, 1, 1)
 	resized := r.resize(admin, &Resize{ID: 1, Plot: small}).Claim
 	sold := r.transfer(admin, &Transfer{ID: 2, Owner: "cy"}).Claim
 	for n, c := range []struct {
-		got  Outcome
+		got  Decision
 		want land.Claim // none for a 404
 	}{
 		{got: r.resize(player("ada"), &Resize{ID: 1, Plot: small}), want: resized},
@@ -110,20 +110,20 @@ func TestOnlyTheSameChangeFindsWhatReplacedAClaim(t *testing.T) {
 		{got: r.resize(admin, &Resize{ID: 2, Plot: sold.Plot})},
 	} {
 		if c.want.ID == 0 {
-			wantError(t, c.got.Refusal, ErrNotFound)
-		} else if c.got != repeated(c.want) {
+			wantError(t, c.got.Rejection, ErrNotFound)
+		} else if c.got != retried(c.want) {
 			t.Errorf("call %d got %+v", n, c.got)
 		}
 	}
 }
 
 func TestAHoldThatIsReplacedKeepsItsDeadline(t *testing.T) {
-	r := roundWith(t, land.Rules{HoldSeconds: 60})
+	r := batchWith(t, land.Rules{HoldSeconds: 60})
 	hold := r.stakeAsAdmin(neighbours[0]).Claim
 	_, _, err := r.amend(admin, put(land.DefaultAsteroid, land.Rules{}))
 	wantError(t, err, nil)
 	r.now = noon.Add(time.Second)
-	wantError(t, r.resize(player("ada"), &Resize{ID: hold.ID, Plot: plot(0, 0, 1, 1)}).Refusal, ErrPaidFor)
+	wantError(t, r.resize(player("ada"), &Resize{ID: hold.ID, Plot: plot(0, 0, 1, 1)}).Rejection, ErrPaidFor)
 	sold := r.transfer(admin, &Transfer{ID: hold.ID, Owner: "bo"}).Claim
 	if got := r.resize(admin, &Resize{ID: sold.ID, Plot: plot(0, 0, 1, 1)}).Claim; got.ExpiresAt != hold.ExpiresAt || got.Ref != "lot" || got.StakedAt != r.now {
 		t.Errorf("%+v became %+v", hold, got)

@@ -9,7 +9,7 @@ import (
 	"gridstake/internal/journal"
 )
 
-// remindEvery paces the log about a trouble that lasts.
+// remindEvery is how often a lasting problem is logged.
 const remindEvery = 30 * time.Second
 
 // health is whether a registry can serve. Any goroutine may use it.
@@ -17,16 +17,16 @@ type health struct {
 	log      *slog.Logger
 	onOutage func() // wakes those who wait for events, so that they learn of it
 
-	// inDoubt is set from a failure of the journal until the next commit succeeds.
-	inDoubt atomic.Bool
-	// outage is why requests are for now turned away without being queued, or nil.
+	// unhealthy is set from a failure of the journal until the next commit succeeds.
+	unhealthy atomic.Bool
+	// outage is why requests fail for now without being queued, or nil.
 	outage atomic.Pointer[error]
-	// halt is the same for good: nothing more is written until the server is restarted.
+	// halt is the same, but permanent: nothing more is written until the server is restarted.
 	halt atomic.Pointer[error]
 }
 
-// turnedAway says why no change is accepted, if none is.
-func (h *health) turnedAway() error {
+// unavailable says why no change is accepted, if none is.
+func (h *health) unavailable() error {
 	if halt := h.halt.Load(); halt != nil {
 		return *halt
 	}
@@ -36,11 +36,11 @@ func (h *health) turnedAway() error {
 	return nil
 }
 
-// unreadable says why a replica cannot know that it is current, if so. One that has halted for damage to old rows
+// unreadable says why a replica cannot know that it is current, if so. One that has halted for corruption to old rows
 // still can, so its claims can be saved before the journal is restored.
 func (h *health) unreadable() error {
-	if h.outage.Load() != nil || h.isHalted() && h.inDoubt.Load() {
-		return h.turnedAway()
+	if h.outage.Load() != nil || h.isHalted() && h.unhealthy.Load() {
+		return h.unavailable()
 	}
 	return nil
 }
@@ -53,7 +53,7 @@ func (h *health) startOutage(why error) {
 }
 
 func (h *health) restore() {
-	h.inDoubt.Store(false)
+	h.unhealthy.Store(false)
 	h.outage.Store(nil)
 }
 
@@ -62,9 +62,12 @@ func (h *health) haltIfFatal(err error) bool {
 	if !isFatal(err) {
 		return false
 	}
-	why, advice := errDamaged, "stopped writing, as the journal is damaged: mend or restore it, and restart this server"
-	if errors.Is(err, journal.ErrNewer) {
+	why, advice := errCorrupt, "stopped writing, as the journal is corrupt: repair or restore it, and restart this server"
+	switch {
+	case errors.Is(err, journal.ErrNewer):
 		why, advice = errNewer, "stopped serving, as a newer gridstake has written to the journal: upgrade this server"
+	case errors.Is(err, ErrNeedsTokens):
+		why, advice = errStopping, "stopped serving, as a protected replica has written to the journal"
 	}
 	if h.halt.CompareAndSwap(nil, &why) {
 		h.log.Error(advice, "error", err)
@@ -75,5 +78,5 @@ func (h *health) haltIfFatal(err error) bool {
 
 // isFatal reports whether an error of the journal is one that no retry can cure.
 func isFatal(err error) bool {
-	return errors.Is(err, journal.ErrCorrupt) || errors.Is(err, journal.ErrNewer)
+	return errors.Is(err, journal.ErrCorrupt) || errors.Is(err, journal.ErrNewer) || errors.Is(err, ErrNeedsTokens)
 }

@@ -36,26 +36,24 @@ func TestHistoryIsTheSameFromMemoryAndFromTheJournal(t *testing.T) {
 	}
 	_, err := r.reader(t).SearchHistory(t.Context(), land.EventFilter{}, total+1, 10)
 	wantError(t, err, ErrPastEnd)
-	if page, err := r.Events(t.Context(), 0, 10); len(page.Events) != 10 {
+	if events, err := r.Events(t.Context(), 0, 10); len(events) != 10 {
 		t.Errorf("a feed should get old events, but got %v", err)
 	}
 }
 
-func TestAFollowersChecksumMustBeTheJournals(t *testing.T) {
+func TestAnyEventCanBeFoundByItsPosition(t *testing.T) {
 	r, total := startWithOldHistory(t)
-	locate := func(revision land.Revision) error {
-		_, err := r.reader(t).Locate(t.Context(), Place{&revision.Position, &revision.Checksum})
-		return err
-	}
-	marks := []land.Revision{{}}
+	wanted := []land.Event{{}}
 	for _, after := range []land.Position{0, 5, total - 1} {
-		marks = append(marks, r.search(t, land.Filter{}, after, 1).Events[0].Revision)
+		wanted = append(wanted, r.search(t, land.Filter{}, after, 1).Events[0])
 	}
-	for _, revision := range marks {
-		wantError(t, locate(revision), nil)
-		wantError(t, locate(land.Revision{Position: revision.Position, Checksum: revision.Checksum + 1}), ErrDiverged)
-		wantError(t, locate(land.Revision{Position: revision.Position + 1, Checksum: revision.Checksum}), ErrDiverged)
+	for _, want := range wanted {
+		if got, err := r.reader(t).EventAt(t.Context(), want.Position); err != nil || got != want {
+			t.Errorf("got %+v and %v, want %+v", got, err, want)
+		}
 	}
+	_, err := r.reader(t).EventAt(t.Context(), total+1)
+	wantError(t, err, ErrPastEnd)
 }
 
 func TestAFeedCanStartFromAnyPositionThatAPageHasShown(t *testing.T) {
@@ -68,7 +66,7 @@ func TestAFeedCanStartFromAnyPositionThatAPageHasShown(t *testing.T) {
 		wantError(t, err, nil)
 		located := make(chan error)
 		go func() {
-			_, err := r.reader(t).Locate(t.Context(), Place{After: &page.Position})
+			_, err := r.reader(t).EventAt(t.Context(), page.Position)
 			located <- err
 		}()
 		synctest.Wait()

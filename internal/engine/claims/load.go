@@ -3,11 +3,12 @@ package claims
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"gridstake/internal/fair"
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
-	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
 
@@ -54,9 +55,30 @@ func (r *Registry) load(ctx context.Context) (loaded, error) {
 			return state, err
 		}
 		state.headAt = last.At
+		r.recent.add([]land.Event{last}) // in case the snapshot left nothing to replay
 	}
 	state.store = builder.Store()
-	return state, nil
+	return state, r.prepareJournal(ctx)
+}
+
+// prepareJournal migrates a journal that has loaded well to the newest format, unless this server must not serve it.
+func (r *Registry) prepareJournal(ctx context.Context) error {
+	if r.config.Open {
+		if hasActor, err := r.journal.HasActor(ctx); err != nil {
+			return err
+		} else if hasActor {
+			return ErrNeedsTokens
+		}
+	}
+	return r.journal.Migrate(ctx)
+}
+
+// checkActors is the same check for events that another replica has written since.
+func (c *Config) checkActors(events []land.Event) error {
+	if c.Open && slices.ContainsFunc(events, func(e land.Event) bool { return e.By != "" }) {
+		return ErrNeedsTokens
+	}
+	return nil
 }
 
 // readSnapshot returns the state in the journal's snapshot, if that is whole and of this journal's history.
@@ -77,7 +99,7 @@ func (r *Registry) readSnapshot(ctx context.Context) (*store.Loader, error) {
 
 // replay adds the events up to a head. The last ones are also kept for the feeds that resume after a restart.
 func (r *Registry) replay(ctx context.Context, builder *store.Loader, head land.Revision) error {
-	r.recent.startAfter(max(builder.Revision().Position, head.Position-recentEvents))
+	r.recent.startAfter(max(min(builder.Revision().Position, head.Position-1), head.Position-recentEvents, 0))
 	for chunk, err := range journal.Chunks(ctx, r.journal, builder.Revision(), head, journal.Anywhere) {
 		if err != nil {
 			return err
@@ -89,13 +111,13 @@ func (r *Registry) replay(ctx context.Context, builder *store.Loader, head land.
 }
 
 // audit checks the rows that a start from a snapshot has skipped, in the background.
-// Damage halts the registry, like damage that is found in any other way.
+// Corruption halts the registry, like corruption that is found in any other way.
 func (r *Registry) audit(ctx context.Context, through land.Revision) {
 	var checked land.Revision
 	for checked != through {
 		var err error
 		if checked, err = r.auditFrom(ctx, checked, through); err == nil {
-			r.config.Log.Info("the events before the snapshot are sound", "events", through.Position)
+			r.config.Log.Info("the events before the snapshot are valid", "events", through.Position)
 			return
 		}
 		if ctx.Err() != nil || r.health.haltIfFatal(err) {
@@ -108,16 +130,16 @@ func (r *Registry) audit(ctx context.Context, through land.Revision) {
 	}
 }
 
-// auditFrom returns the last revision that it found sound.
+// auditFrom returns the last revision that it found valid.
 func (r *Registry) auditFrom(ctx context.Context, checked, through land.Revision) (land.Revision, error) {
-	job, turns := share.NewJob(ctx, "", nil), r.newBackgroundQueue()
+	job, scheduler := fair.NewJob(ctx, fair.Client{}, nil), r.newBackgroundScheduler()
 	defer job.Done()
 	for e, err := range journal.Between(ctx, r.journal, checked, through) {
 		if err != nil {
 			return checked, err
 		}
 		checked = e.Revision
-		if err := job.Turn(turns); err != nil {
+		if err := job.Schedule(scheduler); err != nil {
 			return checked, err
 		}
 	}

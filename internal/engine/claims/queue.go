@@ -7,12 +7,13 @@ import (
 	"time"
 )
 
-// A request is one call that changes the registry. Its caller reads err, and the results of attempt, once it is answered.
+// A request is one call that changes the registry. Once it is answered, its caller may read err, and whatever attempt
+// has written.
 type request struct {
 	changes int
-	// attempt is run by the sequencer, and again in the next round if the request, or the rest of it, is put off.
-	attempt     func(*round) (putOff bool)
-	putOffSince time.Time // zero until it is first put off
+	// attempt is run by the sequencer, and again in the next batch if the request, or the rest of it, is deferred.
+	attempt       func(*commitBatch) (deferred bool)
+	deferredSince time.Time // zero until it is first deferred
 
 	unanswered sync.WaitGroup
 	err        error
@@ -23,7 +24,7 @@ func (r *request) answer(err error) {
 	r.unanswered.Done()
 }
 
-// A roundTrip to the journal is what the readers of a shared one wait for, unless they give up first.
+// A roundTrip to the journal is what the readers of a shared journal wait for.
 type roundTrip struct {
 	done chan struct{}
 	err  error // set before done is closed
@@ -34,38 +35,47 @@ func (t *roundTrip) end(err error) {
 	close(t.done)
 }
 
-// A queue is all that waits for the sequencer: requests, and the readers of a shared journal.
+// A lane is one first-in, first-out list of the queue. A batch takes the lanes in this order.
+type lane int
+
+const (
+	priorityLane lane = iota // confirms and changes of rules, which no load of stakes may delay or shed
+	deferredLane             // requests that the last batch deferred; the batch bounds this lane
+	normalLane
+	lanes
+)
+
+// A queue is all that waits for the sequencer: requests, and the readers of a shared journal. It is the registry's
+// backpressure: each lane is bounded on its own, and a request that does not fit is shed.
 type queue struct {
-	limit int
+	limit int           // of the changes in a lane
 	wake  chan struct{} // holds a token whenever something may be waiting
 
-	mu      sync.Mutex // guards the fields below
-	arrived []*request // that no round has looked at, oldest first
-	pending int        // changes in arrived
-	// putOff does not count against the limit, or one asteroid's backlog would keep the others out. The round bounds it.
-	putOff        []*request
-	putOffChanges int
-	readers       *roundTrip // nil if none is waiting
-	closed        bool
+	mu       sync.Mutex // guards the fields below
+	requests [lanes][]*request
+	changes  [lanes]int
+	readers  *roundTrip // nil if none is waiting
+	closed   bool
 }
 
 func newQueue(limit int) *queue { return &queue{limit: limit, wake: make(chan struct{}, 1)} }
 
-func (q *queue) add(r *request) error {
+// add queues a request, or sheds it if its lane is full. This is the load shedding behind 503 overloaded.
+func (q *queue) add(lane lane, r *request) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
 		return errStopping
 	}
-	// An empty queue takes any request, or one that is larger than the limit could never be served.
-	if q.pending > 0 && q.pending+r.changes > q.limit {
+	// An empty lane takes any request, or one that is larger than the limit could never be served.
+	if q.changes[lane] > 0 && q.changes[lane]+r.changes > q.limit {
 		return fmt.Errorf("%w: at most %d changes may wait", ErrOverloaded, q.limit)
 	}
-	if len(q.arrived) == 0 {
+	if len(q.requests[lane]) == 0 {
 		q.signal()
 	}
-	q.arrived = append(q.arrived, r)
-	q.pending += r.changes
+	q.requests[lane] = append(q.requests[lane], r)
+	q.changes[lane] += r.changes
 	return nil
 }
 
@@ -91,24 +101,27 @@ func (q *queue) signal() {
 	}
 }
 
-// take empties the queue. The requests that were put off come first. If no reader is waiting, readers is nil.
+// take empties the queue. If no reader is waiting, readers is nil.
 func (q *queue) take() (requests []*request, readers *roundTrip) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	requests, readers = slices.Concat(q.putOff, q.arrived), q.readers
-	clear(q.arrived)
-	q.arrived, q.pending, q.putOff, q.putOffChanges, q.readers = q.arrived[:0], 0, nil, 0, nil
+	requests, readers = slices.Concat(q.requests[:]...), q.readers
+	for lane := range lanes {
+		clear(q.requests[lane])
+		q.requests[lane], q.changes[lane] = q.requests[lane][:0], 0
+	}
+	q.readers = nil
 	return requests, readers
 }
 
-// putBack keeps the requests that a round has put off for the next.
-func (q *queue) putBack(requests []*request) {
-	if len(requests) == 0 {
+// putBack keeps the requests that a batch has deferred for the next batch.
+func (q *queue) putBack(deferred []*request) {
+	if len(deferred) == 0 {
 		return
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.putOff, q.putOffChanges = requests, changesIn(requests)
+	q.requests[deferredLane], q.changes[deferredLane] = deferred, changesIn(deferred)
 	q.signal()
 }
 
@@ -123,16 +136,16 @@ func changesIn(requests []*request) (changes int) {
 func (q *queue) depth() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.pending + q.putOffChanges
+	return q.changes[priorityLane] + q.changes[deferredLane] + q.changes[normalLane]
 }
 
 func (q *queue) isEmpty() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.arrived) == 0 && len(q.putOff) == 0 && q.readers == nil
+	return q.changes == [lanes]int{} && q.readers == nil
 }
 
-// close refuses new requests. Those that are waiting can still be taken.
+// close rejects new requests. Those that are waiting can still be taken.
 func (q *queue) close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -55,7 +55,7 @@ func (r *Registry) Claim(ctx context.Context, id land.Position) (land.Claim, err
 	return claim, nil
 }
 
-// Check says who holds this very plot. Nobody holds the zero plot.
+// Check says who holds an identical plot. Nobody holds the zero plot.
 func (r *Registry) Check(ctx context.Context, asteroid string, plot land.Plot) (store.Standing, error) {
 	if err := r.catchUp(ctx, asteroid); err != nil {
 		return store.Standing{}, err
@@ -102,7 +102,7 @@ func (r *Registry) Summaries(ctx context.Context, after string, limit int) (summ
 }
 
 // A Reader makes the reads that may take long. It has caught up with the journal, so none of them waits for the
-// sequencer, and a caller can wait for its turn at a core in between.
+// sequencer, and a caller can wait for a time slice in between.
 type Reader struct{ registry *Registry }
 
 // CatchUp returns a reader that sees every change that anybody has been told of.

@@ -8,7 +8,7 @@ import (
 
 const recentEvents = 1 << 14
 
-// recent remembers the last events, so that the followers who keep up never read the journal.
+// recent is a ring buffer of the last events, so that the followers who keep up never read the journal.
 // The sequencer writes to it, and any goroutine may read.
 type recent struct {
 	mu          sync.RWMutex
@@ -69,14 +69,14 @@ func (r *recent) past(position land.Position) <-chan struct{} {
 	return already
 }
 
-// checksum returns that of the event at a position, unless it is forgotten.
-func (r *recent) checksum(position land.Position) (_ uint64, remembered bool) {
+// event returns the event at a position, unless it is forgotten.
+func (r *recent) event(position land.Position) (_ land.Event, remembered bool) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	if position <= r.first || position > r.last {
-		return 0, false
+		return land.Event{}, false
 	}
-	return r.at(position).Checksum, true
+	return *r.at(position), true
 }
 
 // search is journal.Reader's Search, unless the events after the position are forgotten.

@@ -28,7 +28,7 @@ func retryAfter(t *testing.T, failure fault, stored bool) {
 		r.inject(notStored)
 		return failure(commit)
 	})
-	_, err := r.stakeEach(ada, bo) // Bo's refusal would rest on a grant that may not be stored.
+	_, err := r.stakeEach(ada, bo) // Bo's rejection would rest on a grant that may not be stored.
 	wantError(t, err, ErrUnavailable)
 	wantError(t, r.Ready(), ErrUnavailable)
 	_, err = r.stakeEach(bo)
@@ -42,7 +42,7 @@ func retryAfter(t *testing.T, failure fault, stored bool) {
 	pass(tick)
 	wantError(t, r.Ready(), nil)
 	retry := r.stake(t, ada)
-	if retry.Refusal != nil || retry.Repeated != stored || r.stake(t, bo).Refusal == nil {
+	if retry.Rejection != nil || retry.IsRetry != stored || r.stake(t, bo).Rejection == nil {
 		t.Errorf("the retry got %+v", retry)
 	}
 	r.stop()
@@ -85,7 +85,7 @@ func TestAReplicaThatCannotReadARowStopsWritingAndSaysWhy(t *testing.T) {
 		edit func(*journal.Row)
 		want error
 	}{
-		"damaged": {func(row *journal.Row) { row.Owner = "eve" }, errDamaged},
+		"corrupt": {func(row *journal.Row) { row.Owner = "eve" }, errCorrupt},
 		"newer":   {func(row *journal.Row) { row.Type = "mortgaged" }, errNewer},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -132,13 +132,13 @@ func rushThroughFaults(t *testing.T) {
 			random := rand.New(rand.NewPCG(2, uint64(n)))
 			for i := range 40 {
 				stake := stakeOf(fmt.Sprint(n, "/", i), plot(random.Int32N(30), random.Int32N(30), 1+random.Int32N(4), 1+random.Int32N(4)))
-				outcomes, err := r.stakeEach(stake)
-				for ; err != nil; outcomes, err = r.stakeEach(stake) {
+				decisions, err := r.stakeEach(stake)
+				for ; err != nil; decisions, err = r.stakeEach(stake) {
 					wantError(t, err, ErrUnavailable)
 					time.Sleep(time.Millisecond)
 				}
-				if outcomes[0].Refusal == nil {
-					granted[n] = append(granted[n], outcomes[0].Claim)
+				if decisions[0].Rejection == nil {
+					granted[n] = append(granted[n], decisions[0].Claim)
 				}
 			}
 		})

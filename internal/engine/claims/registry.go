@@ -1,10 +1,10 @@
 // Package claims decides who gets which land.
 //
-// Changes wait in a bounded queue for one goroutine, the sequencer. It decides those that wait in a round, commits the
-// round's events to the journal with one fsync, and only then applies them to the store and answers. So no reply and
-// no read ever reflects something that is not on disk.
+// Changes wait in a bounded queue for one goroutine, the sequencer. It decides all that wait as one batch, commits the
+// batch's events to the journal with one fsync (group commit), and only then applies them to the store and answers.
+// So no response and no read ever reflects something that is not on disk.
 //
-// A change passes through transaction.go, queue.go, sequencer.go and round.go. It is decided in stake.go or changes.go.
+// A change passes through transaction.go, queue.go, sequencer.go and batch.go. It is decided in stake.go or changes.go.
 package claims
 
 import (
@@ -18,9 +18,9 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"gridstake/internal/fair"
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
-	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
 
@@ -30,30 +30,32 @@ const retryStartEvery = 500 * time.Millisecond
 // Config bounds a Registry, and says whom it reports to.
 type Config struct {
 	MaxClaims  int // live claims
-	MaxPending int // changes in the queue, and again those that one asteroid has put off
+	MaxPending int // changes in each lane of the queue, and the deferred changes of one asteroid
+	// Open says that the server checks no tokens. It then never serves a journal with an event that has an actor.
+	Open bool
 	// SnapshotEvery is the least number of events between snapshots, and the size under which a journal
 	// is replayed whole. Zero means 100,000.
 	SnapshotEvery land.Position
-	// RoundTime bounds the work of one commit. Zero means 200 ms.
-	RoundTime time.Duration
+	// BatchTime bounds the work of one commit. Zero means 200 ms.
+	BatchTime time.Duration
 
 	Log *slog.Logger
 	// OnCommit, if set, is told of each commit that decided changes: how many, and how long it took.
 	OnCommit func(changes int, took time.Duration)
 	// OnRelease, if set, is told of each claim that this registry, and not another replica, has released.
 	OnRelease func(land.Reason)
-	// OnGiveWay, if set, is told of each request that is put off to a later commit, once.
-	OnGiveWay func()
+	// OnDefer, if set, is told of each request that is deferred to a later commit, once.
+	OnDefer func()
 }
 
 // A Registry is safe for concurrent use. It answers only while Run runs.
 type Registry struct {
-	config    Config
-	journal   journal.Journal
-	queue     *queue
-	health    *health
-	recent    *recent
-	submitted atomic.Int64
+	config  Config
+	journal journal.Journal
+	queue   *queue
+	health  *health
+	recent  *recent
+	work    atomic.Int64 // a time.Duration
 
 	loaded chan struct{} // closed once store is set
 	store  *store.Store
@@ -62,15 +64,15 @@ type Registry struct {
 // New returns a registry over a journal, which the caller closes after Run has returned.
 func New(j journal.Journal, config Config) *Registry {
 	config.SnapshotEvery = cmp.Or(config.SnapshotEvery, defaultSnapshotEvery)
-	config.RoundTime = cmp.Or(config.RoundTime, defaultRoundTime)
+	config.BatchTime = cmp.Or(config.BatchTime, defaultBatchTime)
 	if config.OnCommit == nil {
 		config.OnCommit = func(int, time.Duration) {}
 	}
 	if config.OnRelease == nil {
 		config.OnRelease = func(land.Reason) {}
 	}
-	if config.OnGiveWay == nil {
-		config.OnGiveWay = func() {}
+	if config.OnDefer == nil {
+		config.OnDefer = func() {}
 	}
 	recent := newRecent()
 	health := &health{log: config.Log, onOutage: recent.wake}
@@ -86,7 +88,7 @@ func New(j journal.Journal, config Config) *Registry {
 }
 
 // Run loads the journal, and then is the sequencer until ctx ends. It answers all that it has accepted before it
-// returns. It fails only if the journal cannot be loaded: later failures it outlives.
+// returns. It fails only if the journal cannot be loaded, or with ErrNeedsTokens. It outlives any other failure.
 func (r *Registry) Run(ctx context.Context) error {
 	s, loaded, err := r.start(ctx)
 	if err != nil {
@@ -100,17 +102,19 @@ func (r *Registry) Run(ctx context.Context) error {
 	close(r.loaded)
 
 	snapshots := r.newSnapshotter(loaded)
+	ctx, stopBackground := context.WithCancel(ctx)
 	var background sync.WaitGroup
 	background.Go(func() { snapshots.run(ctx) })
 	background.Go(func() { r.audit(ctx, loaded.snapshot) })
-	s.run(ctx)
+	err = s.run(ctx)
+	stopBackground()
 	healthy := r.Ready() == nil
 	r.health.startOutage(errStopping)
 	background.Wait()
 	if healthy {
 		snapshots.takeLast()
 	}
-	return nil
+	return err
 }
 
 // start returns a sequencer whose store may be served. It waits for as long as the database cannot be reached.
@@ -155,10 +159,10 @@ func (r *Registry) isLoaded() bool {
 
 // Ready returns nil while the registry is loaded and its journal takes writes.
 func (r *Registry) Ready() error {
-	if err := r.health.turnedAway(); err != nil {
+	if err := r.health.unavailable(); err != nil {
 		return err
 	}
-	if r.health.inDoubt.Load() {
+	if r.health.unhealthy.Load() {
 		return errFailing
 	}
 	return nil
@@ -183,28 +187,31 @@ func (r *Registry) Stats() Stats {
 	return stats
 }
 
-// Submitted counts the changes that have been asked for, granted or not. How fast it grows tells whether there is a rush.
-func (r *Registry) Submitted() int64 { return r.submitted.Load() }
+// requestTime is about the CPU time of a request outside the sequencer: HTTP, its token and its JSON.
+const requestTime = 100 * time.Microsecond
+
+// Work estimates the CPU time that all changes so far have taken. How fast it grows tells whether there is a rush.
+func (r *Registry) Work() time.Duration { return time.Duration(r.work.Load()) }
 
 // submit has the sequencer run attempt, and waits for the commit. It takes no context:
 // a request that was accepted is decided whether or not its client is still there.
-func (r *Registry) submit(changes int, attempt func(*round) (putOff bool)) error {
-	r.submitted.Add(int64(changes))
-	if err := r.health.turnedAway(); err != nil {
+func (r *Registry) submit(lane lane, changes int, attempt func(*commitBatch) (deferred bool)) error {
+	r.work.Add(int64(requestTime))
+	if err := r.health.unavailable(); err != nil {
 		return err
 	}
 	request := &request{changes: changes, attempt: attempt}
 	request.unanswered.Add(1)
-	if err := r.queue.add(request); err != nil {
+	if err := r.queue.add(lane, request); err != nil {
 		return err
 	}
 	request.unanswered.Wait()
 	return request.err
 }
 
-// newBackgroundQueue returns turns for one task in the background, which run at full speed but for a rush.
-func (r *Registry) newBackgroundQueue() *share.Queue {
-	return share.NewQueue(1, share.NewRush(r.Submitted).UnderWay)
+// newBackgroundScheduler returns the scheduler of one background task, which runs at full speed except in a rush.
+func (r *Registry) newBackgroundScheduler() *fair.Scheduler {
+	return fair.NewScheduler(1, fair.NewRushDetector(r.Work).InRush)
 }
 
 // sleep waits for some time, or returns the error of a context that ends sooner.

@@ -184,7 +184,7 @@ var admin = Actor{}
 
 func player(name string) Actor { return Actor{Name: name, Player: true} }
 
-func (r *rig) stakeEach(stakes ...Stake) ([]Outcome, error) {
+func (r *rig) stakeEach(stakes ...Stake) ([]Decision, error) {
 	changes := make([]Change, len(stakes))
 	for i := range stakes {
 		changes[i] = &stakes[i]
@@ -192,13 +192,13 @@ func (r *rig) stakeEach(stakes ...Stake) ([]Outcome, error) {
 	return r.Each(admin, changes...)
 }
 
-// change returns the outcome of one change, with any error as its refusal.
-func (r *rig) change(c Change) Outcome {
-	outcomes, err := r.Each(admin, c)
+// change returns the decision of one change, with any error as its rejection.
+func (r *rig) change(c Change) Decision {
+	decisions, err := r.Each(admin, c)
 	if err != nil {
-		return refused(err)
+		return rejected(err)
 	}
-	return outcomes[0]
+	return decisions[0]
 }
 
 func (r *rig) reader(t *testing.T) Reader {
@@ -210,14 +210,14 @@ func (r *rig) reader(t *testing.T) Reader {
 	return reader
 }
 
-// stake returns the outcome of the first of some stakes.
-func (r *rig) stake(t *testing.T, stakes ...Stake) Outcome {
+// stake returns the decision of the first of some stakes.
+func (r *rig) stake(t *testing.T, stakes ...Stake) Decision {
 	t.Helper()
-	outcomes, err := r.stakeEach(stakes...)
+	decisions, err := r.stakeEach(stakes...)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return outcomes[0]
+	return decisions[0]
 }
 
 func (r *rig) isStaked(t *testing.T, p land.Plot) bool {

@@ -1,9 +1,11 @@
 package claims
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -22,8 +24,8 @@ const (
 	commitTimeout = 5 * time.Second
 	// maxCatchUps is how many times a replica that is behind reads on without the journal's lock, before it takes it anyway.
 	maxCatchUps = 5
-	// Past these, a commit's fixed cost is spread thin, and waiting for more would only leave cores idle during it.
-	maxYields, enoughForARound = 8, 128
+	// These bound gather. A larger batch would save little more per change, and cores would sit idle during its commit.
+	maxYields, enoughForABatch = 8, 128
 	// maxStepBack is the largest step back of the journal's clock that is smoothed over, such as a correction by NTP or
 	// a failover to a host whose clock is a little behind. After a larger one, the earlier time was probably the wrong one.
 	maxStepBack = 2 * time.Second
@@ -38,6 +40,7 @@ type sequencer struct {
 	health  *health
 	recent  *recent
 	store   *store.Store
+	work    *atomic.Int64
 
 	head        land.Revision // of the last event in store
 	headAt      time.Time     // that event's time
@@ -46,12 +49,14 @@ type sequencer struct {
 	expiring    bool          // holds may be due, so a commit is needed even if no request waits
 	events      []land.Event  // of the last commit; the next reuses their memory
 
-	failureLog, clockLog rate.Sometimes // pace the log about troubles that last
+	exit error // ErrNeedsTokens, once another replica has written an event that this one must not serve
+
+	failureLog, clockLog rate.Sometimes // rate-limit the log of lasting problems
 }
 
 func (r *Registry) newSequencer(state loaded) *sequencer {
 	return &sequencer{
-		config: r.config, journal: r.journal, queue: r.queue, health: r.health, recent: r.recent,
+		config: r.config, journal: r.journal, queue: r.queue, health: r.health, recent: r.recent, work: &r.work,
 		store: state.store, head: state.head, headAt: state.headAt,
 		failureLog: rate.Sometimes{Interval: remindEvery}, clockLog: rate.Sometimes{Interval: remindEvery},
 	}
@@ -65,7 +70,7 @@ func (s *sequencer) open(ctx context.Context) error {
 		return nil
 	}
 	for {
-		err := s.settle()
+		err := s.ensureDurable()
 		if err == nil || isFatal(err) || errors.Is(err, journal.ErrDiverged) {
 			return err
 		}
@@ -77,10 +82,10 @@ func (s *sequencer) open(ctx context.Context) error {
 }
 
 // run serves until ctx ends, and then answers all that was accepted.
-func (s *sequencer) run(ctx context.Context) {
+func (s *sequencer) run(ctx context.Context) error {
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	for {
+	for ctx.Err() == nil && s.exit == nil {
 		select {
 		case <-s.queue.wake:
 			s.gather()
@@ -88,22 +93,22 @@ func (s *sequencer) run(ctx context.Context) {
 		case <-ticker.C:
 			s.keepUp()
 		case <-ctx.Done():
-			s.queue.close()
-			for !s.queue.isEmpty() {
-				s.step()
-			}
-			return
 		}
 	}
+	s.queue.close()
+	for !s.queue.isEmpty() {
+		s.step()
+	}
+	return s.exit
 }
 
-// gather lets the handlers that are ready to run join the round, for as long as some do.
+// gather lets the handlers that are ready to run join the batch, for as long as some do.
 // Unlike a timer, this costs nothing on a server that is not busy.
 func (s *sequencer) gather() {
 	before := -1
 	for range maxYields {
 		depth := s.queue.depth()
-		if depth == before || depth >= enoughForARound {
+		if depth == before || depth >= enoughForABatch {
 			return
 		}
 		before = depth
@@ -111,11 +116,11 @@ func (s *sequencer) gather() {
 	}
 }
 
-// keepUp does what no request is asking for.
+// keepUp does the periodic work: it retries a failed journal, releases due holds, and reads what other replicas wrote.
 func (s *sequencer) keepUp() {
 	halted := s.health.isHalted()
 	switch {
-	case s.health.inDoubt.Load():
+	case s.health.unhealthy.Load():
 		if !halted {
 			s.resume()
 		}
@@ -127,13 +132,13 @@ func (s *sequencer) keepUp() {
 	}
 }
 
-// step makes one round trip to the journal, which all the waiting requests and readers share.
+// step makes one round trip to the journal, which all the waiting requests and readers fair.
 func (s *sequencer) step() {
 	requests, readers := s.queue.take()
-	if s.health.inDoubt.Load() && s.health.turnedAway() == nil {
+	if s.health.unhealthy.Load() && s.health.unavailable() == nil {
 		s.resume()
 	}
-	if err := s.health.turnedAway(); err != nil {
+	if err := s.health.unavailable(); err != nil {
 		answerAll(requests, err)
 		requests, s.expiring = nil, false
 	}
@@ -156,11 +161,11 @@ func (s *sequencer) step() {
 	readers.end(err)
 }
 
-// serve commits a round, and answers the requests that it decided.
-// If the commit fails, all the requests fail: a refusal may rest on a grant that is not stored.
+// serve commits a batch, and answers the requests that it decided.
+// If the commit fails, all the requests fail: a rejection may rest on a grant that is not stored.
 func (s *sequencer) serve(requests []*request) error {
 	started := time.Now()
-	decided, putOff, err := s.commit(requests)
+	decided, deferred, err := s.commit(requests)
 	if err != nil {
 		s.report(err)
 		s.expiring = false
@@ -170,7 +175,7 @@ func (s *sequencer) serve(requests []*request) error {
 	if len(decided) > 0 {
 		s.config.OnCommit(changesIn(decided), time.Since(started))
 	}
-	s.queue.putBack(putOff)
+	s.queue.putBack(deferred)
 	answerAll(decided, nil)
 	if s.expiring {
 		s.queue.signal()
@@ -184,9 +189,9 @@ func answerAll(requests []*request, err error) {
 	}
 }
 
-// commit runs a round under the journal's lock, and applies its events once they are durable.
+// commit runs a batch under the journal's lock, and applies its events once they are durable.
 // A crash in between leaves events that nobody was told of, and that the next start replays.
-func (s *sequencer) commit(requests []*request) (decided, putOff []*request, err error) {
+func (s *sequencer) commit(requests []*request) (decided, deferred []*request, err error) {
 	// A replica that is far behind must not keep the others waiting while it catches up.
 	for try := 0; try < maxCatchUps && s.isBehindBy(2*tick); try++ {
 		if err := s.sync(); err != nil {
@@ -196,13 +201,16 @@ func (s *sequencer) commit(requests []*request) (decided, putOff []*request, err
 	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
 	defer cancel()
 	err = s.journal.Append(ctx, s.head, func(missed []land.Event, now time.Time) []land.Event {
-		s.apply(missed)
-		round := newRound(s.store.Draft(s.events), s.timeAfter(s.headAt, now), &s.config)
-		decided, putOff = round.run(requests)
-		s.events, s.expiring = round.draft.Events(), len(round.due) > 0
+		if s.applyOthers(missed) != nil {
+			return nil
+		}
+		batch := newCommitBatch(s.store.Draft(s.events), s.timeAfter(s.headAt, now), &s.config)
+		decided, deferred = batch.run(requests)
+		s.work.Add(int64(batch.spent))
+		s.events, s.expiring = batch.draft.Events(), len(batch.due) > 0
 		return s.events
 	})
-	if err != nil {
+	if err = cmp.Or(s.exit, err); err != nil {
 		return nil, nil, err
 	}
 	s.apply(s.events)
@@ -213,7 +221,7 @@ func (s *sequencer) commit(requests []*request) (decided, putOff []*request, err
 	}
 	s.committedAt = time.Now()
 	s.syncedAt = s.committedAt
-	return decided, putOff, nil
+	return decided, deferred, nil
 }
 
 // timeAfter returns the time of the commit that follows one made at last, when the journal's clock says now.
@@ -244,6 +252,14 @@ func (s *sequencer) apply(events []land.Event) {
 	s.head, s.headAt = last.Revision, last.At
 }
 
+// applyOthers applies events that were read from the journal, unless this server must not serve them.
+func (s *sequencer) applyOthers(events []land.Event) error {
+	if s.exit = cmp.Or(s.exit, s.config.checkActors(events)); s.exit == nil {
+		s.apply(events)
+	}
+	return s.exit
+}
+
 // isBehindBy reports whether other replicas may have been appending for some time without this one looking.
 func (s *sequencer) isBehindBy(d time.Duration) bool {
 	return s.journal.Shared() && time.Since(s.syncedAt) >= d
@@ -269,22 +285,24 @@ func (s *sequencer) syncTo(head land.Revision) error {
 	started := time.Now()
 	// This may take long after an outage, so it has no deadline but the driver's own for each page.
 	for chunk, err := range journal.Chunks(context.Background(), s.journal, s.head, head, journal.BetweenCommits) {
+		if err == nil {
+			err = s.applyOthers(chunk)
+		}
 		if err != nil {
 			return err
 		}
-		s.apply(chunk)
 	}
 	s.syncedAt = started
 	return nil
 }
 
-// report puts the registry in doubt if the journal has failed.
+// report marks the registry as unhealthy if the journal has failed.
 func (s *sequencer) report(err error) {
 	if err == nil {
 		return
 	}
-	wasInDoubt := s.health.inDoubt.Swap(true)
-	if !s.health.haltIfFatal(err) && !wasInDoubt {
+	wasUnhealthy := s.health.unhealthy.Swap(true)
+	if !s.health.haltIfFatal(err) && !wasUnhealthy {
 		s.config.Log.Error("the journal failed", "error", err)
 	}
 	// If it hangs, nobody should wait for a second try. A registry that has halted makes none.
@@ -293,9 +311,9 @@ func (s *sequencer) report(err error) {
 	}
 }
 
-// resume tries to end the doubt. Until it does, requests are turned away at once.
+// resume tries to make the registry healthy again. Until it succeeds, requests fail at once.
 func (s *sequencer) resume() {
-	switch err := s.settle(); {
+	switch err := s.ensureDurable(); {
 	case err == nil:
 		s.health.restore()
 		s.config.Log.Info("the journal takes writes again", "position", s.head.Position)
@@ -303,22 +321,22 @@ func (s *sequencer) resume() {
 	case !errors.Is(err, journal.ErrDiverged):
 		s.health.startOutage(errFailing)
 		s.failureLog.Do(func() { s.config.Log.Error("the journal is still failing", "error", err) })
-	case !errors.Is(s.health.turnedAway(), errLostEvents):
+	case !errors.Is(s.health.unavailable(), errLostEvents):
 		s.health.startOutage(errLostEvents)
-		s.config.Log.Error("refusing to serve: bring back the journal that had these events, "+
+		s.config.Log.Error("serving nothing: bring back the journal that had these events, "+
 			"or restart this server to accept their loss", "error", err)
 	}
 }
 
-// settle makes sure that all the journal's rows are durable, and then applies them. Rows that can be read need not be:
-// a failed commit may have left them, and a database that restarts shows commits that no standby has acknowledged.
-// A commit without a row waits for neither disk nor standby, so settle commits a no-op.
-func (s *sequencer) settle() error {
+// ensureDurable makes all the journal's rows durable, and then applies them. A row that can be read may not be durable:
+// a failed commit may have left it, and a database that restarts shows commits that no standby has acknowledged.
+// A commit without a row waits for neither disk nor standby, so ensureDurable commits a no-op event.
+func (s *sequencer) ensureDurable() error {
 	head, err := s.journalHead()
 	if err != nil {
 		return err
 	}
-	// Reading first keeps a no-op from being appended after rows that are damaged or newer.
+	// Reading first keeps a no-op from being appended after rows that are corrupt or newer.
 	last := land.Event{Revision: s.head, At: s.headAt}
 	for e, err := range journal.Between(context.Background(), s.journal, s.head, head) {
 		if err != nil {

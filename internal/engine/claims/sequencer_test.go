@@ -50,13 +50,13 @@ func TestThoseWhoWaitShareOneCommitAndTheRestAreShed(t *testing.T) {
 		synctest.Wait()
 		_, err := r.stakeEach(stakeOf("", plot(9, 0, 1, 1)))
 		wantError(t, err, ErrOverloaded)
-		wantError(t, r.change(&Release{ID: 1}).Refusal, ErrOverloaded)
+		wantError(t, r.change(&Release{ID: 1}).Rejection, ErrOverloaded)
 
 		go r.stop() // which must answer all that was accepted
 		synctest.Wait()
 		resume()
 		synctest.Wait()
-		wantError(t, r.change(&Release{ID: 1}).Refusal, errStopping)
+		wantError(t, r.change(&Release{ID: 1}).Rejection, errStopping)
 		if len(commits) != 2 || commits[1] != 5 || r.Stats().Live != 6 {
 			t.Errorf("the commits were %v, and %d claims are live", commits, r.Stats().Live)
 		}
@@ -113,7 +113,7 @@ func TestRulesAndStampsFollowAClockThatIsPutRight(t *testing.T) {
 				r.stop()
 				r = startAt(t, path, Config{})
 			}
-			wantError(t, r.stake(t, stakeOf("", plot(0, 0, 1, 1))).Refusal, ErrNotOpen)
+			wantError(t, verdict(r.stake(t, stakeOf("", plot(0, 0, 1, 1)))), errNotOpen)
 			r.wantLogged(t, "the clock has been set back", 1)
 			pass(time.Hour)
 			if o := r.stake(t, stakeOf("", plot(0, 0, 1, 1))); !o.Claim.StakedAt.Equal(time.Now()) {
@@ -130,12 +130,12 @@ func TestAHoldExpiresWithNoTrafficAndBeforeAnyLaterChange(t *testing.T) {
 		r.setRules(t, land.Rules{HoldSeconds: 10, MaxClaimsPerOwner: 1})
 		late, paid := r.stake(t, stakeOf("ada", plot(0, 0, 1, 1))).Claim, r.stake(t, stakeOf("bo", plot(1, 0, 1, 1))).Claim
 		r.setClockError(10*time.Second - time.Millisecond)
-		wantError(t, r.change(&Confirm{ID: paid.ID}).Refusal, nil)
+		wantError(t, r.change(&Confirm{ID: paid.ID}).Rejection, nil)
 		r.setClockError(10 * time.Second)
-		wantError(t, r.change(&Confirm{ID: late.ID}).Refusal, ErrNotFound)
+		wantError(t, r.change(&Confirm{ID: late.ID}).Rejection, ErrNotFound)
 
 		again := r.stake(t, stakeOf("ada", late.Plot))
-		if again.Refusal != nil || again.Repeated {
+		if again.Rejection != nil || again.IsRetry {
 			t.Fatalf("the land and the quota should be free, but a stake got %+v", again)
 		}
 		pass(9 * time.Second)

@@ -6,9 +6,9 @@ import (
 	"log/slog"
 	"time"
 
+	"gridstake/internal/fair"
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
-	"gridstake/internal/share"
 	"gridstake/internal/store"
 )
 
@@ -24,12 +24,12 @@ const (
 // A snapshotter saves the store beside the journal, so that the next start need not replay every event.
 // A snapshot is only a cache: a failure to save one is logged, and changes nothing else.
 type snapshotter struct {
-	journal journal.Journal
-	store   *store.Store
-	health  *health
-	log     *slog.Logger
-	every   land.Position
-	turns   *share.Queue
+	journal   journal.Journal
+	store     *store.Store
+	health    *health
+	log       *slog.Logger
+	every     land.Position
+	scheduler *fair.Scheduler
 
 	saved    land.Position // of the newest snapshot that is known to be good
 	unusable land.Revision // of one that is known not to be
@@ -38,7 +38,7 @@ type snapshotter struct {
 func (r *Registry) newSnapshotter(state loaded) *snapshotter {
 	return &snapshotter{
 		journal: r.journal, store: state.store, health: r.health, log: r.config.Log, every: r.config.SnapshotEvery,
-		turns: r.newBackgroundQueue(), saved: state.snapshot.Position, unusable: state.unusable,
+		scheduler: r.newBackgroundScheduler(), saved: state.snapshot.Position, unusable: state.unusable,
 	}
 }
 
@@ -47,7 +47,7 @@ func (r *Registry) newSnapshotter(state loaded) *snapshotter {
 func (s *snapshotter) run(ctx context.Context) {
 	for wait := snapshotPoll; sleep(ctx, wait) == nil; {
 		wait = snapshotPoll
-		if s.health.turnedAway() != nil || !s.isBehindBy(ctx, max(s.every, land.Position(s.store.Len()/4))) {
+		if s.health.unavailable() != nil || !s.isBehindBy(ctx, max(s.every, land.Position(s.store.Len()/4))) {
 			continue
 		}
 		if err := s.take(ctx); err != nil && ctx.Err() == nil {
@@ -86,13 +86,13 @@ func (s *snapshotter) isBehindBy(ctx context.Context, events land.Position) bool
 }
 
 func (s *snapshotter) take(ctx context.Context) error {
-	job := share.NewJob(ctx, "", nil)
+	job := fair.NewJob(ctx, fair.Client{}, nil)
 	defer job.Done()
 	started, written := time.Now(), false
 	view := s.store.View()
 	err := s.journal.SaveSnapshot(ctx, view.Revision(), func(w io.Writer) error {
 		written = true // It is not while another replica is saving one.
-		return view.WriteSnapshot(writerInTurns{w, job, s.turns})
+		return view.WriteSnapshot(throttledWriter{w, job, s.scheduler})
 	})
 	if err == nil && written {
 		s.saved = view.Revision().Position
@@ -101,15 +101,15 @@ func (s *snapshotter) take(ctx context.Context) error {
 	return err
 }
 
-// A writerInTurns waits for a turn before each write.
-type writerInTurns struct {
-	w     io.Writer
-	job   *share.Job
-	turns *share.Queue
+// A throttledWriter waits for a time slice before each write.
+type throttledWriter struct {
+	w         io.Writer
+	job       *fair.Job
+	scheduler *fair.Scheduler
 }
 
-func (w writerInTurns) Write(p []byte) (int, error) {
-	if err := w.job.Turn(w.turns); err != nil {
+func (w throttledWriter) Write(p []byte) (int, error) {
+	if err := w.job.Schedule(w.scheduler); err != nil {
 		return 0, err
 	}
 	return w.w.Write(p)

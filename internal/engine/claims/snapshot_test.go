@@ -34,7 +34,7 @@ func TestSnapshotsAreTakenAsEventsGatherAndAtAStop(t *testing.T) {
 			t.Error("the claims or the last events differ after a start from the snapshot")
 		}
 		pass(time.Second)
-		r.wantLogged(t, "the events before the snapshot are sound", 1)
+		r.wantLogged(t, "the events before the snapshot are valid", 1)
 	})
 }
 
@@ -71,7 +71,7 @@ func TestASnapshotThatCannotBeUsedIsIgnoredAndReplaced(t *testing.T) {
 		for name, spoil := range map[string]func([]byte) []byte{
 			"missing":            func([]byte) []byte { return nil },
 			"cut short":          func(snapshot []byte) []byte { return snapshot[:len(snapshot)-1] },
-			"damaged":            func(snapshot []byte) []byte { return slices.Replace(snapshot, 200, 201, ^snapshot[200]) },
+			"corrupt":            func(snapshot []byte) []byte { return slices.Replace(snapshot, 200, 201, ^snapshot[200]) },
 			"of another history": func([]byte) []byte { return foreign },
 		} {
 			db := withSnapshot(t, 0)
@@ -87,7 +87,7 @@ func TestASnapshotThatCannotBeUsedIsIgnoredAndReplaced(t *testing.T) {
 	})
 }
 
-func TestDamageBeforeTheSnapshotIsFound(t *testing.T) {
+func TestCorruptionBeforeTheSnapshotIsFound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db := withSnapshot(t, 0)
 		db.Edit(50, func(row *journal.Row) { row.Owner = "eve" })
@@ -98,7 +98,7 @@ func TestDamageBeforeTheSnapshotIsFound(t *testing.T) {
 		large := startOn(t, db.Connect(nil), snapshotsEvery100)
 		pass(time.Second)
 		_, err := large.stakeEach(stakeOf("ada", plot(0, 9, 1, 1)))
-		wantError(t, err, errDamaged)
+		wantError(t, err, errCorrupt)
 		large.wantLogged(t, "event 50", 1)
 
 		// Its claims can still be saved, and they include what a replica that has not halted yet has granted since.

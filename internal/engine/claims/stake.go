@@ -22,66 +22,69 @@ type Stake struct {
 	Override  bool      // skips the asteroid's rules, but never takes land that is held
 }
 
-func (*Stake) target() (land.Position, bool) { return 0, false }
+// Target implements Change.
+func (*Stake) Target() (land.Position, bool) { return 0, false }
 
-func (r *round) stake(by Actor, s *Stake) Outcome {
-	a, exists := r.asteroid(s.Asteroid)
+// stake decides a stake. It is an idempotent retry if its owner already holds the claim that it asks for.
+func (b *commitBatch) stake(by Actor, s *Stake) Decision {
+	a, exists := b.asteroid(s.Asteroid)
 	if !exists {
-		return refused(unknownAsteroid(s.Asteroid))
+		return rejected(unknownAsteroid(s.Asteroid))
 	}
-	earlier, held := r.earlierStake(s)
+	earlier, held := b.earlierStake(s)
 	if held && s.couldGet(earlier.Plot) {
-		return repeated(earlier)
+		return retried(earlier)
 	}
-	if err := checkAdminOnly(a, by); err != nil {
-		return refused(err)
+	if err := checkMayTakeLand(a, by); err != nil {
+		return rejected(err)
 	}
 	if held {
-		return refused(refTaken(earlier))
+		return rejected(refTaken(earlier))
 	}
-	if err := r.checkTimes(s); err != nil {
-		return refused(err)
+	if err := b.checkTimes(s); err != nil {
+		return rejected(err)
 	}
 	if !s.Override {
-		if err := r.checkPlot(a, s.Plot); err != nil {
-			return refused(err)
+		if err := b.checkPlot(a, s.Plot); err != nil {
+			return rejected(err)
 		}
-		if err := r.checkQuota(a, s.Owner); err != nil {
-			return refused(err)
+		if err := b.checkQuota(a, s.Owner); err != nil {
+			return rejected(err)
 		}
 	}
 	plot := s.Plot
-	if taken := r.checkVacant(a.Name, plot, a.Rules.AllowOverlaps, 0); taken != nil {
+	if taken := b.checkVacant(a.Name, plot, a.Rules.AllowOverlaps, 0); taken != nil {
 		var found bool
-		if plot, found = r.nearestFree(a, s); !found {
-			return refused(taken)
+		if plot, found = b.nearestFree(a, s); !found {
+			taken.maxShift = s.MaxShift
+			return rejected(taken)
 		}
 	}
-	if r.draft.Len() >= r.config.MaxClaims {
-		return refused(fmt.Errorf("%w: it holds its limit of %d live claims", ErrFull, r.config.MaxClaims))
+	if err := b.checkCapacity(1); err != nil {
+		return rejected(err)
 	}
 
-	claim := land.Claim{Asteroid: a.Name, Owner: s.Owner, Ref: s.Ref, Plot: plot, StakedAt: r.now}
+	claim := land.Claim{Asteroid: a.Name, Owner: s.Owner, Ref: s.Ref, Plot: plot, StakedAt: b.now}
 	if !s.StakedAt.IsZero() {
 		claim.StakedAt = wholeMilliseconds(s.StakedAt)
 	}
 	if !s.ExpiresAt.IsZero() {
 		claim.ExpiresAt = wholeMilliseconds(s.ExpiresAt)
 	} else if a.Rules.HoldSeconds > 0 && !s.Override && s.StakedAt.IsZero() {
-		claim.ExpiresAt = r.now.Add(time.Duration(a.Rules.HoldSeconds) * time.Second)
+		claim.ExpiresAt = b.now.Add(time.Duration(a.Rules.HoldSeconds) * time.Second)
 	}
-	return r.grant(claim, by)
+	return b.grant(claim, by)
 }
 
-// earlierStake returns the owner's claim that has the stake's ref, or without a ref their claim on the very plot.
-func (r *round) earlierStake(s *Stake) (_ land.Claim, held bool) {
+// earlierStake returns the owner's claim that has the stake's ref, or without a ref their claim on an identical plot.
+func (b *commitBatch) earlierStake(s *Stake) (_ land.Claim, held bool) {
 	switch {
 	case s.Owner == "":
 		return land.Claim{}, false
 	case s.Ref != "":
-		return r.draft.ByRef(s.Asteroid, s.Owner, s.Ref)
+		return b.draft.ByRef(s.Asteroid, s.Owner, s.Ref)
 	}
-	claim, held := r.draft.Holder(s.Asteroid, s.Plot)
+	claim, held := b.draft.Holder(s.Asteroid, s.Plot)
 	return claim, held && claim.Owner == s.Owner
 }
 
@@ -92,7 +95,7 @@ func (s *Stake) couldGet(plot land.Plot) bool {
 }
 
 // nearestFree looks for the plot to grant in place of one that is taken.
-func (r *round) nearestFree(a land.Asteroid, s *Stake) (_ land.Plot, found bool) {
+func (b *commitBatch) nearestFree(a land.Asteroid, s *Stake) (_ land.Plot, found bool) {
 	if s.MaxShift == 0 {
 		return land.Plot{}, false
 	}
@@ -100,20 +103,20 @@ func (r *round) nearestFree(a land.Asteroid, s *Stake) (_ land.Plot, found bool)
 	if bounds.Empty() || !bounds.Contains(s.Plot) { // Only an override can have asked for land outside them.
 		bounds = land.Grid
 	}
-	return r.draft.NearestFree(a.Name, s.Plot, s.MaxShift, bounds)
+	return b.draft.NearestFree(a.Name, s.Plot, s.MaxShift, bounds)
 }
 
-// Each check below returns the refusal, or nil. Transfers, resizes and releases use some of them too.
+// Each check below returns the rejection, or nil. Transfers, resizes and releases use some of them too.
 
-func (r *round) checkTimes(s *Stake) error {
-	if !s.StakedAt.IsZero() && wholeMilliseconds(s.StakedAt).After(r.now) {
-		return fmt.Errorf("%w: it is %s, and the time is %s", ErrFuture, stamp(s.StakedAt), stamp(r.now))
+func (b *commitBatch) checkTimes(s *Stake) error {
+	if !s.StakedAt.IsZero() && wholeMilliseconds(s.StakedAt).After(b.now) {
+		return fmt.Errorf("%w: it is %s, and the time is %s", ErrFuture, stamp(s.StakedAt), stamp(b.now))
 	}
 	if s.ExpiresAt.IsZero() {
 		return nil
 	}
-	if ahead := wholeMilliseconds(s.ExpiresAt).Sub(r.now); ahead <= 0 || ahead > maxHold {
-		return fmt.Errorf("%w: it is %s, and the time is %s", ErrExpiry, stamp(s.ExpiresAt), stamp(r.now))
+	if ahead := wholeMilliseconds(s.ExpiresAt).Sub(b.now); ahead <= 0 || ahead > maxHold {
+		return fmt.Errorf("%w: it is %s, and the time is %s", ErrExpiry, stamp(s.ExpiresAt), stamp(b.now))
 	}
 	return nil
 }
@@ -125,12 +128,29 @@ func checkAdminOnly(a land.Asteroid, by Actor) error {
 	return nil
 }
 
+// checkMayTakeLand also keeps players off the default asteroid while it has no rules. No admin has opened a sale
+// there, and one player could take all of its land, or fill the registry.
+func checkMayTakeLand(a land.Asteroid, by Actor) error {
+	if by.Player && a.Name == land.DefaultAsteroid && a.Rules == (land.Rules{}) {
+		return ErrNoRules
+	}
+	return checkAdminOnly(a, by)
+}
+
+// checkCapacity says whether the registry can take some more claims.
+func (b *commitBatch) checkCapacity(claims int) error {
+	if b.draft.Len()+claims > b.config.MaxClaims {
+		return fmt.Errorf("%w: it holds its limit of %d live claims", ErrFull, b.config.MaxClaims)
+	}
+	return nil
+}
+
 // checkPlot applies the rules that say when and where land may be had.
-func (r *round) checkPlot(a land.Asteroid, plot land.Plot) error {
+func (b *commitBatch) checkPlot(a land.Asteroid, plot land.Plot) error {
 	switch rules := &a.Rules; {
-	case r.now.Before(rules.OpensAt):
-		return fmt.Errorf("%w: %s opens at %s", ErrNotOpen, a.Name, stamp(rules.OpensAt))
-	case rules.ClosedAt(r.now):
+	case b.now.Before(rules.OpensAt):
+		return &NotOpenError{a.Name, rules.OpensAt}
+	case rules.ClosedAt(b.now):
 		return fmt.Errorf("%w: %s closed at %s", ErrClosed, a.Name, stamp(rules.ClosesAt))
 	case !rules.Bounds.Empty() && !rules.Bounds.Contains(plot):
 		return fmt.Errorf("%w: the plot leaves the bounds of %s, %v", ErrBreaksRule, a.Name, rules.Bounds)
@@ -142,27 +162,27 @@ func (r *round) checkPlot(a land.Asteroid, plot land.Plot) error {
 }
 
 // checkQuota says whether an owner may have one more claim.
-func (r *round) checkQuota(a land.Asteroid, owner string) error {
+func (b *commitBatch) checkQuota(a land.Asteroid, owner string) error {
 	switch quota := a.Rules.MaxClaimsPerOwner; {
 	case quota == 0:
 		return nil
 	case owner == "":
 		return fmt.Errorf("%w: %s has a quota, so a stake must name an owner", ErrBreaksRule, a.Name)
-	case int64(r.draft.Owned(a.Name, owner)) >= quota:
+	case int64(b.draft.Owned(a.Name, owner)) >= quota:
 		return fmt.Errorf("%w: max_claims_per_owner on %s is %d", ErrQuotaReached, a.Name, quota)
 	}
 	return nil
 }
 
-// checkVacant refuses a plot if a claim is in its way. Even where claims may overlap, a very plot has one holder.
-// The claim that is being resized, if any, is never in the way.
-func (r *round) checkVacant(asteroid string, plot land.Plot, mayOverlap bool, resized land.Position) error {
-	claim, taken := r.draft.Holder(asteroid, plot)
+// checkVacant rejects a plot if a claim is in its way. Even where claims may overlap, two claims never have
+// an identical plot. The claim that is being resized, if any, is never in the way.
+func (b *commitBatch) checkVacant(asteroid string, plot land.Plot, mayOverlap bool, resized land.Position) *TakenError {
+	claim, taken := b.draft.Holder(asteroid, plot)
 	if !taken && !mayOverlap {
-		claim, taken = r.draft.Overlapping(asteroid, plot, resized)
+		claim, taken = b.draft.Overlapping(asteroid, plot, resized)
 	}
 	if taken {
-		return plotTaken(claim)
+		return &TakenError{conflict: conflict{Conflict: claim}}
 	}
 	return nil
 }

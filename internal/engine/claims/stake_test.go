@@ -12,19 +12,23 @@ import (
 
 var (
 	noon        = time.Date(2027, 1, 1, 12, 0, 0, 0, time.UTC)
+	errNotOpen  = errors.New("not open")
 	errTaken    = errors.New("taken")
 	errRefTaken = errors.New("ref taken")
 )
 
-// verdict names an outcome: nil for a grant.
-func verdict(o Outcome) error {
-	if _, taken := errors.AsType[*TakenError](o.Refusal); taken {
+// verdict names a decision: nil for a grant.
+func verdict(o Decision) error {
+	if _, taken := errors.AsType[*TakenError](o.Rejection); taken {
 		return errTaken
 	}
-	if _, taken := errors.AsType[*RefTakenError](o.Refusal); taken {
+	if _, taken := errors.AsType[*RefTakenError](o.Rejection); taken {
 		return errRefTaken
 	}
-	return o.Refusal
+	if _, early := errors.AsType[*NotOpenError](o.Rejection); early {
+		return errNotOpen
+	}
+	return o.Rejection
 }
 
 func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
@@ -38,7 +42,7 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 		repeated bool
 	}{
 		"a repeat comes before the rules":    {rules: strict, full: true, stake: stakeOf("ada", held), repeated: true},
-		"the rules come before a conflict":   {rules: strict, stake: stakeOf("bo", held), want: ErrNotOpen},
+		"the rules come before a conflict":   {rules: strict, stake: stakeOf("bo", held), want: errNotOpen},
 		"a conflict comes before being full": {full: true, stake: stakeOf("bo", overlapping), want: errTaken},
 		"full":                               {full: true, stake: stakeOf("bo", free), want: ErrFull},
 		"an owner's own land is in the way":  {stake: stakeOf("ada", overlapping), want: errTaken},
@@ -63,7 +67,7 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 		for _, sameBatch := range []bool{false, true} {
 			t.Run(fmt.Sprint(name, map[bool]string{true: ", in one batch"}[sameBatch]), func(t *testing.T) {
 				s := store.New()
-				r := roundOn(s, 10)
+				r := batchOn(s, 10)
 				r.stakeAsAdmin(stakeOf("ada", held))
 				r.stakeAsAdmin(stakeOf("", plot(8, 8, 1, 1)))
 				_, _, err := r.amend(admin, put(land.DefaultAsteroid, c.rules))
@@ -78,7 +82,7 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 				next := r.draft.Next()
 				o := r.stakeAsAdmin(c.stake)
 				wantError(t, verdict(o), c.want)
-				if granted := r.draft.Next() > next; o.Repeated != c.repeated || granted != (c.want == nil && !c.repeated) {
+				if granted := r.draft.Next() > next; o.IsRetry != c.repeated || granted != (c.want == nil && !c.repeated) {
 					t.Errorf("got %+v; an event was added: %v", o, granted)
 				}
 			})
@@ -87,22 +91,22 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 }
 
 func TestAReleaseFreesLandAndQuotaAtOnce(t *testing.T) {
-	r := roundOn(store.New(), 1)
+	r := batchOn(store.New(), 1)
 	_, _, err := r.amend(admin, put(land.DefaultAsteroid, land.Rules{MaxClaimsPerOwner: 1}))
 	wantError(t, err, nil)
 	id := r.stakeAsAdmin(stakeOf("ada", plot(0, 0, 2, 2))).Claim.ID
-	wantError(t, r.release(player("bo"), &Release{ID: id}).Refusal, ErrNotOwner)
-	wantError(t, r.release(player("ada"), &Release{ID: id}).Refusal, nil)
+	wantError(t, r.release(player("bo"), &Release{ID: id}).Rejection, ErrNotOwner)
+	wantError(t, r.release(player("ada"), &Release{ID: id}).Rejection, nil)
 	for _, notLive := range []land.Position{0, id - 1, id, id + 1, id + 2} {
-		wantError(t, r.release(admin, &Release{ID: notLive}).Refusal, ErrNotFound)
+		wantError(t, r.release(admin, &Release{ID: notLive}).Rejection, ErrNotFound)
 	}
-	if o := r.stakeAsAdmin(stakeOf("ada", plot(0, 0, 2, 2))); o.Refusal != nil || o.Repeated || o.Claim.ID <= id {
+	if o := r.stakeAsAdmin(stakeOf("ada", plot(0, 0, 2, 2))); o.Rejection != nil || o.IsRetry || o.Claim.ID <= id {
 		t.Errorf("got %+v", o)
 	}
 }
 
 func TestAFullRegistryStillTakesNewRules(t *testing.T) {
-	r := roundOn(store.New(), 0)
+	r := batchOn(store.New(), 0)
 	for i := range maxAsteroids - 1 {
 		if _, created, err := r.amend(admin, put(fmt.Sprint(i), land.Rules{})); !created {
 			t.Fatal(i, err)
@@ -114,18 +118,18 @@ func TestAFullRegistryStillTakesNewRules(t *testing.T) {
 	wantError(t, err, nil)
 }
 
-func roundOn(s *store.Store, maxClaims int) *round {
-	return newRound(s.Draft(nil), noon, &Config{MaxClaims: maxClaims, RoundTime: time.Hour})
+func batchOn(s *store.Store, maxClaims int) *commitBatch {
+	return newCommitBatch(s.Draft(nil), noon, &Config{MaxClaims: maxClaims, BatchTime: time.Hour})
 }
 
-func (r *round) stakeAsAdmin(s Stake) Outcome { return r.stake(admin, &s) }
+func (b *commitBatch) stakeAsAdmin(s Stake) Decision { return b.stake(admin, &s) }
 
-// roundWith returns a round in which some stakes were granted, with the ids 1, 2..., and then some rules were put.
-func roundWith(t *testing.T, rules land.Rules, stakes ...Stake) *round {
+// batchWith returns a batch in which some stakes were granted, with the ids 1, 2..., and then some rules were put.
+func batchWith(t *testing.T, rules land.Rules, stakes ...Stake) *commitBatch {
 	t.Helper()
-	r := roundOn(store.New(), 100)
+	r := batchOn(store.New(), 100)
 	for _, s := range stakes {
-		wantError(t, r.stakeAsAdmin(s).Refusal, nil)
+		wantError(t, r.stakeAsAdmin(s).Rejection, nil)
 	}
 	_, _, err := r.amend(admin, put(land.DefaultAsteroid, rules))
 	wantError(t, err, nil)
@@ -168,9 +172,9 @@ func TestARefOrAShiftChangesWhatAStakeGets(t *testing.T) {
 		"but a shifted plot overlaps none": {rules: land.Rules{AllowOverlaps: true}, stake: order("bo", "", held, 5), plot: plot(0, -2, 2, 2)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := roundWith(t, c.rules, order("ada", "1", held, 0)).stakeAsAdmin(c.stake)
+			o := batchWith(t, c.rules, order("ada", "1", held, 0)).stakeAsAdmin(c.stake)
 			wantError(t, verdict(o), c.want)
-			if o.Claim.Plot != c.plot || o.Repeated != c.repeated {
+			if o.Claim.Plot != c.plot || o.IsRetry != c.repeated {
 				t.Errorf("got %+v", o)
 			}
 		})
@@ -178,7 +182,7 @@ func TestARefOrAShiftChangesWhatAStakeGets(t *testing.T) {
 }
 
 func TestOnlyAnOrdinaryStakeIsAHold(t *testing.T) {
-	r := roundWith(t, land.Rules{HoldSeconds: 600})
+	r := batchWith(t, land.Rules{HoldSeconds: 600})
 	epoch := time.Unix(0, 0).UTC()
 	at := func(when time.Time) func(*Stake) { return func(s *Stake) { s.StakedAt = when } }
 	for x, c := range []struct {
@@ -193,7 +197,7 @@ func TestOnlyAnOrdinaryStakeIsAHold(t *testing.T) {
 		{edit: at(noon.Add(time.Millisecond)), want: ErrFuture},
 	} {
 		o := r.stakeAsAdmin(stakeOf("ada", plot(int32(x), 0, 1, 1)).with(c.edit))
-		wantError(t, o.Refusal, c.want)
+		wantError(t, o.Rejection, c.want)
 		if !o.Claim.StakedAt.Equal(c.stakedAt) || !o.Claim.ExpiresAt.Equal(c.expiresAt) {
 			t.Errorf("stake %d got %+v", x, o.Claim)
 		}
@@ -201,7 +205,7 @@ func TestOnlyAnOrdinaryStakeIsAHold(t *testing.T) {
 }
 
 func TestAStakesOwnExpiryMustLieAhead(t *testing.T) {
-	r := roundWith(t, land.Rules{HoldSeconds: 600})
+	r := batchWith(t, land.Rules{HoldSeconds: 600})
 	for x, c := range []struct {
 		ahead, kept time.Duration
 		want        error
@@ -215,30 +219,30 @@ func TestAStakesOwnExpiryMustLieAhead(t *testing.T) {
 		stake := stakeOf("ada", plot(int32(x), 0, 1, 1))
 		stake.ExpiresAt, stake.Override, stake.StakedAt = noon.Add(c.ahead), true, noon.Add(-time.Hour)
 		o := r.stakeAsAdmin(stake)
-		if wantError(t, o.Refusal, c.want); c.want == nil && !o.Claim.ExpiresAt.Equal(noon.Add(c.kept)) {
+		if wantError(t, o.Rejection, c.want); c.want == nil && !o.Claim.ExpiresAt.Equal(noon.Add(c.kept)) {
 			t.Errorf("stake %d got %+v", x, o.Claim)
 		}
 	}
 	late := stakeOf("ada", plot(0, 0, 1, 1))
-	if late.ExpiresAt = noon.Add(-time.Hour); !r.stakeAsAdmin(late).Repeated {
+	if late.ExpiresAt = noon.Add(-time.Hour); !r.stakeAsAdmin(late).IsRetry {
 		t.Error("a repeat should come before the check of expires_at")
 	}
 }
 
 func TestOnlyAnAdminChangesTheClaimsOfAnAdminOnlyAsteroid(t *testing.T) {
 	held := order("ada", "1", plot(0, 0, 2, 2), 0)
-	r := roundWith(t, land.Rules{AdminOnly: true, HoldSeconds: 60, MaxSide: 2}, held)
+	r := batchWith(t, land.Rules{AdminOnly: true, HoldSeconds: 60, MaxSide: 2}, held)
 	ada := player("ada")
 	for _, change := range []Change{
 		new(order("ada", "2", plot(5, 5, 1, 1), 0)), new(order("ada", "1", plot(5, 5, 1, 1), 0)),
 		&Release{ID: 1}, &Resize{ID: 1, Plot: plot(0, 0, 1, 1)},
 	} {
-		wantError(t, r.decide(ada, change).Refusal, ErrAdminOnly)
+		wantError(t, r.decide(ada, change).Rejection, ErrAdminOnly)
 	}
-	if !r.stake(ada, &held).Repeated || !r.stakeAsAdmin(stakeOf("ada", plot(5, 5, 1, 1))).Claim.IsHold() {
+	if !r.stake(ada, &held).IsRetry || !r.stakeAsAdmin(stakeOf("ada", plot(5, 5, 1, 1))).Claim.IsHold() {
 		t.Error("a player's repeat should pass, and an admin's stake should be a hold")
 	}
-	wantError(t, r.stakeAsAdmin(stakeOf("ada", plot(9, 9, 3, 3))).Refusal, ErrBreaksRule)
+	wantError(t, r.stakeAsAdmin(stakeOf("ada", plot(9, 9, 3, 3))).Rejection, ErrBreaksRule)
 
 	_, _, err := r.releaseMany(ada, BulkRelease{Filter: land.Filter{Asteroid: land.DefaultAsteroid, Owner: "ada"}})
 	wantError(t, err, ErrAdminOnly)
@@ -256,7 +260,7 @@ func TestOnlyAnAdminChangesTheClaimsOfAnAdminOnlyAsteroid(t *testing.T) {
 }
 
 func TestABulkReleaseIsBounded(t *testing.T) {
-	r := roundOn(store.New(), 1<<20)
+	r := batchOn(store.New(), 1<<20)
 	for x := range int32(maxBulkRelease + 1) {
 		r.stakeAsAdmin(stakeOf("bot", plot(x, 0, 1, 1)))
 	}

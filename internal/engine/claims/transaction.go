@@ -1,7 +1,6 @@
 package claims
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -9,8 +8,8 @@ import (
 	"gridstake/internal/land"
 )
 
-// maxTransactionTime bounds the deciding of one transaction, which cannot be cut in two and so may overrun its round.
-// Confirms are quick, so only a stall of the process could make them late, and they are not given up.
+// maxTransactionTime is the timeout for deciding one transaction, which is atomic and so may overrun its batch.
+// Confirms are exempt: they are quick, so only a stall of the process could make them late.
 const maxTransactionTime = 500 * time.Millisecond
 
 // An Actor is who asks for a change. The zero Actor is an admin without a name.
@@ -21,34 +20,34 @@ type Actor struct {
 
 // A Change is a *Stake, *Confirm, *Release, *Transfer or *Resize.
 type Change interface {
-	// target returns the id that the change names. A stake names none.
-	target() (id land.Position, named bool)
+	// Target returns the id that the change names. A stake names none.
+	Target() (id land.Position, named bool)
 }
 
-// An Outcome answers a change: with a Claim, or else with a Refusal. That of a release is the claim that it ended, if any.
-type Outcome struct {
-	Claim    land.Claim
-	Repeated bool // it had been done already, and nothing changed
-	Refusal  error
+// A Decision answers a change with a Claim, or else with a Rejection. The claim of a release is the one that it ended.
+type Decision struct {
+	Claim     land.Claim
+	IsRetry   bool // an idempotent retry: the change had been made already, so nothing changed
+	Rejection error
 }
 
-func refused(why error) Outcome         { return Outcome{Refusal: why} }
-func repeated(claim land.Claim) Outcome { return Outcome{Claim: claim, Repeated: true} }
+func rejected(why error) Decision       { return Decision{Rejection: why} }
+func retried(claim land.Claim) Decision { return Decision{Claim: claim, IsRetry: true} }
 
-// Each makes changes in order, each on its own, and returns an outcome for each once all are durable.
+// Each makes changes in order, each on its own, and returns a decision for each once all are durable.
 // They may take several commits. If every one is shed, that is the error.
-func (r *Registry) Each(by Actor, changes ...Change) ([]Outcome, error) {
-	outcomes := make([]Outcome, len(changes))
+func (r *Registry) Each(by Actor, changes ...Change) ([]Decision, error) {
+	decisions := make([]Decision, len(changes))
 	next, shed := 0, 0
-	err := r.submit(len(changes), func(round *round) (putOff bool) {
+	err := r.submit(laneOf(changes), len(changes), func(b *commitBatch) (deferred bool) {
 		for ; next < len(changes); next++ {
-			if _, decided := round.transact(by, changes[next:next+1], outcomes[next:next+1]); decided {
+			if _, decided := b.transact(by, changes[next:next+1], decisions[next:next+1]); decided {
 				continue
 			}
-			if round.mayWait() {
+			if b.mayDefer() {
 				return true
 			}
-			outcomes[next] = refused(errBusy)
+			decisions[next] = rejected(errBusy)
 			shed++
 		}
 		return false
@@ -59,59 +58,63 @@ func (r *Registry) Each(by Actor, changes ...Change) ([]Outcome, error) {
 	case shed > 0 && shed == len(changes):
 		return nil, errBusy
 	}
-	return outcomes, nil
+	return decisions, nil
 }
 
-// Transact makes changes in order, all or none, and returns once that is durable. A refusal is a *TransactionError.
-func (r *Registry) Transact(by Actor, changes ...Change) ([]Outcome, error) {
-	outcomes := make([]Outcome, len(changes))
-	var refusedAt int
+// Transact makes changes in order and atomically, and returns once they are durable.
+// A rejection is a *TransactionError.
+func (r *Registry) Transact(by Actor, changes ...Change) ([]Decision, error) {
+	if err := checkDistinctStakes(changes); err != nil {
+		return nil, err
+	}
+	decisions := make([]Decision, len(changes))
+	var rejectedAt int
 	var decided bool
-	err := r.submit(len(changes), func(round *round) (putOff bool) {
-		refusedAt, decided = round.transact(by, changes, outcomes)
-		return !decided && round.mayWait()
+	err := r.submit(laneOf(changes), len(changes), func(b *commitBatch) (deferred bool) {
+		rejectedAt, decided = b.transact(by, changes, decisions)
+		return !decided && b.mayDefer()
 	})
 	switch {
 	case err != nil:
 		return nil, err
 	case !decided:
 		return nil, errBusy
-	case refusedAt != none:
-		return nil, &TransactionError{refusedAt, outcomes[refusedAt].Refusal}
+	case rejectedAt != none:
+		return nil, &TransactionError{rejectedAt, decisions[rejectedAt].Rejection}
 	}
-	return outcomes, nil
+	return decisions, nil
 }
 
-// none is the index of no change.
-const none = -1
+// checkDistinctStakes rejects a stake that would pass for a retry of an earlier one in the same transaction.
+func checkDistinctStakes(changes []Change) error {
+	indexOf := map[Stake]int{}
+	for i, change := range changes {
+		stake, isStake := change.(*Stake)
+		if !isStake || stake.Owner == "" {
+			continue
+		}
+		key := Stake{Asteroid: stake.Asteroid, Owner: stake.Owner, Ref: stake.Ref}
+		if stake.Ref == "" {
+			key.Plot = stake.Plot
+		}
+		if earlier, seen := indexOf[key]; seen {
+			return &TransactionError{i, sameStake(earlier)}
+		}
+		indexOf[key] = i
+	}
+	return nil
+}
 
-// transact fills in the outcomes of changes that are made all or none, unless they must wait for a later round.
-// A change on its own is a transaction of one.
-//
-// Changes with a confirm among them need no turn, as their hold might expire while they waited. So they may find holds
-// that are due and not yet released, and they wait after all only if an outcome could rest on one of those.
-func (r *round) transact(by Actor, changes []Change, outcomes []Outcome) (refusedAt int, decided bool) {
-	asteroids := r.asteroidsOf(changes, make([]string, 0, 4))
-	hasTurn := r.takeTurn(asteroids...)
-	if !hasTurn && !slices.ContainsFunc(changes, is[*Confirm]) {
-		return none, false
-	}
-	r.makeRoom(len(changes))
-	if !hasTurn {
-		r.expireTargets(changes)
-	}
+func sameStake(earlier int) error {
+	return fmt.Errorf("%w: this stake would get the claim of change %d, so give each its own ref", ErrNamedTwice, earlier)
+}
 
-	t := transaction{round: r, by: by, changes: changes, outcomes: outcomes, first: r.draft.Next()}
-	refusedAt = t.run()
-	if !hasTurn && slices.ContainsFunc(asteroids, func(a string) bool { return r.due[a] }) && t.mayRestOnDueHold() {
-		t.rollBack()
-		return none, false
+// laneOf gives priority to a request that has nothing but confirms, since its holds could expire while it waited.
+func laneOf(changes []Change) lane {
+	if slices.ContainsFunc(changes, func(c Change) bool { return !is[*Confirm](c) }) {
+		return normalLane
 	}
-	if refusedAt != none && r.draft.Next() != t.first {
-		t.rollBack()
-		t.restateConflict(outcomes[refusedAt].Refusal)
-	}
-	return refusedAt, true
+	return priorityLane
 }
 
 func is[T Change](c Change) bool {
@@ -119,144 +122,153 @@ func is[T Change](c Change) bool {
 	return is
 }
 
+// none is the index of no change.
+const none = -1
+
+// transact decides changes atomically, unless they must wait for a later batch. A single change is a transaction of one.
+func (b *commitBatch) transact(by Actor, changes []Change, decisions []Decision) (rejectedAt int, decided bool) {
+	if laneOf(changes) == priorityLane {
+		b.expireTargets(changes)
+	} else if b.mayDecide(b.asteroidsOf(changes, make([]string, 0, 4))...) {
+		b.freeCapacity(len(changes))
+	} else {
+		return none, false
+	}
+
+	t := transaction{batch: b, by: by, changes: changes, decisions: decisions, first: b.draft.Next()}
+	rejectedAt = t.run()
+	if rejectedAt != none && b.draft.Next() != t.first {
+		t.rollBack(decisions[rejectedAt].Rejection)
+	}
+	return rejectedAt, true
+}
+
 // asteroidsOf appends the asteroids that changes touch, each once.
-func (r *round) asteroidsOf(changes []Change, asteroids []string) []string {
+func (b *commitBatch) asteroidsOf(changes []Change, asteroids []string) []string {
 	for _, change := range changes {
-		if name := r.asteroidOf(change); name != "" && !slices.Contains(asteroids, name) {
+		if name := b.asteroidOf(change); name != "" && !slices.Contains(asteroids, name) {
 			asteroids = append(asteroids, name)
 		}
 	}
 	return asteroids
 }
 
-// asteroidOf returns "" for a change to a claim that is gone.
-func (r *round) asteroidOf(change Change) string {
-	id, named := change.target()
+// asteroidOf returns "" for a change to a claim that is gone and has no replacement.
+func (b *commitBatch) asteroidOf(change Change) string {
+	id, named := change.Target()
 	if !named {
 		return change.(*Stake).Asteroid
 	}
-	claim, _ := r.claimOrReplacement(id)
+	claim, live := b.draft.Claim(id)
+	if !live {
+		claim, _ = b.draft.Replacement(id)
+	}
 	return claim.Asteroid
 }
 
-func (r *round) claimOrReplacement(id land.Position) (land.Claim, bool) {
-	if claim, live := r.draft.Claim(id); live {
-		return claim, true
-	}
-	return r.draft.Replacement(id)
-}
-
-// expireTargets releases the claims that changes are about, if those are holds that are due.
-func (r *round) expireTargets(changes []Change) {
-	for _, change := range changes {
-		if id, named := change.target(); named {
-			if claim, found := r.claimOrReplacement(id); found && r.isDue(claim) {
-				r.expire(claim)
-			}
+// expireTargets releases the claims that some confirms name, if they are due holds. Confirms do not wait for the
+// other due holds of their asteroid to be released, since no other claim affects them.
+func (b *commitBatch) expireTargets(confirms []Change) {
+	for _, confirm := range confirms {
+		id, _ := confirm.Target()
+		if claim, live := b.draft.Claim(id); live && b.isDue(claim) {
+			b.expire(claim)
 		}
 	}
 }
 
-// A transaction holds the rules that are about several changes together.
+// A transaction applies the rules that are about several changes together.
 type transaction struct {
-	round    *round
-	by       Actor
-	changes  []Change
-	outcomes []Outcome
-	first    land.Position // of its first event
-	asteroid string        // of the change in hand
+	batch     *commitBatch
+	by        Actor
+	changes   []Change
+	decisions []Decision
+	first     land.Position // of its first event
+	asteroid  string        // of the current change
 }
 
-// run decides the changes in order, and returns the index of the first that is refused, or none.
+// run decides the changes in order, and returns the index of the first that is rejected, or none.
 //
-// A release, transfer or resize of a claim that is gone passes only if the whole transaction has been made before:
-// nothing in it changes anything, and some change is known to be a repeat.
-func (t *transaction) run() (refusedAt int) {
-	clear(t.outcomes)
-	firstGone, knownRepeat, began := none, false, t.round.lapStart
-	refuseGone := func() int {
-		id, _ := t.changes[firstGone].target()
-		t.outcomes[firstGone] = refused(notLive(id))
+// A transaction is idempotent. After a successful first attempt, the claims that it released, transferred or resized
+// are gone, so a change to such a claim passes provisionally. It stands if the whole transaction turns out to be a
+// retry: nothing in it changes anything, and at least one change proves that it was made before. If not, the first
+// change to a claim that is gone is rejected as not found.
+func (t *transaction) run() (rejectedAt int) {
+	firstGone, provenRetry, began := none, false, t.batch.chargedAt
+	rejectGone := func() int {
+		id, _ := t.changes[firstGone].Target()
+		t.decisions[firstGone] = rejected(notLive(id))
 		return firstGone
 	}
 	for i, change := range t.changes {
-		if i > 0 && !is[*Confirm](change) && t.round.lapStart.Sub(began) > maxTransactionTime {
-			t.outcomes[i] = refused(errTooDear)
+		if i > 0 && !is[*Confirm](change) && t.batch.chargedAt.Sub(began) > maxTransactionTime {
+			t.decisions[i] = rejected(errTooExpensive)
 			return i
 		}
-		t.asteroid = t.round.asteroidOf(change)
-		outcome, gone := t.outcomeOf(i)
-		t.round.charge(t.asteroid) // and no other, or a dear change could use up the turn of any asteroid
-		t.outcomes[i] = outcome
+		t.asteroid = t.batch.asteroidOf(change)
+		decision, gone := t.decide(i)
+		t.batch.charge(t.asteroid) // only its own, or an expensive change could use up the time of any asteroid
+		t.decisions[i] = decision
 		if gone && firstGone == none {
 			firstGone = i
 		}
 		switch {
-		case firstGone != none && (outcome.Refusal != nil || t.round.draft.Next() != t.first):
-			return refuseGone()
-		case outcome.Refusal != nil:
+		case firstGone != none && (decision.Rejection != nil || t.batch.draft.Next() != t.first):
+			return rejectGone()
+		case decision.Rejection != nil:
 			return i
 		}
-		knownRepeat = knownRepeat || provesRepeat(change, outcome, gone)
+		provenRetry = provenRetry || provesRetry(change, decision, gone)
 	}
-	if firstGone != none && !knownRepeat {
-		return refuseGone()
+	if firstGone != none && !provenRetry {
+		return rejectGone()
 	}
 	return none
 }
 
-// outcomeOf returns the outcome of one change, and whether it passed although its claim is gone.
-func (t *transaction) outcomeOf(i int) (_ Outcome, gone bool) {
-	change := t.changes[i]
-	id, named := change.target()
+// decide decides one change, and reports whether it passed although its claim is gone.
+func (t *transaction) decide(i int) (_ Decision, gone bool) {
+	change, draft := t.changes[i], t.batch.draft
+	id, named := change.Target()
 	if named {
 		if earlier := t.changeAbout(id, i); earlier != none {
-			return refused(fmt.Errorf("%w: change %d is about claim %d too", ErrNamedTwice, earlier, id)), false
+			return rejected(fmt.Errorf("%w: change %d is about claim %d too", ErrNamedTwice, earlier, id)), false
 		}
-		_, live := t.round.draft.Claim(id)
+		_, live := draft.Claim(id)
 		gone = !live && 0 < id && id < t.first
 	}
 	if gone && is[*Release](change) {
-		return repeated(land.Claim{}), true
+		// If the claim was transferred or resized, its land is still held, and no release has freed it.
+		if _, replaced := draft.Replacement(id); !replaced {
+			return retried(land.Claim{}), true
+		}
 	}
-	outcome := t.round.decide(t.by, change)
-	if t.by.Player && t.renewsAHold(i, outcome) {
-		return refused(ErrRenewal), false
+	decision := t.batch.decide(t.by, change)
+	if !named && decision.IsRetry { // It may be for the plot that an earlier stake was shifted to.
+		if earlier := t.changeAbout(decision.Claim.ID, i); earlier != none && is[*Stake](t.changes[earlier]) {
+			return rejected(sameStake(earlier)), false
+		}
 	}
-	return outcome, gone && outcome.Refusal == nil
+	return decision, gone && decision.Rejection == nil
 }
 
-func (t *transaction) rollBack() {
-	t.round.draft.Rollback(t.first)
-	t.round.charge(t.asteroid)
-}
-
-// changeAbout returns the first of some changes that named, granted or returned a claim, or none.
-func (t *transaction) changeAbout(id land.Position, changes int) int {
-	for i, change := range t.changes[:changes] {
-		if target, named := change.target(); named && target == id || id != 0 && t.outcomes[i].Claim.ID == id {
+// changeAbout returns the first of the changes before an index that named, granted or returned a claim, or none.
+func (t *transaction) changeAbout(id land.Position, before int) int {
+	for i, change := range t.changes[:before] {
+		if target, named := change.Target(); named && target == id || id != 0 && t.decisions[i].Claim.ID == id {
 			return i
 		}
 	}
 	return none
 }
 
-// renewsAHold reports whether the changes up to one, whose outcome is given, both release a hold and stake.
-func (t *transaction) renewsAHold(last int, outcome Outcome) bool {
-	releasesHold := is[*Release](t.changes[last]) && outcome.Claim.IsHold()
-	for i, change := range t.changes[:last] {
-		releasesHold = releasesHold || is[*Release](change) && t.outcomes[i].Claim.IsHold()
-	}
-	return releasesHold && slices.ContainsFunc(t.changes[:last+1], is[*Stake])
-}
-
-// provesRepeat reports whether an outcome shows that its very change has been made before.
-func provesRepeat(change Change, outcome Outcome, gone bool) bool {
+// provesRetry reports whether a decision shows that the same change has been made before.
+func provesRetry(change Change, d Decision, gone bool) bool {
 	switch c := change.(type) {
 	case *Stake:
-		return outcome.Repeated && (c.ExpiresAt.IsZero() || outcome.Claim.ExpiresAt.Equal(wholeMilliseconds(c.ExpiresAt)))
+		return d.IsRetry && (c.ExpiresAt.IsZero() || d.Claim.ExpiresAt.Equal(wholeMilliseconds(c.ExpiresAt)))
 	case *Confirm:
-		return outcome.Repeated
+		return d.IsRetry
 	case *Release: // Anything may have ended its claim.
 		return false
 	default:
@@ -264,29 +276,15 @@ func provesRepeat(change Change, outcome Outcome, gone bool) bool {
 	}
 }
 
-// mayRestOnDueHold reports whether an outcome could be another if the holds that are due had been released.
-func (t *transaction) mayRestOnDueHold() bool {
-	for i, outcome := range t.outcomes {
-		stake, isStake := t.changes[i].(*Stake)
-		shifted := isStake && !outcome.Repeated && outcome.Claim.ID != 0 && outcome.Claim.Plot != stake.Plot
-		if shifted || t.round.isDue(outcome.Claim) || errors.Is(outcome.Refusal, ErrQuotaReached) {
-			return true
-		}
-		if c := conflictOf(outcome.Refusal); c != nil && (t.round.isDue(c.Conflict) || isStake && stake.MaxShift > 0) {
-			return true
-		}
-	}
-	return false
-}
-
-// restateConflict keeps a refusal, after the rollback, from showing what an earlier change would have made.
-func (t *transaction) restateConflict(refusal error) {
-	c := conflictOf(refusal)
-	switch {
+// rollBack undoes the transaction's events. The conflict in its rejection must not show any of them either.
+func (t *transaction) rollBack(rejection error) {
+	t.batch.draft.Rollback(t.first)
+	t.batch.charge(t.asteroid)
+	switch c := conflictOf(rejection); {
 	case c == nil:
 	case c.Conflict.ID >= t.first:
 		*c = conflict{change: t.changeAbout(c.Conflict.ID, len(t.changes))}
 	default: // An earlier change may have confirmed it.
-		c.Conflict, _ = t.round.draft.Claim(c.Conflict.ID)
+		c.Conflict, _ = t.batch.draft.Claim(c.Conflict.ID)
 	}
 }

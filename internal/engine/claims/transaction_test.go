@@ -12,21 +12,21 @@ import (
 
 var inAnHour = noon.Add(time.Hour)
 
-// shopRound has Ada's claim 1, Bo's claim 2, and Cy's hold 3.
-func shopRound(t *testing.T) *round {
+// shopBatch has Ada's claim 1, Bo's claim 2, and Cy's hold 3.
+func shopBatch(t *testing.T) *commitBatch {
 	t.Helper()
 	hold := order("cy", "cart", plot(0, 9, 1, 1), 0)
 	hold.ExpiresAt = inAnHour
-	return roundWith(t, land.Rules{}, neighbours[0], neighbours[1], hold)
+	return batchWith(t, land.Rules{}, neighbours[0], neighbours[1], hold)
 }
 
-// try returns the outcomes of a transaction, or else the index of the change that is refused, and why.
-func (r *round) try(by Actor, changes ...Change) (outcomes []Outcome, refusedAt int, refusal error) {
-	outcomes = make([]Outcome, len(changes))
-	if refusedAt, _ = r.transact(by, changes, outcomes); refusedAt != none {
-		return nil, refusedAt, outcomes[refusedAt].Refusal
+// try returns the decisions of a transaction, or else the index of the change that is rejected, and why.
+func (b *commitBatch) try(by Actor, changes ...Change) (decisions []Decision, rejectedAt int, rejection error) {
+	decisions = make([]Decision, len(changes))
+	if rejectedAt, _ = b.transact(by, changes, decisions); rejectedAt != none {
+		return nil, rejectedAt, decisions[rejectedAt].Rejection
 	}
-	return outcomes, none, nil
+	return decisions, none, nil
 }
 
 func freePlot(owner string, x int32) *Stake { return new(stakeOf(owner, plot(x, 20, 1, 1))) }
@@ -37,7 +37,7 @@ func extension(until time.Time) *Stake {
 	return &stake
 }
 
-func TestATransactionIsRefusedWholeAtItsFirstRefusal(t *testing.T) {
+func TestATransactionIsRejectedWholeAtItsFirstRejection(t *testing.T) {
 	const nextID = 5
 	for name, c := range map[string]struct {
 		by       Actor
@@ -57,20 +57,19 @@ func TestATransactionIsRefusedWholeAtItsFirstRefusal(t *testing.T) {
 		"one that it granted":      {changes: []Change{freePlot("di", 0), &Confirm{ID: nextID}}, index: 1, want: ErrNamedTwice},
 		"one that it returned":     {changes: []Change{&neighbours[0], &Release{ID: 1}}, index: 1, want: ErrNamedTwice},
 		"another's claim":          {by: player("ada"), changes: []Change{&Release{ID: 1}, &Release{ID: 2, If: Guard{Owner: new("x")}}}, index: 1, want: ErrNotOwner},
-		"a player's renewal":       {by: player("cy"), changes: []Change{&Release{ID: 3}, freePlot("cy", 0)}, index: 1, want: ErrRenewal},
-		"in the other order":       {by: player("cy"), changes: []Change{freePlot("cy", 0), &Release{ID: 3}}, index: 1, want: ErrRenewal},
+		"two lines, one claim":     {changes: []Change{new(order("di", "a", plot(0, 20, 1, 1), 0)), freePlot("di", 0)}, index: 1, want: ErrNamedTwice},
 		"an id that never was":     {changes: []Change{&neighbours[0], &Release{ID: 99}}, index: 1, want: ErrNotFound},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := shopRound(t)
+			r := shopBatch(t)
 			before := slices.Clone(r.draft.Events())
-			_, index, refusal := r.try(c.by, c.changes...)
-			wantError(t, verdict(refused(refusal)), c.want)
-			if index != c.index || !slices.Equal(r.draft.Events(), before) || !strings.Contains(refusal.Error(), c.detail) {
-				t.Errorf("change %d got %q, and left %+v", index, refusal, r.draft.Events()[len(before):])
+			_, index, rejection := r.try(c.by, c.changes...)
+			wantError(t, verdict(rejected(rejection)), c.want)
+			if index != c.index || !slices.Equal(r.draft.Events(), before) || !strings.Contains(rejection.Error(), c.detail) {
+				t.Errorf("change %d got %q, and left %+v", index, rejection, r.draft.Events()[len(before):])
 			}
-			if want, _ := r.draft.Claim(c.conflict); conflictOf(refusal) != nil && conflictOf(refusal).Conflict != want {
-				t.Errorf("the conflict is %+v, want %+v", conflictOf(refusal).Conflict, want)
+			if want, _ := r.draft.Claim(c.conflict); conflictOf(rejection) != nil && conflictOf(rejection).Conflict != want {
+				t.Errorf("the conflict is %+v, want %+v", conflictOf(rejection).Conflict, want)
 			}
 			if o := r.stake(admin, freePlot("fay", 0)); o.Claim.ID != nextID {
 				t.Errorf("the next request got %+v", o)
@@ -79,25 +78,30 @@ func TestATransactionIsRefusedWholeAtItsFirstRefusal(t *testing.T) {
 	}
 }
 
-func TestAPlayerMayTradeLandThatIsNoHold(t *testing.T) {
-	_, _, refusal := shopRound(t).try(player("ada"), &Release{ID: 1}, freePlot("ada", 0))
-	wantError(t, refusal, nil)
+func TestAPlayerMayReleaseAndStakeTogether(t *testing.T) {
+	for owner, id := range map[string]land.Position{"ada": 1, "cy": 3} {
+		b := shopBatch(t)
+		_, _, err := b.amend(admin, put(land.DefaultAsteroid, land.Rules{MaxSide: 9}))
+		wantError(t, err, nil)
+		_, _, rejection := b.try(player(owner), &Release{ID: id}, freePlot(owner, 0))
+		wantError(t, rejection, nil)
+	}
 }
 
-func TestAGuardMustMatchInEveryMember(t *testing.T) {
+func TestAGuardMustMatchInEveryField(t *testing.T) {
 	right := Guard{Owner: new("cy"), Ref: new("cart"), Plot: plot(0, 9, 1, 1), Hold: new(true)}
-	for member, guard := range map[string]Guard{
+	for field, guard := range map[string]Guard{
 		"": right, "owner": {Owner: new("bo")}, "ref": {Ref: new("lot")}, "plot": {Plot: plot(0, 9, 500, 500)}, "hold": {Hold: new(false)},
 	} {
 		for _, change := range []Change{
 			&Confirm{3, guard}, &Release{ID: 3, If: guard}, &Transfer{ID: 3, If: guard, Owner: "cy"}, &Resize{ID: 3, If: guard, Plot: plot(0, 9, 2, 2)},
 		} {
-			_, _, refusal := shopRound(t).try(admin, change)
-			mismatch, refused := errors.AsType[*MismatchError](refusal)
-			if passes := member == "" || member == "hold" && is[*Confirm](change); passes {
-				wantError(t, refusal, nil)
-			} else if !refused || mismatch.Conflict.ID != 3 || mismatch.member != member {
-				t.Errorf("%T with a wrong %s got %v", change, member, refusal)
+			_, _, rejection := shopBatch(t).try(admin, change)
+			mismatch, rejected := errors.AsType[*MismatchError](rejection)
+			if passes := field == "" || field == "hold" && is[*Confirm](change); passes {
+				wantError(t, rejection, nil)
+			} else if !rejected || mismatch.Conflict.ID != 3 || mismatch.field != field {
+				t.Errorf("%T with a wrong %s got %v", change, field, rejection)
 			}
 		}
 	}
@@ -112,7 +116,7 @@ func TestATransactionThatIsSentAgainPassesOnlyIfItWasMadeWhole(t *testing.T) {
 	pay := []Change{&Release{ID: 1}, &Confirm{ID: 3, If: Guard{Hold: new(true)}}}
 	for name, c := range map[string]struct {
 		first, second []Change
-		refusedAt     int
+		rejectedAt    int
 	}{
 		"a swap":                        {swap, swap, none},
 		"a split":                       {split, split, none},
@@ -122,6 +126,7 @@ func TestATransactionThatIsSentAgainPassesOnlyIfItWasMadeWhole(t *testing.T) {
 		"the if of a claim that's gone": {merge, []Change{&Release{ID: 2, If: wrong}, merge[1]}, none},
 		"one side of a swap":            {swap[:1], swap, 0},
 		"the other side":                {swap[1:], swap, 1},
+		"a release of a claim sold on":  {[]Change{swap[0], pay[1]}, pay, 0},
 		"releases alone":                {merge[:1], merge[:1], 0},
 		"another length of time":        {extend, []Change{extend[0], extension(inAnHour.Add(time.Minute))}, 0},
 		"a transfer that is no repeat":  {swap, []Change{swap[0], &Transfer{ID: 2, Owner: "cy"}}, 0},
@@ -129,16 +134,16 @@ func TestATransactionThatIsSentAgainPassesOnlyIfItWasMadeWhole(t *testing.T) {
 		"a confirm of a claim gone":     {extend, []Change{&neighbours[0], &Confirm{ID: 3}}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := shopRound(t)
-			_, _, refusal := r.try(admin, c.first...)
-			wantError(t, refusal, nil)
+			r := shopBatch(t)
+			_, _, rejection := r.try(admin, c.first...)
+			wantError(t, rejection, nil)
 			next := r.draft.Next()
-			outcomes, refusedAt, refusal := r.try(admin, c.second...)
-			if refusedAt != none {
-				wantError(t, refusal, ErrNotFound)
+			decisions, rejectedAt, rejection := r.try(admin, c.second...)
+			if rejectedAt != none {
+				wantError(t, rejection, ErrNotFound)
 			}
-			if refusedAt != c.refusedAt || r.draft.Next() != next || slices.ContainsFunc(outcomes, func(o Outcome) bool { return !o.Repeated }) {
-				t.Errorf("got %+v, or at change %d %v", outcomes, refusedAt, refusal)
+			if rejectedAt != c.rejectedAt || r.draft.Next() != next || slices.ContainsFunc(decisions, func(o Decision) bool { return !o.IsRetry }) {
+				t.Errorf("got %+v, or at change %d %v", decisions, rejectedAt, rejection)
 			}
 		})
 	}
@@ -154,10 +159,10 @@ func TestATransactionThatTakesTooLongIsGivenUp(t *testing.T) {
 		"but never one of confirms": {[]Change{&Confirm{ID: 1}, &Confirm{ID: 3}}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := shopRound(t)
-			r.lapStart = time.Now().Add(-2 * maxTransactionTime)
-			_, _, refusal := r.try(admin, c.changes...)
-			if wantError(t, refusal, c.want); r.draft.Len() != 3 {
+			r := shopBatch(t)
+			r.chargedAt = time.Now().Add(-2 * maxTransactionTime)
+			_, _, rejection := r.try(admin, c.changes...)
+			if wantError(t, rejection, c.want); r.draft.Len() != 3 {
 				t.Errorf("%d claims are live", r.draft.Len())
 			}
 		})

@@ -24,7 +24,7 @@ type Claim struct {
 
 func (c Claim) overlaps(x, width int) bool { return c.X < x+width && x < c.X+c.Width }
 
-// A Verdict is the kind of an answer. The refusals are spelt as the API's codes.
+// A Verdict is the kind of an answer. The rejections are spelt as the API's codes.
 type Verdict string
 
 // The verdicts.
@@ -50,7 +50,7 @@ type Answer struct {
 	Listed   string // for List, as Listing spells it
 
 	Results [MaxChanges]Result // for a Transaction that succeeded
-	Index   int                // of the change for which one was refused
+	Index   int                // of the change for which one was rejected
 }
 
 // Listing spells claims so that answers can be compared.
@@ -133,4 +133,8 @@ func (s state) replacement(id int, kind Kind) (Claim, bool) {
 		}
 	}
 	return Claim{}, false
+}
+
+func (s state) isReplaced(id int) bool {
+	return slices.ContainsFunc(s.live, func(c Claim) bool { return c.Replaces == id })
 }

@@ -42,12 +42,17 @@ func Unanswered(grants []Claim) Answer {
 }
 
 func (s state) transact(c Call, got Answer) (Answer, state) {
-	provesRepeat := func(change Call) bool {
+	for i, change := range c.Changes {
+		if slices.ContainsFunc(c.Changes[:i], change.isSameStake) {
+			return Answer{Verdict: Invalid, Index: i}, s
+		}
+	}
+	provesRetry := func(change Call) bool {
 		_, live := s.claim(change.ID)
 		return change.Kind == Stake || change.Kind == Confirm || change.Kind != Release && !live
 	}
 	want, after := s.attempt(c.Changes, got, true)
-	if madeBefore := want.Verdict == OK && after.equal(s) && slices.ContainsFunc(c.Changes, provesRepeat); !madeBefore {
+	if madeBefore := want.Verdict == OK && after.equal(s) && slices.ContainsFunc(c.Changes, provesRetry); !madeBefore {
 		want, after = s.attempt(c.Changes, got, false)
 	}
 	if got.Verdict == lost && want.Verdict == OK {
@@ -56,13 +61,18 @@ func (s state) transact(c Call, got Answer) (Answer, state) {
 	return want, after
 }
 
-// unissued is above every real id. It is for the grants of a transaction that will be refused.
+func (c Call) isSameStake(other Call) bool {
+	return c.Kind == Stake && other.Kind == Stake && c.Owner == other.Owner && c.Ref == other.Ref &&
+		(c.Ref != "" || c.X == other.X && c.Width == other.Width)
+}
+
+// unissued is above every real id. It is for the grants of a transaction that will be rejected.
 const unissued = 1 << 30
 
-// attempt makes changes all or none. Only if they were made before may one be about a claim that is gone.
+// attempt makes changes atomically. Only if they were made before may one be about a claim that is gone.
 func (s state) attempt(changes []Call, got Answer, madeBefore bool) (Answer, state) {
 	want, after, grants := Answer{Verdict: OK}, s, got.Grants()
-	var named []int
+	var named, staked []int // ids; the second are those that a stake named first
 	for i, change := range changes {
 		hint := Answer{Claim: Claim{ID: unissued + i}}
 		if len(grants) > 0 {
@@ -75,9 +85,15 @@ func (s state) attempt(changes []Call, got Answer, madeBefore bool) (Answer, sta
 		switch claim, live := after.claim(change.ID); {
 		case change.Kind == Stake:
 			answer, after = after.step(change, hint)
+			if slices.Contains(staked, answer.Claim.ID) && answer.Verdict == OK { // two lines, and one claim
+				answer = Answer{Verdict: Invalid}
+			}
+			if !slices.Contains(named, answer.Claim.ID) {
+				staked = append(staked, answer.Claim.ID)
+			}
 		case slices.Contains(named, change.ID):
 			answer = Answer{Verdict: Invalid}
-		case !live && !madeBefore:
+		case !live && (!madeBefore || change.Kind == Release && after.isReplaced(change.ID)):
 			answer = Answer{Verdict: NotFound}
 		case !live && change.Kind == Release:
 			answer = Answer{Verdict: OK}
@@ -102,7 +118,7 @@ func (s state) attempt(changes []Call, got Answer, madeBefore bool) (Answer, sta
 	return want, after
 }
 
-// blamed returns the claim that a refusal means by its conflict. With none, it means one of the transaction's own.
+// blamed returns the claim that a rejection means by its conflict. With none, it means one of the transaction's own.
 func (s state) blamed(change Call, conflict Claim) Claim {
 	claim, _ := s.find(func(c Claim) bool {
 		return c.ID == conflict.ID || conflict.ID == 0 && c.ID >= unissued && c.overlaps(change.X, change.Width)

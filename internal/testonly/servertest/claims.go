@@ -23,6 +23,7 @@ type Claim struct {
 	Ref         string
 	ExpiresAt   string `json:"expires_at"`
 	Replaces    int
+	Redacted    bool
 }
 
 // Path is the path of the claim.
@@ -34,6 +35,10 @@ type Event struct {
 	Type, At, By     string
 	Reason, Checksum string
 	Claim            Claim
+	Asteroid         struct {
+		Name    string
+		MaxSide int `json:"max_side"`
+	}
 }
 
 // A Problem is a problem document.
@@ -42,6 +47,7 @@ type Problem struct {
 	Errors       []struct{ Pointer, Detail string }
 	Conflict     Claim
 	Index        *int
+	OpensAt      string `json:"opens_at"`
 }
 
 // A Stake is a request for the plot of Width by Height whose top-left corner is X, Y.

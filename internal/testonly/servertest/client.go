@@ -1,6 +1,7 @@
 package servertest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -66,6 +67,7 @@ func (c Client) request(method, path, body string) (*http.Request, error) {
 	for name := range c.header {
 		request.Header.Set(name, c.header.Get(name))
 	}
+	request.Host = cmp.Or(c.header.Get("Host"), request.Host)
 	return request, nil
 }
 

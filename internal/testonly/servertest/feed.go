@@ -16,16 +16,16 @@ type Feed struct {
 	lines  *bufio.Reader
 }
 
-// Follow opens a feed, and reads its first message, which has only an id.
+// Follow opens a feed, and reads its first event, which says where it starts.
 func (c Client) Follow(path string) (*Feed, error) {
 	response, err := c.Open(http.MethodGet, path, "") //nolint:bodyclose // Feed.Close does
 	if err != nil {
 		return nil, err
 	}
 	f := &Feed{body: response.Body, lines: bufio.NewReader(response.Body)}
-	if _, err := f.Message(); err != nil || f.LastID == "" {
+	if ready, err := f.Next(); err != nil || ready.Type != "ready" {
 		f.Close()
-		return nil, fmt.Errorf("the feed did not start with an id: %s", response.Status)
+		return nil, fmt.Errorf("the feed did not start with ready: %s", response.Status)
 	}
 	return f, nil
 }
@@ -57,10 +57,17 @@ func (f *Feed) Next() (e Event, err error) {
 			return e, err
 		}
 	}
-	if err = json.Unmarshal([]byte(fields["data"]), &e); err == nil && (fields["event"] != e.Type || f.LastID != fmt.Sprint(e.Position)) {
+	err = json.Unmarshal([]byte(fields["data"]), &e)
+	if err == nil && (fields["event"] != e.Type || f.LastID != fmt.Sprint(e.Position, "-", e.Checksum)) {
 		err = fmt.Errorf("the fields disagree with the data: %v", fields)
 	}
 	return e, err
+}
+
+// Position is that of LastID.
+func (f *Feed) Position() (position int) {
+	_, _ = fmt.Sscanf(f.LastID, "%d-", &position) // Next has checked the form of the id.
+	return position
 }
 
 // Close hangs up.

@@ -44,10 +44,15 @@ var specRouter = sync.OnceValues(func() (routers.Router, error) {
 	return gorillamux.NewRouter(&anywhere)
 })
 
+// IsPage reports whether a path is for a browser, and so is not part of the API that openapi.yaml describes.
+func IsPage(path string) bool {
+	return path == "/" || strings.HasPrefix(path, "/assets/") || strings.HasPrefix(path, "/docs")
+}
+
 // checkAgainstSpec requires that the reply is as documented, and that the spec allows the request if it succeeded.
 func (c Client) checkAgainstSpec(method, path, body string, reply Reply) error {
 	router, err := specRouter()
-	if err != nil {
+	if err != nil || IsPage(path) {
 		return err
 	}
 	request, err := c.request(method, path, body)

@@ -80,7 +80,7 @@ func Start(tb testing.TB, args ...string) *Process {
 func StartUnready(tb testing.TB, args ...string) *Process {
 	tb.Helper()
 	cmd := Command(Binary(tb), args...)
-	cmd.Dir, cmd.Env = tb.TempDir(), append(cmd.Env, "GRIDSTAKE_ADDR=127.0.0.1:0")
+	cmd.Dir, cmd.Env = tb.TempDir(), append(cmd.Env, "GRIDSTAKE_ADDR=127.0.0.1:0", "GRIDSTAKE_STORE=gridstake.db")
 	p, err := Launch(cmd)
 	if err != nil {
 		tb.Fatal(err)

@@ -1,6 +1,7 @@
 package claimwire
 
 import (
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -13,112 +14,93 @@ import (
 	"gridstake/internal/store"
 )
 
-// An Asteroid is an asteroid as both requests and replies have it.
+// An Asteroid is an asteroid as both requests and responses have it.
 // A request's name, claim_count, claimed_area and extent are ignored, so that what GET returns can be sent back.
 type Asteroid struct {
-	Name string `json:"name"`
-
-	Bounds            *box      `json:"bounds,omitzero"`
-	OpensAt           *string   `json:"opens_at,omitzero" validate:"omitnil,time"`
-	ClosesAt          *string   `json:"closes_at,omitzero" validate:"omitnil,time"`
-	MaxSide           *wire.Int `json:"max_side,omitzero" validate:"omitnil,min=1,max=2000000000"`
-	MaxClaimsPerOwner *wire.Int `json:"max_claims_per_owner,omitzero" validate:"omitnil,min=1,max=2000000000"`
-	HoldSeconds       *wire.Int `json:"hold_seconds,omitzero" validate:"omitnil,min=1,max=31536000"`
-	AllowOverlaps     bool      `json:"allow_overlaps"`
-	AdminOnly         *bool     `json:"admin_only,omitzero"`
-
-	ClaimCount  wire.Int `json:"claim_count"`
-	ClaimedArea float64  `json:"claimed_area"`
-	Extent      *box     `json:"extent,omitzero" validate:"-"`
+	namedRules
+	ClaimCount  wire.Int   `json:"claim_count"`
+	ClaimedArea float64    `json:"claimed_area"`
+	Extent      *rectangle `json:"extent,omitzero" validate:"-"`
 }
 
-type box struct {
-	X      *wire.Int `json:"x" validate:"required,coordinate"`
-	Y      *wire.Int `json:"y" validate:"required,coordinate"`
-	Width  *wire.Int `json:"width" validate:"required,min=1,max=2000000000"`
-	Height *wire.Int `json:"height" validate:"required,min=1,max=2000000000"`
+// namedRules are an asteroid without its claims, as a rules_changed event has it.
+type namedRules struct {
+	Name              string     `json:"name"`
+	Bounds            *rectangle `json:"bounds,omitzero"`
+	OpensAt           *string    `json:"opens_at,omitzero" validate:"omitnil,time"`
+	ClosesAt          *string    `json:"closes_at,omitzero" validate:"omitnil,time"`
+	MaxSide           *wire.Int  `json:"max_side,omitzero" validate:"omitnil,min=1,max=2000000000"`
+	MaxClaimsPerOwner *wire.Int  `json:"max_claims_per_owner,omitzero" validate:"omitnil,min=1,max=2000000000"`
+	HoldSeconds       *wire.Int  `json:"hold_seconds,omitzero" validate:"omitnil,min=1,max=31536000"`
+	AllowOverlaps     bool       `json:"allow_overlaps"`
+	AdminOnly         bool       `json:"admin_only,omitzero"`
 }
 
-// DecodePut reads the name in the path, and the body, of PUT /asteroids/{name}.
+// DecodePut reads the name in the path, and the body, of PUT /asteroids/{name}. It is a PATCH that may create the
+// asteroid, and that must name every rule which the asteroid has, so that no rule is removed by being forgotten.
 func DecodePut(name string, body []byte) (claims.Amendment, error) {
-	parsed, err := land.ParseAsteroidName(name)
+	asteroid, err := land.ParseAsteroidName(name)
 	if err != nil {
 		return claims.Amendment{}, problem.Invalid.Errorf("the name of an asteroid %v, not %.80q", err, name)
 	}
-	put := claims.Amendment{Asteroid: parsed, MayCreate: true}
-	text := wire.ToUTF8(body)
-	if wire.FirstByte(text) == 0 {
-		// An empty body may create an asteroid, but must not open a sale by accident.
-		put.Change = func(now land.Rules) (land.Rules, error) {
-			if now != (land.Rules{AdminOnly: now.AdminOnly}) {
-				return now, problem.Malformed.Errorf("the body is empty; to remove all the rules of %s, send {}", parsed)
-			}
-			return now, nil
-		}
-		return put, nil
-	}
-	var a Asteroid
-	given, err := a.decode(text)
-	put.Change = func(now land.Rules) (land.Rules, error) {
-		rules := given
-		if a.AdminOnly == nil { // A client that does not know this rule must not remove it.
-			rules.AdminOnly = now.AdminOnly
+	patch, err := decodePatch(orEmptyObject(wire.ToUTF8(body)))
+	return claims.Amendment{Asteroid: asteroid, MayCreate: true, Change: func(now land.Rules) (land.Rules, error) {
+		rules, kept := patch.applyTo(now)
+		if len(kept) > 0 {
+			return now, problem.Invalid.Errorf("the body omits rules that %s has: %s; "+
+				"give each a value, or null to remove it, or use PATCH", asteroid, strings.Join(kept, ", "))
 		}
 		return rules, nil
-	}
-	return put, err
+	}}, err
 }
 
-// namedRules says which rules the body of a PATCH names, even if as null.
-type namedRules struct {
-	Bounds            named `json:"bounds"`
-	OpensAt           named `json:"opens_at"`
-	ClosesAt          named `json:"closes_at"`
-	MaxSide           named `json:"max_side"`
-	MaxClaimsPerOwner named `json:"max_claims_per_owner"`
-	HoldSeconds       named `json:"hold_seconds"`
-	AllowOverlaps     named `json:"allow_overlaps"`
-	AdminOnly         named `json:"admin_only"`
-}
-
-type named bool
-
-func (n *named) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
-	*n = true
-	return dec.SkipValue()
-}
-
-// DecodePatch reads the body of PATCH /asteroids/{name}. The body must be sound on its own, so its bounds are complete.
+// DecodePatch reads the body of PATCH /asteroids/{name}.
 func DecodePatch(asteroid string, body []byte) (claims.Amendment, error) {
-	text := wire.ToUTF8(body)
-	given, err := new(Asteroid).decode(text)
-	if err != nil {
-		return claims.Amendment{}, err
-	}
-	var names namedRules
-	if err := json.Unmarshal(text, &names, json.MatchCaseInsensitiveNames(true)); err != nil {
-		return claims.Amendment{}, err
-	}
+	patch, err := decodePatch(wire.ToUTF8(body))
 	return claims.Amendment{Asteroid: asteroid, Change: func(now land.Rules) (land.Rules, error) {
-		rules := land.Rules{
-			Bounds:            choose(names.Bounds, given.Bounds, now.Bounds),
-			OpensAt:           choose(names.OpensAt, given.OpensAt, now.OpensAt),
-			ClosesAt:          choose(names.ClosesAt, given.ClosesAt, now.ClosesAt),
-			MaxSide:           choose(names.MaxSide, given.MaxSide, now.MaxSide),
-			MaxClaimsPerOwner: choose(names.MaxClaimsPerOwner, given.MaxClaimsPerOwner, now.MaxClaimsPerOwner),
-			HoldSeconds:       choose(names.HoldSeconds, given.HoldSeconds, now.HoldSeconds),
-			AllowOverlaps:     choose(names.AllowOverlaps, given.AllowOverlaps, now.AllowOverlaps),
-			AdminOnly:         choose(names.AdminOnly, given.AdminOnly, now.AdminOnly),
-		}
+		rules, _ := patch.applyTo(now)
 		return rules, checkOpening(rules)
-	}}, nil
+	}}, err
 }
 
-func choose[T any](isNamed named, given, now T) T {
-	if isNamed {
-		return given
+// A rulesPatch is the rules that a body names. One that is named as null is zero in given.
+type rulesPatch struct {
+	given land.Rules
+	named map[string]bool
+}
+
+func decodePatch(text []byte) (patch rulesPatch, err error) {
+	if patch.given, err = new(Asteroid).decode(text); err != nil {
+		return patch, err
 	}
-	return now
+	var fields map[string]jsontext.Value
+	err = json.Unmarshal(text, &fields)
+	patch.named = map[string]bool{}
+	for name := range fields {
+		patch.named[strings.ToLower(name)] = true
+	}
+	return patch, err
+}
+
+// applyTo returns the new rules, and the names of the old ones that the patch keeps because it omits them.
+func (p rulesPatch) applyTo(old land.Rules) (rules land.Rules, kept []string) {
+	rules = p.given
+	keepIfOmitted(p, "bounds", &rules.Bounds, old.Bounds, &kept)
+	keepIfOmitted(p, "opens_at", &rules.OpensAt, old.OpensAt, &kept)
+	keepIfOmitted(p, "closes_at", &rules.ClosesAt, old.ClosesAt, &kept)
+	keepIfOmitted(p, "max_side", &rules.MaxSide, old.MaxSide, &kept)
+	keepIfOmitted(p, "max_claims_per_owner", &rules.MaxClaimsPerOwner, old.MaxClaimsPerOwner, &kept)
+	keepIfOmitted(p, "hold_seconds", &rules.HoldSeconds, old.HoldSeconds, &kept)
+	keepIfOmitted(p, "allow_overlaps", &rules.AllowOverlaps, old.AllowOverlaps, &kept)
+	keepIfOmitted(p, "admin_only", &rules.AdminOnly, old.AdminOnly, &kept)
+	return rules, kept
+}
+
+func keepIfOmitted[T comparable](p rulesPatch, name string, rule *T, old T, kept *[]string) {
+	var none T
+	if !p.named[name] && old != none {
+		*rule, *kept = old, append(*kept, name)
+	}
 }
 
 // decode reads a body into a, and returns the rules that it gives.
@@ -136,19 +118,17 @@ func (a *Asteroid) decode(text []byte) (rules land.Rules, err error) {
 		MaxClaimsPerOwner: int64(wire.OrZero(a.MaxClaimsPerOwner)),
 		HoldSeconds:       int64(wire.OrZero(a.HoldSeconds)),
 		AllowOverlaps:     a.AllowOverlaps,
-		AdminOnly:         wire.OrZero(a.AdminOnly),
+		AdminOnly:         a.AdminOnly,
 	}
-	if b := a.Bounds; b != nil {
-		diagonal := corners{{X: *b.X, Y: *b.Y}, {X: *b.X + *b.Width, Y: *b.Y + *b.Height}}
-		if !diagonal.inRange() {
+	if a.Bounds != nil {
+		if rules.Bounds = a.Bounds.corners().plot(); rules.Bounds.Empty() {
 			return rules, problem.Invalid.At("/bounds", "must end at or before %d", land.MaxCoord)
 		}
-		rules.Bounds = diagonal.span()
 	}
 	return rules, checkOpening(rules)
 }
 
-// checkOpening refuses rules under which an asteroid would never be open.
+// checkOpening rejects rules under which an asteroid would never be open.
 func checkOpening(rules land.Rules) error {
 	if rules.ClosedAt(rules.OpensAt) {
 		return problem.Invalid.At("/closes_at", "must be after opens_at")
@@ -156,11 +136,11 @@ func checkOpening(rules land.Rules) error {
 	return nil
 }
 
-func boxOf(p land.Plot) *box {
+func rectangleOf(p land.Plot) *rectangle {
 	if p.Empty() {
 		return nil
 	}
-	return &box{new(wire.Int(p.Min.X)), new(wire.Int(p.Min.Y)), new(wire.Int(p.Width())), new(wire.Int(p.Height()))}
+	return &rectangle{new(wire.Int(p.Min.X)), new(wire.Int(p.Min.Y)), new(wire.Int(p.Width())), new(wire.Int(p.Height()))}
 }
 
 func unlessZero(n int64) *wire.Int {
@@ -177,28 +157,26 @@ func formatTime(t time.Time) *string {
 	return new(t.Format(time.RFC3339Nano))
 }
 
-// AsteroidOf returns the reply about an asteroid.
-func AsteroidOf(s store.Summary) Asteroid {
-	a := Asteroid{
-		Name:              s.Name,
-		Bounds:            boxOf(s.Rules.Bounds),
-		OpensAt:           formatTime(s.Rules.OpensAt),
-		ClosesAt:          formatTime(s.Rules.ClosesAt),
-		MaxSide:           unlessZero(s.Rules.MaxSide),
-		MaxClaimsPerOwner: unlessZero(s.Rules.MaxClaimsPerOwner),
-		HoldSeconds:       unlessZero(s.Rules.HoldSeconds),
-		AllowOverlaps:     s.Rules.AllowOverlaps,
-		ClaimCount:        wire.Int(s.Claims),
-		ClaimedArea:       s.Area,
-		Extent:            boxOf(s.Extent),
+func namedRulesOf(name string, r land.Rules) namedRules {
+	return namedRules{
+		Name:              name,
+		Bounds:            rectangleOf(r.Bounds),
+		OpensAt:           formatTime(r.OpensAt),
+		ClosesAt:          formatTime(r.ClosesAt),
+		MaxSide:           unlessZero(r.MaxSide),
+		MaxClaimsPerOwner: unlessZero(r.MaxClaimsPerOwner),
+		HoldSeconds:       unlessZero(r.HoldSeconds),
+		AllowOverlaps:     r.AllowOverlaps,
+		AdminOnly:         r.AdminOnly,
 	}
-	if s.Rules.AdminOnly {
-		a.AdminOnly = new(true)
-	}
-	return a
 }
 
-// An AsteroidPage is the reply of GET /asteroids.
+// AsteroidOf returns the response about an asteroid.
+func AsteroidOf(s store.Summary) Asteroid {
+	return Asteroid{namedRulesOf(s.Name, s.Rules), wire.Int(s.Claims), s.Area, rectangleOf(s.Extent)}
+}
+
+// An AsteroidPage is the response of GET /asteroids.
 type AsteroidPage struct {
 	Asteroids  []Asteroid `json:"asteroids"`
 	NextCursor string     `json:"next_cursor,omitzero"`

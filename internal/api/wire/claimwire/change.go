@@ -2,8 +2,11 @@
 package claimwire
 
 import (
+	"bytes"
 	"cmp"
+	"strings"
 
+	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
 	"gridstake/internal/engine/claims"
 	"gridstake/internal/land"
@@ -24,11 +27,36 @@ const (
 // An Item is a change as it was asked for: on its own route, in a batch, or in a transaction.
 type Item struct {
 	Kind   Kind
-	Change claims.Change // nil if the item has a fault
-	Fault  error
+	Change claims.Change // nil if the item is invalid
+	Err    error
 }
 
-// A changeRequest is the members of one kind of change. Whichever route it came by, it becomes an Item through itemOf.
+// Defaults are what a request gives each of its stakes from outside its body.
+type Defaults struct {
+	Owner          string  // the subject of its token, if any
+	IdempotencyKey *string // the header, if it is given
+}
+
+// fillIn gives a stake the owner and the ref that it lacks. The suffix tells the stakes of one request apart.
+func (d Defaults) fillIn(stake *stakeRequest, suffix string) error {
+	if stake.Owner == nil && d.Owner != "" {
+		stake.Owner = new(d.Owner)
+	}
+	if d.IdempotencyKey == nil || stake.Owner == nil || stake.Ref != nil {
+		return nil
+	}
+	key, err := land.ParseRef(strings.Trim(*d.IdempotencyKey, `"`))
+	if err == nil {
+		key, err = land.ParseRef(key + suffix)
+	}
+	if err != nil {
+		return problem.Invalid.Errorf("the header Idempotency-Key becomes the stake's ref, which %v", err)
+	}
+	stake.Ref = &key
+	return nil
+}
+
+// A changeRequest is the fields of one kind of change. Whichever route it came by, it becomes an Item through itemOf.
 type changeRequest interface {
 	// change is called once the request's tags hold.
 	change(of target) claims.Change
@@ -41,15 +69,9 @@ type target struct {
 }
 
 type stakeRequest struct {
-	Plot          corners `json:"plot" validate:"required,plot"`
-	Owner         *string `json:"owner" validate:"omitnil,owner"`
-	Asteroid      *string `json:"asteroid" validate:"omitnil,asteroid"`
-	*StakeOptions `validate:"omitnil"`
-}
-
-// StakeOptions are the members that most stakes in a rush lack. The validator's time goes by the fields that it visits,
-// and it does not visit these while they are nil. The type is exported so that the JSON decoder can allocate it.
-type StakeOptions struct {
+	Plot      corners   `json:"plot" validate:"required,plot"`
+	Owner     *string   `json:"owner" validate:"omitnil,owner"`
+	Asteroid  *string   `json:"asteroid" validate:"omitnil,asteroid"`
 	Ref       *string   `json:"ref" validate:"omitnil,ref,owned"`
 	MaxShift  *wire.Int `json:"max_shift" validate:"omitnil,shift"`
 	StakedAt  *string   `json:"staked_at" validate:"omitnil,time,since_1970"`
@@ -58,16 +80,16 @@ type StakeOptions struct {
 }
 
 func (r *stakeRequest) change(target) claims.Change {
-	stake := &claims.Stake{
-		Asteroid: cmp.Or(nameOf(r.Asteroid, land.ParseAsteroidName), land.DefaultAsteroid),
-		Owner:    nameOf(r.Owner, land.ParseOwner),
-		Plot:     r.Plot.plot(),
+	return &claims.Stake{
+		Asteroid:  cmp.Or(nameOf(r.Asteroid, land.ParseAsteroidName), land.DefaultAsteroid),
+		Owner:     nameOf(r.Owner, land.ParseOwner),
+		Ref:       nameOf(r.Ref, land.ParseRef),
+		Plot:      r.Plot.plot(),
+		MaxShift:  int32(wire.OrZero(r.MaxShift)),
+		StakedAt:  timeOf(r.StakedAt),
+		ExpiresAt: timeOf(r.ExpiresAt),
+		Override:  r.Override,
 	}
-	if r.StakeOptions != nil {
-		stake.Ref, stake.MaxShift, stake.Override = nameOf(r.Ref, land.ParseRef), int32(wire.OrZero(r.MaxShift)), r.Override
-		stake.StakedAt, stake.ExpiresAt = timeOf(r.StakedAt), timeOf(r.ExpiresAt)
-	}
-	return stake
 }
 
 type confirmRequest struct{}
@@ -102,50 +124,69 @@ func (r *resizeRequest) change(of target) claims.Change {
 	return &claims.Resize{ID: of.id, If: of.guard, Plot: r.Plot.plot(), Override: r.Override}
 }
 
-// itemOf checks a request, and makes a change of it. A stake that names no owner is the caller's.
-func itemOf(kind Kind, request changeRequest, id land.Position, caller string) Item {
-	if stake, ok := request.(*stakeRequest); ok && stake.Owner == nil && caller != "" {
-		stake.Owner = new(caller)
+// itemOf validates a request, and makes a change of it. The suffix is for fillIn.
+func (d Defaults) itemOf(kind Kind, request changeRequest, id land.Position, suffix string) Item {
+	if stake, ok := request.(*stakeRequest); ok {
+		if err := d.fillIn(stake, suffix); err != nil {
+			return Item{Kind: kind, Err: err}
+		}
 	}
 	if err := checker.Check(request); err != nil {
-		return Item{Kind: kind, Fault: err}
+		return Item{Kind: kind, Err: err}
 	}
 	of := target{id: id}
-	if inTransaction, ok := request.(interface{ target() target }); ok {
-		of = inTransaction.target()
+	if inTransaction, ok := request.(interface{ target() (target, error) }); ok {
+		var err error
+		if of, err = inTransaction.target(); err != nil {
+			return Item{Kind: kind, Err: err}
+		}
 	}
 	return Item{Kind: kind, Change: request.change(of)}
 }
 
 // Decode reads the body of this kind's own route, given the id in its path.
-func (k Kind) Decode(id land.Position, body []byte, caller string) Item {
-	request, err := k.read(body)
+func (k Kind) Decode(id land.Position, body []byte, defaults Defaults) Item {
+	request, err := k.read(wire.ToUTF8(body))
 	if err != nil {
-		return Item{Kind: k, Fault: err}
+		return Item{Kind: k, Err: err}
 	}
-	return itemOf(k, request, id, caller)
+	return defaults.itemOf(k, request, id, "")
 }
 
-func (k Kind) read(body []byte) (changeRequest, error) {
+func (k Kind) read(text []byte) (changeRequest, error) {
 	switch k {
 	case Stake:
-		request := new(stakeRequest)
-		return request, decodeQuickly(body, request, quickStake)
+		return decode[stakeRequest](text)
 	case Transfer:
-		return decode[transferRequest](body)
+		return decode[transferRequest](text)
 	case Resize:
-		return decode[resizeRequest](body)
+		return decode[resizeRequest](text)
 	case Confirm:
-		if wire.FirstByte(wire.ToUTF8(body)) == 0 {
-			return &confirmRequest{}, nil
-		}
-		return decode[confirmRequest](body) // Many clients send {} with every POST.
+		return decode[confirmRequest](orEmptyObject(text))
 	default:
-		return &releaseRequest{}, nil
+		return &releaseRequest{}, checkNoBody(text)
 	}
 }
 
-func decode[T any](body []byte) (*T, error) {
+func decode[T any](text []byte) (*T, error) {
 	request := new(T)
-	return request, wire.DecodeJSON(wire.ToUTF8(body), request)
+	return request, wire.DecodeJSON(text, request)
+}
+
+// orEmptyObject is for a route whose body may be left out.
+func orEmptyObject(text []byte) []byte {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return []byte("{}")
+	}
+	return text
+}
+
+// checkNoBody rejects the body of a DELETE. It could only be a filter or a guard, and to ignore one would release
+// land that the caller meant to keep. Many clients send {} with every request.
+func checkNoBody(text []byte) error {
+	if _, err := decode[struct{}](orEmptyObject(text)); err != nil {
+		return problem.Malformed.Errorf("the body of a DELETE would be ignored, so nothing is released; " +
+			"put filters in the query, and guards in a transaction")
+	}
+	return nil
 }

@@ -13,9 +13,10 @@ import (
 const csvHeader = "id,asteroid,owner,ref,x,y,width,height,staked_at,expires_at,wkt\r\n"
 
 // WriteCSV streams claims as RFC 4180 describes.
-func WriteCSV(w io.Writer, claims iter.Seq[land.Claim]) (err error) {
+func (v Viewer) WriteCSV(w io.Writer, claims iter.Seq[land.Claim]) (err error) {
 	b := wire.NewChunk().Raw(csvHeader)
 	for claim := range claims {
+		claim.Owner, claim.Ref, _ = v.redact(&claim)
 		if b, err = appendRow(b, &claim).Spill(w); err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package claimwire
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -35,9 +34,9 @@ func (l *stakeList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 // DecodeBatch reads the body of POST /claims/batch.
-func DecodeBatch(body []byte, caller string) ([]Item, error) {
+func DecodeBatch(body []byte, defaults Defaults) ([]Item, error) {
 	var request batchRequest
-	if err := decodeQuickly(body, &request, quickBatch); err != nil {
+	if err := wire.DecodeJSON(wire.ToUTF8(body), &request); err != nil {
 		return nil, err
 	}
 	if err := checker.Check(&request); err != nil {
@@ -45,9 +44,8 @@ func DecodeBatch(body []byte, caller string) ([]Item, error) {
 	}
 	items := make([]Item, len(request.Claims))
 	for i := range items {
-		if items[i] = itemOf(Stake, &request.Claims[i], 0, caller); items[i].Fault != nil {
-			items[i].Fault = problem.From(items[i].Fault).Under(fmt.Sprintf("/claims/%d", i))
-		}
+		index := "/" + strconv.Itoa(i)
+		items[i] = defaults.itemOf(Stake, &request.Claims[i], 0, index).under("/claims", index)
 	}
 	return items, nil
 }
@@ -64,7 +62,7 @@ func (l *itemList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	})
 }
 
-// An itemRequest must have exactly one of its members.
+// An itemRequest must have exactly one of its fields.
 type itemRequest struct {
 	Stake    *stakeRequest `json:"stake"`
 	Confirm  *confirmItem  `json:"confirm"`
@@ -75,37 +73,37 @@ type itemRequest struct {
 
 type (
 	confirmItem struct {
-		targetMembers
+		targetFields
 		confirmRequest
 	}
 	releaseItem struct {
-		targetMembers
+		targetFields
 		releaseRequest
 	}
 	transferItem struct {
-		targetMembers
+		targetFields
 		transferRequest
 	}
 	resizeItem struct {
-		targetMembers
+		targetFields
 		resizeRequest
 	}
 )
 
-// targetMembers stand, in a transaction, for the path of a change's own route.
-type targetMembers struct {
-	ID *wire.Int     `json:"id" validate:"required,min=1"`
-	If *guardMembers `json:"if"`
+// targetFields stand, in a transaction, for the path of a change's own route.
+type targetFields struct {
+	ID *wire.Int    `json:"id" validate:"required,min=1"`
+	If *guardFields `json:"if"`
 }
 
-type guardMembers struct {
+type guardFields struct {
 	Owner *string `json:"owner" validate:"omitnil,owner"`
 	Ref   *string `json:"ref" validate:"omitnil,ref"`
 	Plot  corners `json:"plot" validate:"omitnil,plot"`
 	Hold  *bool   `json:"hold"`
 }
 
-func (m *targetMembers) target() target {
+func (m *targetFields) target() (target, error) {
 	given := wire.OrZero(m.If)
 	guard := claims.Guard{Plot: given.Plot.plot(), Hold: given.Hold}
 	if given.Owner != nil {
@@ -114,13 +112,16 @@ func (m *targetMembers) target() target {
 	if given.Ref != nil {
 		guard.Ref = new(nameOf(given.Ref, land.ParseRef))
 	}
-	return target{land.Position(*m.ID), guard}
+	if m.If != nil && guard == (claims.Guard{}) { // JavaScript sends {} for values that are undefined.
+		return target{}, problem.Invalid.At("/if", "has no condition, so it would guard nothing; give one, or omit it")
+	}
+	return target{land.Position(*m.ID), guard}, nil
 }
 
 // DecodeTransaction reads the body of POST /claims/transaction.
-func DecodeTransaction(body []byte, caller string) ([]Item, error) {
+func DecodeTransaction(body []byte, defaults Defaults) ([]Item, error) {
 	var request transactionRequest
-	if err := decodeQuickly(body, &request, quickCart); err != nil {
+	if err := wire.DecodeJSON(wire.ToUTF8(body), &request); err != nil {
 		return nil, withIndex(problem.From(err))
 	}
 	if err := checker.Check(&request); err != nil {
@@ -128,11 +129,18 @@ func DecodeTransaction(body []byte, caller string) ([]Item, error) {
 	}
 	items := make([]Item, len(request.Changes))
 	for i := range items {
-		if items[i] = request.Changes[i].item(caller); items[i].Fault != nil {
-			items[i].Fault = problem.From(items[i].Fault).Under(fmt.Sprintf("/changes/%d", i))
-		}
+		index := "/" + strconv.Itoa(i)
+		items[i] = request.Changes[i].item(defaults, index).under("/changes", index)
 	}
 	return items, nil
+}
+
+// under says where in the body an invalid item is.
+func (item Item) under(steps ...string) Item {
+	if item.Err != nil {
+		item.Err = problem.From(item.Err).Under(strings.Join(steps, ""))
+	}
+	return item
 }
 
 // withIndex gives a problem with the JSON of a transaction the index of the change that it lies in, if any.
@@ -148,24 +156,21 @@ func withIndex(p *problem.Error) *problem.Error {
 	return p
 }
 
-func (r *itemRequest) item(caller string) (item Item) {
+func (r *itemRequest) item(defaults Defaults, index string) (item Item) {
 	count := 0
-	member := func(kind Kind, isGiven bool, request changeRequest) {
+	field := func(kind Kind, isGiven bool, request changeRequest) {
 		if isGiven {
-			item = itemOf(kind, request, 0, caller)
+			item = defaults.itemOf(kind, request, 0, index)
 			count++
 		}
 	}
-	member(Stake, r.Stake != nil, r.Stake)
-	member(Confirm, r.Confirm != nil, r.Confirm)
-	member(Release, r.Release != nil, r.Release)
-	member(Transfer, r.Transfer != nil, r.Transfer)
-	member(Resize, r.Resize != nil, r.Resize)
+	field(Stake, r.Stake != nil, r.Stake)
+	field(Confirm, r.Confirm != nil, r.Confirm)
+	field(Release, r.Release != nil, r.Release)
+	field(Transfer, r.Transfer != nil, r.Transfer)
+	field(Resize, r.Resize != nil, r.Resize)
 	if count != 1 {
-		return Item{Fault: problem.Invalid.At("", "must have exactly one of stake, confirm, release, transfer and resize, not %d", count)}
+		return Item{Err: problem.Invalid.At("", "must have exactly one of stake, confirm, release, transfer and resize, not %d", count)}
 	}
-	if item.Fault != nil {
-		item.Fault = problem.From(item.Fault).Under("/" + string(item.Kind))
-	}
-	return item
+	return item.under("/", string(item.Kind))
 }

@@ -2,6 +2,7 @@ package claimwire
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,9 +85,28 @@ func Filter(q wire.Query) (f land.Filter, err error) {
 	return f, nil
 }
 
+// EventFilter reads the parameter type too.
+func EventFilter(q wire.Query) (f land.EventFilter, err error) {
+	if f.Filter, err = Filter(q); err != nil || !q.Has("type") {
+		return f, err
+	}
+	public := (land.ClaimEvents | land.TypesOf(land.AsteroidPut)).List()
+	for name := range strings.SplitSeq(q.Get("type"), ",") {
+		i := slices.IndexFunc(public, func(t land.EventType) bool {
+			return strings.EqualFold(TypeName(t), strings.TrimSpace(name))
+		})
+		if i < 0 {
+			return f, wire.InvalidParameter("type",
+				"must be a list of staked, confirmed, released and rules_changed, not %.60q", q.Get("type"))
+		}
+		f.Types |= land.TypesOf(public[i])
+	}
+	return f, nil
+}
+
 // A Listing asks for a page of claims or of history.
 type Listing struct {
-	Filter  land.EventFilter // only history takes its times
+	Filter  land.EventFilter // only the history takes its times and types
 	After   land.Position
 	Limit   int
 	Longest bool // the longest claims first, and not by id
@@ -101,7 +121,7 @@ type listingQuery struct {
 
 // ParseListing reads the filters, limit, after, cursor and sort.
 func ParseListing(q wire.Query) (l Listing, err error) {
-	if l.Filter.Filter, err = Filter(q); err != nil {
+	if l.Filter, err = EventFilter(q); err != nil {
 		return l, err
 	}
 	given := listingQuery{Since: q.Text("since"), Until: q.Text("until"), Sort: q.Text("sort")}
@@ -114,10 +134,10 @@ func ParseListing(q wire.Query) (l Listing, err error) {
 	l.Filter.Since, l.Filter.Until = queryTimeOf(given.Since), queryTimeOf(given.Until)
 	l.After, l.Longest = land.Position(wire.OrZero(given.After)), given.Sort != nil
 	if l.Longest && q.Has("cursor") {
-		return l, wire.InvalidParameter("cursor", "cannot be given together with sort, whose reply is one page")
+		return l, wire.InvalidParameter("cursor", "cannot be given together with sort, whose response is one page")
 	}
 	if cursor := q.Get("cursor"); cursor != "" {
-		after, ok := wire.ParseDigits([]byte(cursor))
+		after, ok := wire.ParseInt(cursor)
 		if !ok || after < 0 {
 			return l, q.Malformed("cursor", wantCursor)
 		}
@@ -163,8 +183,11 @@ type bulkReleaseQuery struct {
 	Through *wire.Int `json:"through" validate:"omitnil,position"`
 }
 
-// ParseBulkRelease reads the query of DELETE /claims.
-func ParseBulkRelease(q wire.Query) (bulk claims.BulkRelease, err error) {
+// ParseBulkRelease reads DELETE /claims.
+func ParseBulkRelease(q wire.Query, body []byte) (bulk claims.BulkRelease, err error) {
+	if err := checkNoBody(wire.ToUTF8(body)); err != nil {
+		return bulk, err
+	}
 	if bulk.Filter, err = Filter(q); err != nil {
 		return bulk, err
 	}
@@ -182,40 +205,47 @@ func ParseBulkRelease(q wire.Query) (bulk claims.BulkRelease, err error) {
 	return bulk, nil
 }
 
-// FeedStart reads where a feed starts. The header Last-Event-ID overrides the parameters after and checksum.
-func FeedStart(q wire.Query, lastEventID string) (claims.Place, error) {
-	var after *wire.Int
-	if err := q.Number("after", &after); err != nil {
-		return claims.Place{}, err
-	}
-	checksum, err := checksumParameter(q)
-	if err != nil {
-		return claims.Place{}, err
-	}
-	if lastEventID = strings.TrimSpace(lastEventID); lastEventID != "" {
-		id, ok := wire.ParseInt(lastEventID)
-		if !ok {
-			return claims.Place{}, problem.Malformed.Errorf("the header Last-Event-ID must be the id of an event, not %.60q", lastEventID)
-		}
-		after, checksum = &id, nil
-	}
-	if after != nil && *after < 0 {
-		return claims.Place{}, problem.Invalid.Errorf("a feed cannot start after %d: positions start at 0", *after)
-	}
-	return claims.Place{After: (*land.Position)(after), Checksum: checksum}, nil
+// A FeedStart is where a client asks its feed to start.
+type FeedStart struct {
+	After    *land.Position // nil for now
+	Checksum *uint64        // if set, what the client knows as the checksum of the event at After
 }
 
-// checksumParameter reads the checksum that goes with after. It returns nil if there is none.
-func checksumParameter(q wire.Query) (*uint64, error) {
-	if !q.Has("checksum") {
-		return nil, nil
+// ParseFeedStart reads the parameters after and checksum. The header Last-Event-ID overrides them, and so does the
+// parameter lastEventId, which polyfills of EventSource send in its place.
+func ParseFeedStart(q wire.Query, lastEventID string) (start FeedStart, err error) {
+	var after *wire.Int
+	if err := q.Number("after", &after); err != nil {
+		return start, err
 	}
-	checksum, err := strconv.ParseUint(q.Get("checksum"), 16, 64)
-	if err != nil || len(q.Get("checksum")) != checksumDigits {
-		return nil, q.Malformed("checksum", "the checksum of an event or of a page")
+	if q.Has("checksum") {
+		if start.Checksum = parseChecksum(q.Get("checksum")); start.Checksum == nil {
+			return start, q.Malformed("checksum", "the checksum of an event or of a page")
+		}
+		if after == nil {
+			return start, wire.InvalidParameter("checksum", "needs after, the position that it belongs to")
+		}
 	}
-	if !q.Has("after") {
-		return nil, wire.InvalidParameter("checksum", "needs after, the position that it belongs to")
+	if id := strings.TrimSpace(cmp.Or(lastEventID, q.Get("lasteventid"))); id != "" {
+		digits, checksum, hasChecksum := strings.Cut(id, "-")
+		position, ok := wire.ParseInt(digits)
+		after, start.Checksum = &position, parseChecksum(checksum)
+		if !ok || hasChecksum && start.Checksum == nil {
+			return start, problem.Malformed.Errorf("Last-Event-ID must be the id of an event, not %.60q", id)
+		}
 	}
-	return &checksum, nil
+	if after != nil && *after < 0 {
+		return start, problem.Invalid.Errorf("a feed cannot start after %d: positions start at 0", *after)
+	}
+	start.After = (*land.Position)(after)
+	return start, nil
+}
+
+// parseChecksum returns nil for a text that is no checksum.
+func parseChecksum(text string) *uint64 {
+	checksum, err := strconv.ParseUint(text, 16, 64)
+	if err != nil || len(text) != checksumDigits {
+		return nil
+	}
+	return &checksum
 }

@@ -24,7 +24,7 @@ func (w *world) send(r *replica, name string, call model.Call) model.Answer {
 	sent.End = w.now()
 	sent.shed = errors.Is(err, claims.ErrOverloaded)
 	if !sent.shed && !errors.Is(err, claims.ErrUnavailable) && !r.crashed.Load() {
-		sent.Answer, sent.answered = withRefusal(answer, err), true
+		sent.Answer, sent.answered = withRejection(answer, err), true
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -63,21 +63,21 @@ func perform(r *claims.Registry, name string, c model.Call) (model.Answer, error
 	ctx, by, plot := context.Background(), claims.Actor{Name: name}, row(c.X, c.Width)
 	switch c.Kind {
 	case model.Stake, model.Transfer, model.Resize, model.Confirm, model.Release:
-		outcomes, err := r.Each(by, changeOf(c))
+		decisions, err := r.Each(by, changeOf(c))
 		if err != nil {
 			return model.Answer{}, err
 		}
-		result := resultOf(c.Kind, outcomes[0])
-		return model.Answer{Verdict: result.Verdict, Claim: result.Claim}, outcomes[0].Refusal
+		result := resultOf(c.Kind, decisions[0])
+		return model.Answer{Verdict: result.Verdict, Claim: result.Claim}, decisions[0].Rejection
 	case model.Transaction:
 		var changes []claims.Change
 		for _, change := range c.Changes {
 			changes = append(changes, changeOf(change))
 		}
-		outcomes, err := r.Transact(by, changes...)
+		decisions, err := r.Transact(by, changes...)
 		answer := model.Answer{Verdict: model.OK}
-		for i, outcome := range outcomes {
-			answer.Results[i] = resultOf(c.Changes[i].Kind, outcome)
+		for i, decision := range decisions {
+			answer.Results[i] = resultOf(c.Changes[i].Kind, decision)
 		}
 		return answer, err
 	case model.ReleaseAll:
@@ -126,21 +126,21 @@ func found(c land.Claim, err error) (model.Answer, error) {
 	return model.Answer{Verdict: model.OK, Claim: modelOf(c)}, err
 }
 
-func resultOf(kind model.Kind, o claims.Outcome) model.Result {
+func resultOf(kind model.Kind, o claims.Decision) model.Result {
 	switch {
 	case kind == model.Release:
 		return model.Result{Verdict: model.OK}
-	case kind == model.Confirm || o.Repeated:
+	case kind == model.Confirm || o.IsRetry:
 		return model.Result{Verdict: model.OK, Claim: modelOf(o.Claim)}
 	}
 	return model.Result{Verdict: model.Granted, Claim: modelOf(o.Claim)}
 }
 
-// withRefusal returns an answer, or what stands for an error in its place. The model knows no other error.
-func withRefusal(answer model.Answer, err error) model.Answer {
-	if refused, ok := errors.AsType[*claims.TransactionError](err); ok {
-		answer = withRefusal(answer, refused.Err)
-		answer.Index = refused.Index
+// withRejection returns an answer, or what stands for an error in its place. The model knows no other error.
+func withRejection(answer model.Answer, err error) model.Answer {
+	if rejected, ok := errors.AsType[*claims.TransactionError](err); ok {
+		answer = withRejection(answer, rejected.Err)
+		answer.Index = rejected.Index
 		return answer
 	}
 	if mismatch, ok := errors.AsType[*claims.MismatchError](err); ok {

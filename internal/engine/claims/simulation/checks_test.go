@@ -41,13 +41,13 @@ func (w *world) check() error {
 	for _, op := range history {
 		w.seen.add(fmt.Sprint(op.Call.Kind, ": ", op.Answer.Verdict))
 		if op.Answer.Index > 0 {
-			w.seen.add(fmt.Sprint("transaction: refused at ", op.Answer.Index))
+			w.seen.add(fmt.Sprint("transaction: rejected at ", op.Answer.Index))
 		}
 	}
 	if err := w.checkReplicasEqualAFullReplay(); err != nil {
 		return err
 	}
-	return w.checkDamageStopsWrites()
+	return w.checkCorruptionStopsWrites()
 }
 
 // checkJournal makes sure that no land is ever held twice, and that holds expire when they are due and not before.
@@ -224,8 +224,8 @@ func stateOf(r *replica) ([]byte, error) {
 	return state.Bytes(), err
 }
 
-// checkDamageStopsWrites freezes a replica, lets another add four events, edits one of them, and thaws the first.
-func (w *world) checkDamageStopsWrites() error {
+// checkCorruptionStopsWrites freezes a replica, lets another add four events, edits one of them, and thaws the first.
+func (w *world) checkCorruptionStopsWrites() error {
 	frozen, writer := w.replicas[0].Load(), w.replicas[1].Load()
 	change := model.Call{Kind: model.Amend}
 	if _, err := perform(frozen.Registry, "", change); err != nil { // after which it holds no lock
@@ -238,9 +238,9 @@ func (w *world) checkDamageStopsWrites() error {
 		}
 	}
 	random, before := w.random(), w.db.Len()
-	w.seen.add(damaged)
+	w.seen.add(corrupt)
 	w.db.Edit(land.Position(before-random.IntN(4)), func(row *journal.Row) { row.Actor = "somebody else" })
-	if random.IntN(2) == 0 { // so that it meets the damage while it recovers from another failure
+	if random.IntN(2) == 0 { // so that it meets the corruption while it recovers from another failure
 		w.db.Restart()
 		for n := 1; n < replicas; n++ {
 			w.replicas[n].Load().crash()
@@ -250,10 +250,10 @@ func (w *world) checkDamageStopsWrites() error {
 
 	time.Sleep(time.Second)
 	if _, err := perform(frozen.Registry, "", change); err == nil || frozen.Ready() == nil {
-		return errors.New("a replica goes on serving a damaged journal")
+		return errors.New("a replica goes on serving a corrupt journal")
 	}
 	if after := w.db.Len(); after != before {
-		return fmt.Errorf("a replica appended %d rows to a damaged journal", after-before)
+		return fmt.Errorf("a replica appended %d rows to a corrupt journal", after-before)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // In every second seed a crowd buys holds on an asteroid that the model does not know, and lets them fall due together.
-// Those seeds have rounds so short that an asteroid's turn is over after two events, so both asteroids are often put off.
+// Those seeds have batches so short that an asteroid's turn is over after two events, so both asteroids are often deferred.
 
 const (
 	crowded            = "crowded"
@@ -19,7 +19,7 @@ const (
 
 func (w *world) hasCrowd() bool { return w.seed%2 == 0 }
 
-func (w *world) roundTime() time.Duration {
+func (w *world) batchTime() time.Duration {
 	if w.hasCrowd() {
 		return 80 * time.Microsecond
 	}
@@ -39,11 +39,11 @@ func (w *world) crowd(random *rand.Rand) {
 			stakes = append(stakes, &claims.Stake{Asteroid: crowded, Plot: row(x, 1)})
 		}
 		stakes[batchSize-1].(*claims.Stake).ExpiresAt = time.Now().Add(2 * time.Second) // This one is paid for, late.
-		outcomes, _ := r.Each(claims.Actor{}, stakes...)
+		decisions, _ := r.Each(claims.Actor{}, stakes...)
 		var granted []land.Claim
-		for _, outcome := range outcomes {
-			if outcome.Refusal == nil && !r.crashed.Load() {
-				granted = append(granted, outcome.Claim)
+		for _, decision := range decisions {
+			if decision.Rejection == nil && !r.crashed.Load() {
+				granted = append(granted, decision.Claim)
 			}
 		}
 		w.mu.Lock()

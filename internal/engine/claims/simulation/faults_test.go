@@ -19,8 +19,8 @@ const (
 	clockJumped    = "fault: the clock jumps"
 	standbyStopped = "fault: the standby stops"
 	dbRestarted    = "fault: the database restarts"
-	spoiltSnapshot = "fault: the snapshot is damaged"
-	damaged        = "fault: a row is damaged"
+	spoiltSnapshot = "fault: the snapshot is corrupt"
+	corrupt        = "fault: a row is corrupt"
 )
 
 var errInjected = errors.New("injected")

@@ -23,7 +23,7 @@ type replica struct {
 	*claims.Registry
 	stop    context.CancelFunc
 	stopped chan struct{}
-	// A replica that has crashed no longer reaches the database, and its replies reach nobody.
+	// A replica that has crashed no longer reaches the database, and its responses reach nobody.
 	crashed atomic.Bool
 	frozen  atomic.Bool
 
@@ -35,7 +35,7 @@ func (w *world) startReplica(snapshotEvery land.Position) *replica {
 	r := &replica{random: w.random(), stopped: make(chan struct{})}
 	r.Registry = claims.New(w.db.Connect(w.faultsOf(r)), claims.Config{
 		MaxClaims: 1000, MaxPending: 1000, SnapshotEvery: snapshotEvery, Log: slog.New(logReader{slog.DiscardHandler, w.seen}),
-		RoundTime: w.roundTime(), OnGiveWay: func() { w.seen.add(putOff) },
+		BatchTime: w.batchTime(), OnDefer: func() { w.seen.add(deferred) },
 	})
 	ctx, stop := context.WithCancel(context.Background())
 	r.stop = stop
@@ -104,7 +104,7 @@ func (logReader) Enabled(context.Context, slog.Level) bool { return true }
 
 func (l logReader) Handle(_ context.Context, record slog.Record) error {
 	switch {
-	case strings.HasPrefix(record.Message, "the events before the snapshot are sound"):
+	case strings.HasPrefix(record.Message, "the events before the snapshot are valid"):
 		l.seen.add(startedFromSnapshot)
 	case strings.HasPrefix(record.Message, "loading again"):
 		l.seen.add(startedOver)

@@ -31,8 +31,8 @@ const (
 
 // What the checks count, besides faults and answers.
 const (
-	sentAgain           = "transaction: its reply is lost, and it is sent again"
-	putOff              = "sharing: a request is put off"
+	sentAgain           = "transaction: its response is lost, and it is sent again"
+	deferred            = "sharing: a request is deferred"
 	splitBatch          = "sharing: a batch takes several commits"
 	grantedBesideExpiry = "sharing: a grant while holds are due on another asteroid"
 	confirmedAmidExpiry = "sharing: a confirm while holds are due on its asteroid"
@@ -55,11 +55,11 @@ func TestSimulation(t *testing.T) {
 	}
 	// A simulation in which nothing happens would pass too.
 	for _, what := range []string{
-		failedUnstored, failedStored, takenBack, crashed, stalled, clockJumped, damaged, startedFromSnapshot, startedOver,
+		failedUnstored, failedStored, takenBack, crashed, stalled, clockJumped, corrupt, startedFromSnapshot, startedOver,
 		"stake: granted", "stake: plot_taken", "stake: ref_taken", "stake: quota_reached", "confirm: ok", "expire: ok",
 		"transfer: granted", "transfer: ok", "resize: granted", "resize: ok", "release: ok", "release all: ok",
-		"transaction: ok", "transaction: mismatch", "transaction: invalid", "transaction: refused at 1", "transaction: refused at 2",
-		sentAgain, putOff, splitBatch, grantedBesideExpiry, confirmedAmidExpiry,
+		"transaction: ok", "transaction: mismatch", "transaction: invalid", "transaction: rejected at 1", "transaction: rejected at 2",
+		sentAgain, deferred, splitBatch, grantedBesideExpiry, confirmedAmidExpiry,
 	} {
 		if seen.counts[what] == 0 {
 			t.Errorf("no seed had this: %s", what)

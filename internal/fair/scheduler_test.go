@@ -1,4 +1,4 @@
-package share
+package fair
 
 import (
 	"context"
@@ -41,19 +41,19 @@ func wantAbout(t *testing.T, what string, got, want time.Duration) {
 	}
 }
 
-// keepBusy has a client send one job after another on some connections, each of one turn, until the test ends.
+// keepBusy has a client send one job after another on some connections, each of one slice, until the test ends.
 // It returns a function for the time that they have had.
-func keepBusy(t *testing.T, q *Queue, client string, connections int, turn time.Duration) func() time.Duration {
+func keepBusy(t *testing.T, q *Scheduler, client string, connections int, slice time.Duration) func() time.Duration {
 	var used atomic.Int64
 	var ended sync.WaitGroup
 	t.Cleanup(ended.Wait)
 	for range connections {
 		ended.Go(func() {
 			for t.Context().Err() == nil {
-				j := NewJob(t.Context(), client, nil)
-				if j.Turn(q) == nil {
-					time.Sleep(turn)
-					used.Add(int64(turn))
+				j := NewJob(t.Context(), Client{Name: client}, nil)
+				if j.Schedule(q) == nil {
+					time.Sleep(slice)
+					used.Add(int64(slice))
 				}
 				j.Done()
 			}
@@ -64,7 +64,7 @@ func keepBusy(t *testing.T, q *Queue, client string, connections int, turn time.
 
 func TestALoneClientGetsEverySlot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		used := keepBusy(t, NewQueue(4, atRest), "ada", 20, 10*ms)
+		used := keepBusy(t, NewScheduler(4, atRest), "ada", 20, 10*ms)
 		time.Sleep(time.Second)
 		wantAbout(t, "its time", used(), 4*time.Second)
 	})
@@ -73,7 +73,7 @@ func TestALoneClientGetsEverySlot(t *testing.T) {
 func TestClientsGetEqualTimeHoweverManyAndLongTheirJobs(t *testing.T) {
 	for _, slots := range []int{1, 3} {
 		synctest.Test(t, func(t *testing.T) {
-			q := NewQueue(slots, atRest)
+			q := NewScheduler(slots, atRest)
 			clients := map[string]func() time.Duration{
 				"many": keepBusy(t, q, "many", 300, 2*ms),
 				"long": keepBusy(t, q, "long", 20, 50*ms),
@@ -87,31 +87,31 @@ func TestClientsGetEqualTimeHoweverManyAndLongTheirJobs(t *testing.T) {
 	}
 }
 
-func TestANewcomerWaitsForOneTurnOfAGreedyClient(t *testing.T) {
+func TestANewcomerWaitsForOneSliceOfAGreedyClient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := NewQueue(1, atRest)
+		q := NewScheduler(1, atRest)
 		keepBusy(t, q, "greedy", 64, 500*ms)
 		time.Sleep(3*time.Second + 100*ms)
-		j, asked := NewJob(t.Context(), "ada", nil), time.Now()
-		for range 20 { // It keeps its turn for as long as the other owes more.
-			wantError(t, j.Turn(q), nil)
+		j, asked := NewJob(t.Context(), Client{Name: "ada"}, nil), time.Now()
+		for range 20 { // It keeps its slice for as long as the other owes more.
+			wantError(t, j.Schedule(q), nil)
 			time.Sleep(10 * ms)
 		}
 		want(t, time.Since(asked), 400*ms+20*10*ms)
-		want(t, j.Done(), Waited)
+		want(t, j.Done(), Delayed)
 	})
 }
 
 func TestEverNewClientsStarveNobodyAndAreForgotten(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := NewQueue(1, atRest)
+		q := NewScheduler(1, atRest)
 		used := keepBusy(t, q, "ada", 2, ms)
 		var strangers sync.WaitGroup
 		for connection := range 3 {
 			strangers.Go(func() {
 				for i := range 1000 {
-					j := NewJob(t.Context(), fmt.Sprint(connection, "/", i), nil)
-					wantError(t, j.Turn(q), nil)
+					j := NewJob(t.Context(), Client{Name: fmt.Sprint(connection, "/", i)}, nil)
+					wantError(t, j.Schedule(q), nil)
 					time.Sleep(quantum)
 					j.Done()
 				}
@@ -126,44 +126,45 @@ func TestEverNewClientsStarveNobodyAndAreForgotten(t *testing.T) {
 	})
 }
 
-func TestOnlyAJobThatHasNotBegunIsRefusedATurn(t *testing.T) {
+func TestOnlyAJobThatHasNotBegunIsRejectedASlice(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := NewQueue(1, atRest)
-		begun, hog, fresh := NewJob(t.Context(), "a", nil), NewJob(t.Context(), "b", nil), NewJob(t.Context(), "c", nil)
-		wantError(t, begun.Turn(q), nil)
+		q := NewScheduler(1, atRest)
+		begun, hog, fresh := NewJob(t.Context(), Client{Name: "a"}, nil), NewJob(t.Context(), Client{Name: "b"}, nil), NewJob(t.Context(), Client{Name: "c"}, nil)
+		wantError(t, begun.Schedule(q), nil)
 		begun.Yield()
-		wantError(t, hog.Turn(q), nil)
+		wantError(t, hog.Schedule(q), nil)
 		time.AfterFunc(time.Hour, func() { hog.Done() })
 
 		asked := time.Now()
-		wantError(t, fresh.Turn(q), ErrRefused)
-		want(t, time.Since(asked), Patience)
-		want(t, fresh.Done(), Refused)
-		wantError(t, begun.Turn(q), nil)
+		wantError(t, fresh.Schedule(q), ErrRejected)
+		want(t, time.Since(asked), Timeout)
+		want(t, fresh.Done(), Rejected)
+		wantError(t, begun.Schedule(q), nil)
 	})
 }
 
-func TestAJobWhoseClientHasGoneLeavesTheLineAndGetsNoMoreTurns(t *testing.T) {
+func TestAJobWhoseClientHasGoneLeavesTheQueueAndGetsNoMoreSlices(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q := NewQueue(1, atRest)
+		q := NewScheduler(1, atRest)
 		ctx, leave := context.WithCancel(t.Context())
-		running, waiting := NewJob(ctx, "a", nil), NewJob(ctx, "a", nil)
-		wantError(t, running.Turn(q), nil)
+		running, waiting := NewJob(ctx, Client{Name: "a"}, nil), NewJob(ctx, Client{Name: "a"}, nil)
+		wantError(t, running.Schedule(q), nil)
 		time.AfterFunc(ms, leave)
-		wantError(t, waiting.Turn(q), context.Canceled)
-		wantError(t, running.Turn(q), context.Canceled)
-		want(t, [2]Way{waiting.Done(), running.Done()}, [2]Way{})
+		wantError(t, waiting.Schedule(q), context.Canceled)
+		wantError(t, running.Schedule(q), context.Canceled)
+		want(t, [2]Throttling{waiting.Done(), running.Done()}, [2]Throttling{})
 		want(t, [2]int{q.running, q.waiting}, [2]int{})
 	})
 }
 
-func TestInARushAQueueWorksASixthOfTheTime(t *testing.T) {
-	for _, turn := range []time.Duration{200 * time.Microsecond, 20 * ms} {
+func TestInARushHalfTheSlotsWorkASixthOfTheTime(t *testing.T) {
+	for _, slice := range []time.Duration{200 * time.Microsecond, 20 * ms} {
 		for _, slots := range []int{1, 4} {
 			synctest.Test(t, func(t *testing.T) {
-				used := keepBusy(t, NewQueue(slots, inARush), "ada", 10, turn)
+				used := keepBusy(t, NewScheduler(slots, inARush), "ada", 10, slice)
 				time.Sleep(3 * time.Second)
-				wantAbout(t, fmt.Sprint(slots, " slots, turns of ", turn), used(), time.Duration(slots)*time.Second/2)
+				half := time.Duration(max(1, slots/2))
+				wantAbout(t, fmt.Sprint(slots, " slots, slices of ", slice), used(), half*time.Second/2)
 			})
 		}
 	}
@@ -171,34 +172,49 @@ func TestInARushAQueueWorksASixthOfTheTime(t *testing.T) {
 
 func TestAChargeCountsAsWorkButAStallDoesNot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		q, j := NewQueue(1, inARush), NewJob(t.Context(), "", nil)
+		q, j := NewScheduler(1, inARush), NewJob(t.Context(), Client{Name: ""}, nil)
 		began := time.Now()
 		for range 1000 {
-			wantError(t, j.Turn(q), nil)
+			wantError(t, j.Schedule(q), nil)
 			j.Charge(ms)
 			j.Yield()
 		}
 		wantAbout(t, "a second of charges", time.Since(began), 6*time.Second)
 
-		wantError(t, j.Turn(q), nil)
+		wantError(t, j.Schedule(q), nil)
 		time.Sleep(time.Hour)
 		began = time.Now()
-		wantError(t, j.Turn(q), nil)
-		if rest := time.Since(began); rest > maxRest {
+		wantError(t, j.Schedule(q), nil)
+		if rest := time.Since(began); rest > maxPause {
 			t.Errorf("it rested for %v", rest)
 		}
 	})
 }
 
-func TestARushBeginsAndEndsWithItsRate(t *testing.T) {
+func TestAPriorityClientIsNotThrottledInARush(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var count int64
-		r, threshold := NewRush(func() int64 { return count }), int64(rushRate*runtime.GOMAXPROCS(0))
-		for _, changes := range []int64{0, threshold - 1, threshold, 50 * threshold, 1} {
-			count += changes
+		s := NewScheduler(1, inARush)
+		keepBusy(t, s, "crowd", 100, 20*ms)
+		time.Sleep(time.Second)
+		j, began := NewJob(t.Context(), Client{Name: "shop", Priority: true}, nil), time.Now()
+		for range 100 {
+			wantError(t, j.Schedule(s), nil)
+			time.Sleep(10 * ms)
+		}
+		want(t, time.Since(began), time.Second)
+		want(t, j.Done(), "")
+	})
+}
+
+func TestARushBeginsAndEndsWithItsLoad(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var total time.Duration
+		d, threshold := NewRushDetector(func() time.Duration { return total }), time.Duration(runtime.GOMAXPROCS(0))*100*ms
+		for _, work := range []time.Duration{0, threshold - ms, threshold + ms, 5 * threshold, ms} {
+			total += work
 			time.Sleep(time.Second)
-			if got := r.UnderWay(); got != (changes >= threshold) {
-				t.Errorf("after %d changes in a second, got %v", changes, got)
+			if got := d.InRush(); got != (work > threshold) {
+				t.Errorf("after %v of work in a second, got %v", work, got)
 			}
 		}
 	})

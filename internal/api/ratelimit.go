@@ -12,6 +12,7 @@ import (
 
 	"gridstake/internal/access"
 	"gridstake/internal/api/problem"
+	"gridstake/internal/fair"
 )
 
 // maxBuckets bounds the limiter's memory. A bucket is full again after a second, so forgetting the one that
@@ -21,33 +22,27 @@ const maxBuckets = 1 << 16
 // A limiter bounds the changes a second of each client, with a token bucket that holds one second's worth.
 // The nil limiter allows all.
 type limiter struct {
-	trustedProxies
 	perSecond int
 	buckets   *lru.Cache[string, *rate.Limiter]
 }
 
-func newLimiter(perSecond int, proxies trustedProxies) *limiter {
+func newLimiter(perSecond int) *limiter {
 	if perSecond == 0 {
 		return nil
 	}
 	buckets, _ := lru.New[string, *rate.Limiter](maxBuckets) // It fails only for a size under 1.
-	return &limiter{proxies, perSecond, buckets}
+	return &limiter{perSecond, buckets}
 }
 
-// admit counts some changes against their caller, or refuses them all.
-func (l *limiter) admit(r *http.Request, caller access.Caller, changes int) error {
-	hasAdminToken := caller.Admin && caller.Subject != "" // Without tokens everybody is an admin, and is still limited.
-	if l == nil || changes == 0 || hasAdminToken {
+// admit counts some changes against a client, or rejects them all.
+func (l *limiter) admit(client fair.Client, changes int) error {
+	if l == nil || changes == 0 || client.Priority {
 		return nil
 	}
 	if changes > l.perSecond {
 		return problem.RateLimited.Errorf("the limit is %d changes a second, so a batch or a transaction of %d can never pass; split it", l.perSecond, changes)
 	}
-	client := "sub " + caller.Subject
-	if caller.Subject == "" {
-		client = l.clientOf(r)
-	}
-	if !l.bucket(client).AllowN(time.Now(), changes) {
+	if !l.bucket(client.Name).AllowN(time.Now(), changes) {
 		return problem.RateLimited.Errorf("the limit is %d changes a second", l.perSecond)
 	}
 	return nil
@@ -67,13 +62,17 @@ func (l *limiter) bucket(client string) *rate.Limiter {
 // trustedProxies are the addresses whose X-Forwarded-For is believed.
 type trustedProxies []netip.Prefix
 
-// clientOf names who sent a request: its address, or for IPv6 its /64, which is what one subscriber gets.
-func (proxies trustedProxies) clientOf(r *http.Request) string {
+// clientOf says whose rate limit, and whose share of the server, a request uses. With a token that is its subject's.
+// Otherwise it is its address's, or for IPv6 that of its /64, which is what one subscriber gets.
+func (proxies trustedProxies) clientOf(r *http.Request, caller access.Caller) fair.Client {
+	if caller.Subject != "" {
+		return fair.Client{Name: "sub " + caller.Subject, Priority: caller.Admin}
+	}
 	address := proxies.addressOf(r)
 	if address.Is6() {
 		address = netip.PrefixFrom(address, 64).Masked().Addr()
 	}
-	return address.String()
+	return fair.Client{Name: address.String()}
 }
 
 // addressOf follows X-Forwarded-For back from the connection for as long as a trusted proxy vouches for it.
@@ -83,6 +82,9 @@ func (proxies trustedProxies) clientOf(r *http.Request) string {
 // so all such clients would count as one.
 func (proxies trustedProxies) addressOf(r *http.Request) netip.Addr {
 	address := parseAddress(r.RemoteAddr)
+	if len(proxies) == 0 {
+		return address
+	}
 	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
 		trusted := slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(address) })
 		before := parseAddress(strings.TrimSpace(hop))
@@ -96,9 +98,10 @@ func (proxies trustedProxies) addressOf(r *http.Request) netip.Addr {
 
 // parseAddress takes an address with or without a port.
 func parseAddress(text string) netip.Addr {
-	address, _ := netip.ParseAddr(text)
-	if withPort, err := netip.ParseAddrPort(text); err == nil {
-		address = withPort.Addr()
+	withPort, err := netip.ParseAddrPort(text)
+	address := withPort.Addr()
+	if err != nil {
+		address, _ = netip.ParseAddr(text)
 	}
 	return address.Unmap().WithZone("")
 }

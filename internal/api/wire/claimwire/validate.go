@@ -2,7 +2,6 @@ package claimwire
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -34,8 +33,8 @@ var checker = wire.NewChecker(map[string]wire.Rule{
 
 	// A plot is one tag, since a dive into its corners would double the time that it takes to decode a stake.
 	"plot": {
-		Holds:  func(f validator.FieldLevel) bool { return !cornersIn(f).plot().Empty() },
-		Faults: func(e validator.FieldError) []problem.Field { return e.Value().(corners).faults() },
+		Holds:       func(f validator.FieldLevel) bool { return !cornersIn(f).plot().Empty() },
+		FieldErrors: func(e validator.FieldError) []problem.Field { return e.Value().(corners).fieldErrors() },
 	},
 	"coordinates": rule("must have coordinates "+coordinateRange, func(f validator.FieldLevel) bool { return cornersIn(f).inRange() }),
 	"area": rule("must have an area; to ask about one square, write 5,5,6,6",
@@ -78,72 +77,23 @@ func nameRule(parse func(string) (string, error)) wire.Rule {
 
 func hasOwner(f validator.FieldLevel) bool { return f.Top().Interface().(*stakeRequest).Owner != nil }
 
-// nameOf returns the one spelling of an optional member, which is empty if it is absent.
-func nameOf(member *string, parse func(string) (string, error)) (name string) {
-	if member != nil {
-		name, _ = parse(*member)
+// nameOf returns the one spelling of an optional field, which is empty if it is absent.
+func nameOf(field *string, parse func(string) (string, error)) (name string) {
+	if field != nil {
+		name, _ = parse(*field)
 	}
 	return name
-}
-
-// corners are the points that a request gives for a plot or a box.
-type corners []wire.Point
-
-func cornersIn(f validator.FieldLevel) corners { return *f.Field().Addr().Interface().(*corners) }
-
-func isCoordinate(n wire.Int) bool { return -land.MaxCoord <= n && n <= land.MaxCoord }
-
-func (c corners) inRange() bool {
-	return !slices.ContainsFunc(c, func(p wire.Point) bool { return !isCoordinate(p.X) || !isCoordinate(p.Y) })
-}
-
-func (c corners) coord(i int) land.Coord { return land.Coord{X: int32(c[i].X), Y: int32(c[i].Y)} }
-
-func (c corners) coords() [4]land.Coord {
-	return [4]land.Coord{c.coord(0), c.coord(1), c.coord(2), c.coord(3)}
-}
-
-// span returns the box between two opposite corners.
-func (c corners) span() land.Plot { return land.Span(c.coord(0), c.coord(1)) }
-
-// plot returns the plot that has these corners, or the zero Plot if there is none.
-func (c corners) plot() (plot land.Plot) {
-	if len(c) == 4 && c.inRange() {
-		plot, _ = land.PlotOf(c.coords())
-	}
-	return plot
-}
-
-// faults says why the corners make no plot.
-func (c corners) faults() (faults []problem.Field) {
-	if len(c) != 4 {
-		return []problem.Field{{Detail: fmt.Sprintf("must have 4 corners, not %d", len(c))}}
-	}
-	if c.inRange() {
-		return []problem.Field{{Detail: fmt.Sprintf("must be the four corners of an axis-aligned rectangle with an area, not %v", c.coords())}}
-	}
-	for i, corner := range c {
-		for axis, n := range [...]wire.Int{corner.X, corner.Y} {
-			pointer := fmt.Sprintf("/%d/%c", i, "xy"[axis])
-			if n == wire.Absent {
-				faults = append(faults, problem.Field{Pointer: pointer, Detail: "is missing"})
-			} else if !isCoordinate(n) {
-				faults = append(faults, problem.Field{Pointer: pointer, Detail: wantCoordinate})
-			}
-		}
-	}
-	return faults
 }
 
 const wantTime = "an RFC 3339 time with a zone, such as 2027-01-01T00:00:00Z"
 
 // timeOf reads an RFC 3339 time, in which t and z may be lower case, the T a space, and the offset without its colon.
-// It returns the zero Time for a member that is absent, or is no time.
-func timeOf(member *string) time.Time {
-	if member == nil {
+// It returns the zero Time for a field that is absent, or is no time.
+func timeOf(field *string) time.Time {
+	if field == nil {
 		return time.Time{}
 	}
-	text := strings.ToUpper(strings.Replace(strings.TrimSpace(*member), " ", "T", 1))
+	text := strings.ToUpper(strings.Replace(strings.TrimSpace(*field), " ", "T", 1))
 	t, err := time.Parse(time.RFC3339, text)
 	if err != nil {
 		t, err = time.Parse("2006-01-02T15:04:05Z0700", text)

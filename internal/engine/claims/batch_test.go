@@ -29,15 +29,15 @@ func startSharing(t *testing.T, config Config) (r *rig, slowDown func()) {
 	}
 }
 
-// dear asks for a change that takes some time to decide, as a search amid many claims does.
-func (r *rig) dear(asteroid string, takes time.Duration) (err error) {
-	failure := r.submit(1, func(round *round) (putOff bool) {
-		if err = nil; !round.takeTurn(asteroid) {
+// expensive asks for a change that takes some time to decide, as a search amid many claims does.
+func (r *rig) expensive(asteroid string, takes time.Duration) (err error) {
+	failure := r.submit(normalLane, 1, func(batch *commitBatch) (deferred bool) {
+		if err = nil; !batch.mayDecide(asteroid) {
 			err = errBusy
-			return round.mayWait()
+			return batch.mayDefer()
 		}
 		time.Sleep(takes)
-		round.charge(asteroid)
+		batch.charge(asteroid)
 		return false
 	})
 	if failure != nil {
@@ -57,7 +57,7 @@ func (r *rig) wantSoon(t *testing.T, limit time.Duration, changes ...Change) {
 	}
 }
 
-func TestADearAsteroidIsPutOffAloneAndThenShed(t *testing.T) {
+func TestAnExpensiveAsteroidIsDeferredAloneAndThenShed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const crowd = 4000
 		r, slowDown := startSharing(t, Config{MaxClaims: 100, MaxPending: crowd})
@@ -65,18 +65,18 @@ func TestADearAsteroidIsPutOffAloneAndThenShed(t *testing.T) {
 		slowDown()
 		answers := make(chan error, crowd)
 		for range crowd {
-			go func() { answers <- r.dear(land.DefaultAsteroid, 3*time.Millisecond) }()
+			go func() { answers <- r.expensive(land.DefaultAsteroid, 3*time.Millisecond) }()
 		}
 		pass(time.Second)
-		twoRounds := 2 * (commitTime + defaultRoundTime/2 + 3*time.Millisecond)
-		r.wantSoon(t, twoRounds, onVesta(0))
-		r.wantSoon(t, twoRounds, &Confirm{ID: hold.ID})
+		twoBatchs := 2 * (commitTime + defaultBatchTime/2 + 3*time.Millisecond)
+		r.wantSoon(t, twoBatchs, onVesta(0))
+		r.wantSoon(t, twoBatchs, &Confirm{ID: hold.ID})
 		started := time.Now()
-		if _, _, err := r.SetRules(admin, put(land.DefaultAsteroid, land.Rules{})); err != nil || time.Since(started) > twoRounds {
+		if _, _, err := r.SetRules(admin, put(land.DefaultAsteroid, land.Rules{})); err != nil || time.Since(started) > twoBatchs {
 			t.Errorf("new rules got %v after %v", err, time.Since(started))
 		}
 
-		pass(maxPutOff)
+		pass(maxDeferral)
 		counts := map[error]int{}
 		for range len(answers) {
 			counts[<-answers]++
@@ -87,7 +87,7 @@ func TestADearAsteroidIsPutOffAloneAndThenShed(t *testing.T) {
 	})
 }
 
-func TestManyDearAsteroidsTakeTurnsAndLeaveRoomForANewcomer(t *testing.T) {
+func TestManyExpensiveAsteroidsAreServedRoundRobinAndLetANewcomerIn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, _ := startSharing(t, Config{})
 		const asteroids, each = 50, 100
@@ -95,15 +95,15 @@ func TestManyDearAsteroidsTakeTurnsAndLeaveRoomForANewcomer(t *testing.T) {
 		for a := range served {
 			served[a] = make(chan error, each)
 			for range each {
-				go func() { served[a] <- r.dear(fmt.Sprint(a), 3*time.Millisecond) }()
+				go func() { served[a] <- r.expensive(fmt.Sprint(a), 3*time.Millisecond) }()
 			}
 		}
 		pass(time.Second)
-		r.wantSoon(t, 3*defaultRoundTime, onVesta(0))
+		r.wantSoon(t, 3*defaultBatchTime, onVesta(0))
 		pass(2 * time.Second)
 		for a := range served {
 			if len(served[a]) == 0 {
-				t.Errorf("asteroid %d has had no turn", a)
+				t.Errorf("asteroid %d has not been served", a)
 			}
 		}
 	})
@@ -116,26 +116,26 @@ func TestTheBacklogOfOneAsteroidDoesNotFillTheQueue(t *testing.T) {
 		defer stop()
 		go func() { // twice as many as are decided
 			for sleep(ctx, 25*time.Millisecond) == nil {
-				go func() { _ = r.dear(land.DefaultAsteroid, 50*time.Millisecond) }()
+				go func() { _ = r.expensive(land.DefaultAsteroid, 50*time.Millisecond) }()
 			}
 		}()
 		pass(3 * time.Second)
 		if pending := r.Stats().Pending; pending > 2*20 {
 			t.Errorf("%d changes wait", pending)
 		}
-		r.wantSoon(t, 2*defaultRoundTime, onVesta(0))
+		r.wantSoon(t, 2*defaultBatchTime, onVesta(0))
 	})
 }
 
-func TestAFullBacklogOfChangesThatEachOutlastARoundShedsOnlyItsOwn(t *testing.T) {
+func TestAFullBacklogOfChangesThatEachOutlastABatchShedsOnlyItsOwn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const overrun = 2 * defaultRoundTime // as a transaction may
+		const overrun = 2 * defaultBatchTime // as a transaction may
 		r, _ := startSharing(t, Config{MaxClaims: 100, MaxPending: 20})
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
 		go func() {
 			for sleep(ctx, overrun/10) == nil {
-				go func() { _ = r.dear(land.DefaultAsteroid, overrun) }()
+				go func() { _ = r.expensive(land.DefaultAsteroid, overrun) }()
 			}
 		}()
 		pass(3*time.Second + overrun/4)
@@ -148,6 +148,50 @@ func TestAFullBacklogOfChangesThatEachOutlastARoundShedsOnlyItsOwn(t *testing.T)
 	})
 }
 
+func TestAFullQueueShedsNeitherAConfirmNorAChangeOfRules(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, Config{MaxClaims: 100, MaxPending: 3})
+		r.setRules(t, land.Rules{HoldSeconds: 60})
+		hold := r.stake(t, stakeOf("ada", plot(0, 9, 1, 1))).Claim
+		resume := r.pause(func() { r.change(freePlot("bo", 0)) })
+		var wg sync.WaitGroup
+		wg.Go(func() { // These arrive first, but the sale is stopped before they are decided.
+			decisions, _ := r.stakeEach(row(0, 3)...)
+			wantError(t, decisions[0].Rejection, ErrClosed)
+		})
+		synctest.Wait()
+		wantError(t, r.change(freePlot("cy", 1)).Rejection, ErrOverloaded)
+		_, err := r.Transact(admin, &Confirm{ID: hold.ID}, freePlot("cy", 1))
+		wantError(t, err, ErrOverloaded)
+
+		wg.Go(func() { wantError(t, r.change(&Confirm{ID: hold.ID}).Rejection, nil) })
+		wg.Go(func() { r.setRules(t, land.Rules{ClosesAt: time.Now().Add(-time.Hour)}) })
+		synctest.Wait()
+		_, err = r.Transact(admin, &Confirm{ID: hold.ID}, &Confirm{ID: hold.ID + 1}) // The priority lane is bounded too.
+		wantError(t, err, ErrOverloaded)
+		resume()
+		wg.Wait()
+	})
+}
+
+func TestARejectedTransactionCountsForTheWorkThatItTook(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := start(t, Config{})
+		r.stake(t, row(0, 1)...)
+		var cart []Change
+		for _, stake := range row(0, 100) {
+			cart = append(cart, new(stakeOf("cy", stake.Plot)))
+		}
+		before := r.Work()
+		if _, err := r.Transact(admin, cart...); err == nil || r.Work()-before != requestTime {
+			t.Errorf("got %v, and %v of work", err, r.Work()-before)
+		}
+		if _, err := r.Transact(admin, cart[1:]...); err != nil || r.Work()-before != 2*requestTime+99*eventTime {
+			t.Errorf("got %v, and %v of work", err, r.Work()-before)
+		}
+	})
+}
+
 func TestATransactionThatIsSentAgainDoesNotWaitBehindBulkReleases(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, slowDown := startSharing(t, Config{})
@@ -156,18 +200,18 @@ func TestATransactionThatIsSentAgainDoesNotWaitBehindBulkReleases(t *testing.T) 
 		r.wantSoon(t, commitTime, move...)
 		slowDown()
 		for range 100 {
-			go func() { _ = r.dear("", 50*time.Millisecond) }() // as one does that names no asteroid
+			go func() { _ = r.expensive("", 50*time.Millisecond) }() // as one does that names no asteroid
 		}
 		pass(time.Second)
-		r.wantSoon(t, 2*(commitTime+defaultRoundTime), move...)
+		r.wantSoon(t, 2*(commitTime+defaultBatchTime), move...)
 	})
 }
 
 // startMassExpiry returns a registry in which more holds have just fallen due than a hundred commits release, and
 // in which Ada's hold has a second left.
-func startMassExpiry(t *testing.T) (r *rig, due []Outcome, adas land.Claim) {
+func startMassExpiry(t *testing.T) (r *rig, due []Decision, adas land.Claim) {
 	t.Helper()
-	r, slowDown := startSharing(t, Config{RoundTime: 20 * eventTime})
+	r, slowDown := startSharing(t, Config{BatchTime: 20 * eventTime})
 	r.setRules(t, land.Rules{HoldSeconds: 60})
 	due, err := r.stakeEach(row(0, 1500)...)
 	wantError(t, err, nil)
@@ -183,23 +227,23 @@ func TestAMassExpiryHoldsUpOnlyItsOwnAsteroidAndNoConfirm(t *testing.T) {
 		r, due, adas := startMassExpiry(t)
 		last := due[len(due)-1].Claim
 		var wg sync.WaitGroup
-		wg.Go(func() { wantError(t, r.change(new(stakeOf("cy", last.Plot))).Refusal, errBusy) })
+		wg.Go(func() { wantError(t, r.change(new(stakeOf("cy", last.Plot))).Rejection, errBusy) })
 		wg.Go(func() {
-			outcomes, err := r.Each(admin, new(stakeOf("cy", last.Plot)), onVesta(1))
-			if err != nil || outcomes[0].Refusal != errBusy || outcomes[1].Refusal != nil { //nolint:errorlint // It is not wrapped.
-				t.Errorf("only the batch's first stake should be shed, but it got %+v and %v", outcomes, err)
+			decisions, err := r.Each(admin, new(stakeOf("cy", last.Plot)), onVesta(1))
+			if err != nil || decisions[0].Rejection != errBusy || decisions[1].Rejection != nil { //nolint:errorlint // It is not wrapped.
+				t.Errorf("only the batch's first stake should be shed, but it got %+v and %v", decisions, err)
 			}
 		})
-		r.wantSoon(t, 2*commitTime, &Confirm{ID: adas.ID}, new(stakeOf("ada", plot(1, 1, 1, 1))))
+		r.wantSoon(t, 2*commitTime, &Confirm{ID: adas.ID})
 		r.wantSoon(t, 2*commitTime, onVesta(0))
-		wantError(t, r.change(&Confirm{ID: last.ID}).Refusal, ErrNotFound)
+		wantError(t, r.change(&Confirm{ID: last.ID}).Rejection, ErrNotFound)
 		if r.list(t); r.Stats().Holds < len(due)/2 || r.Ready() != nil {
 			t.Errorf("a read should be answered during the expiry, but %d holds were left, and Ready is %v", r.Stats().Holds, r.Ready())
 		}
 		wg.Wait()
 
 		r.inject(nil)
-		wantError(t, r.change(new(stakeOf("cy", due[len(due)-2].Claim.Plot))).Refusal, nil)
+		wantError(t, r.change(new(stakeOf("cy", due[len(due)-2].Claim.Plot))).Rejection, nil)
 	})
 }
 
@@ -221,9 +265,9 @@ func TestADueHoldThatIsNotReleasedYetIsInNobodysWay(t *testing.T) {
 				r.setRules(t, land.Rules{MaxClaimsPerOwner: c.quota})
 				r.setClockError(time.Minute)
 				stake := c.stake(due[len(due)-1].Claim)
-				outcomes, err := r.Transact(admin, &Confirm{ID: adas.ID}, &stake)
-				if err != nil || outcomes[1].Repeated || outcomes[1].Claim.Plot != stake.Plot {
-					t.Errorf("got %+v and %v", outcomes, err)
+				decisions, err := r.Transact(admin, &Confirm{ID: adas.ID}, &stake)
+				if err != nil || decisions[1].IsRetry || decisions[1].Claim.Plot != stake.Plot {
+					t.Errorf("got %+v and %v", decisions, err)
 				}
 			})
 		})
@@ -233,7 +277,7 @@ func TestADueHoldThatIsNotReleasedYetIsInNobodysWay(t *testing.T) {
 func TestDueHoldsFillNoRegistryAndCountInNoBulkRelease(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const holds = 100
-		r, slowDown := startSharing(t, Config{MaxClaims: holds, MaxPending: 1000, RoundTime: 20 * eventTime})
+		r, slowDown := startSharing(t, Config{MaxClaims: holds, MaxPending: 1000, BatchTime: 20 * eventTime})
 		r.setRules(t, land.Rules{HoldSeconds: 60})
 		r.stake(t, row(0, holds)...)
 		r.setClockError(time.Minute)
@@ -247,7 +291,7 @@ func TestDueHoldsFillNoRegistryAndCountInNoBulkRelease(t *testing.T) {
 
 func TestEachChangeOfATransactionCountsAgainstItsOwnAsteroid(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := roundWith(t, land.Rules{})
+		r := batchWith(t, land.Rules{})
 		_, _, err := r.amend(admin, put("vesta", land.Rules{}))
 		wantError(t, err, nil)
 		r.charge("")
@@ -255,10 +299,10 @@ func TestEachChangeOfATransactionCountsAgainstItsOwnAsteroid(t *testing.T) {
 		for _, stake := range row(0, 98) {
 			changes = append(changes, &stake)
 		}
-		_, _, refusal := r.try(admin, append(changes, new(stakeOf("cy", plot(0, 0, 2, 2))))...)
-		wantError(t, verdict(refused(refusal)), errTaken)
-		r.left = 98 * eventTime
-		if !r.takeTurn("vesta") || r.takeTurn(land.DefaultAsteroid) || r.takeTurn("vesta", land.DefaultAsteroid) {
+		_, _, rejection := r.try(admin, append(changes, new(stakeOf("cy", plot(0, 0, 2, 2))))...)
+		wantError(t, verdict(rejected(rejection)), errTaken)
+		r.timeLeft = 98 * eventTime
+		if !r.mayDecide("vesta") || r.mayDecide(land.DefaultAsteroid) || r.mayDecide("vesta", land.DefaultAsteroid) {
 			t.Errorf("the asteroids have used %v", r.used)
 		}
 	})

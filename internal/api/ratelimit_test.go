@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"gridstake/internal/access"
+	"gridstake/internal/fair"
 )
 
 // admitted returns how many of n single changes from an address pass a limiter.
 func admitted(l *limiter, address string, n int) (passed int) {
 	for range n {
-		if l.admit(&http.Request{RemoteAddr: address}, access.Caller{Admin: true}, 1) == nil {
+		if (l.admit(trustedProxies{}.clientOf(&http.Request{RemoteAddr: address}, access.Caller{Admin: true}), 1) == nil) {
 			passed++
 		}
 	}
@@ -22,7 +23,7 @@ func admitted(l *limiter, address string, n int) (passed int) {
 
 func TestTheRateLimitRefusesOnlyWhatIsOverIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLimiter(20, nil)
+		l := newLimiter(20)
 		for range 100 {
 			equal(t, admitted(l, "192.0.2.1", 15), 15)
 			time.Sleep(1100 * time.Millisecond)
@@ -32,14 +33,14 @@ func TestTheRateLimitRefusesOnlyWhatIsOverIt(t *testing.T) {
 		equal(t, admitted(l, "192.0.2.1", 100), 10)
 
 		// Changes that come together pass or fail together, and a refusal costs nothing.
-		together := func(n int) bool { return l.admit(nil, access.Caller{Subject: "ada"}, n) == nil }
+		together := func(n int) bool { return l.admit(fair.Client{Name: "ada"}, n) == nil }
 		equal(t, [4]bool{together(15), together(6), together(5), together(1)}, [4]bool{true, false, true, false})
 	})
 }
 
 func TestAnIPv6NetworkIsOneClient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l := newLimiter(1, nil)
+		l := newLimiter(1)
 		for _, c := range []struct {
 			address string
 			want    int
@@ -51,9 +52,9 @@ func TestAnIPv6NetworkIsOneClient(t *testing.T) {
 
 func TestACrowdNeitherFillsTheLimiterNorFreesABusyClient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, busy := newLimiter(1, nil), 0
+		l, busy := newLimiter(1), 0
 		for i := range maxBuckets + 1000 {
-			equal(t, l.admit(nil, access.Caller{Subject: fmt.Sprint(i)}, 1), nil)
+			equal(t, l.admit(fair.Client{Name: fmt.Sprint(i)}, 1), nil)
 			if i%1000 == 0 {
 				busy += admitted(l, "192.0.2.1", 1)
 			}

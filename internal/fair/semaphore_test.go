@@ -1,4 +1,4 @@
-package share
+package fair
 
 import (
 	"context"
@@ -11,21 +11,23 @@ import (
 	"time"
 )
 
-func newRoom(size int) *Room { return &Room{Size: size, Grace: 500 * ms, Patience: Patience} }
+func newSemaphore(size int) *Semaphore {
+	return &Semaphore{Size: size, Grace: 500 * ms, Timeout: Timeout}
+}
 
 // hold starts a job of a client for each amount.
-func hold(t *testing.T, r *Room, client string, amounts ...int) (jobs []*Job) {
+func hold(t *testing.T, r *Semaphore, client string, amounts ...int) (jobs []*Job) {
 	t.Helper()
 	for _, amount := range amounts {
-		j := NewJob(t.Context(), client, r)
-		wantError(t, j.Take(amount), nil)
+		j := NewJob(t.Context(), Client{Name: client}, r)
+		wantError(t, j.Reserve(amount), nil)
 		jobs = append(jobs, j)
 	}
 	return jobs
 }
 
-// stopped lists the places of the jobs that have been stopped.
-func stopped(jobs []*Job) string {
+// evicted lists the places of the jobs that have been evicted.
+func evicted(jobs []*Job) string {
 	places := []int{}
 	for i, j := range jobs {
 		if j.Context().Err() != nil {
@@ -37,92 +39,104 @@ func stopped(jobs []*Job) string {
 
 func TestWhoeverHasTheMostLosesItsLargestJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRoom(100)
+		r := newSemaphore(100)
 		modest, greedy := hold(t, r, "modest", 40), hold(t, r, "greedy", 10, 20, 20, 10)
 		asked := time.Now()
 		hold(t, r, "ada", 1)
 		want(t, time.Since(asked), r.Grace)
-		want(t, stopped(modest)+stopped(greedy), "[][2]")
-		wantError(t, context.Cause(greedy[2].Context()), ErrStopped)
-		want(t, greedy[2].Done(), Stopped)
+		want(t, evicted(modest)+evicted(greedy), "[][2]")
+		wantError(t, context.Cause(greedy[2].Context()), ErrEvicted)
+		want(t, greedy[2].Done(), Evicted)
 		want(t, r.Used(), 81)
 	})
 }
 
-func TestNoJobIsStoppedForItsOwnClientOrForOneThatWouldHaveAsMuch(t *testing.T) {
+func TestNoJobIsEvictedForItsOwnClientOrForOneThatWouldHaveAsMuch(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRoom(100)
+		r := newSemaphore(100)
 		jobs := append(hold(t, r, "ada", 30, 30), hold(t, r, "bo", 40)...)
 		for client, amount := range map[string]int{"ada": 1, "bo": 20, "cy": 60} {
-			j, asked := NewJob(t.Context(), client, r), time.Now()
-			wantError(t, j.Take(amount), ErrRefused)
-			want(t, time.Since(asked), r.Patience)
-			want(t, j.Done(), Refused)
+			j, asked := NewJob(t.Context(), Client{Name: client}, r), time.Now()
+			wantError(t, j.Reserve(amount), ErrRejected)
+			want(t, time.Since(asked), r.Timeout)
+			want(t, j.Done(), Rejected)
 		}
-		want(t, stopped(jobs), "[]")
+		want(t, evicted(jobs), "[]")
+	})
+}
+
+func TestAPriorityClientEvictsOrdinaryOnesAndIsNotEvictedByThem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newSemaphore(3)
+		crowd := append(append(hold(t, r, "ada", 1), hold(t, r, "bo", 1)...), hold(t, r, "cy", 1)...)
+		for range 3 {
+			wantError(t, NewJob(t.Context(), Client{Name: "shop", Priority: true}, r).Reserve(1), nil)
+		}
+		want(t, evicted(crowd), "[0 1 2]")
+		wantError(t, NewJob(t.Context(), Client{Name: "di"}, r).Reserve(1), ErrRejected)
 	})
 }
 
 func TestWhatEndsWithinTheGraceGoesToTheClientWithTheLeast(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRoom(3)
+		r := newSemaphore(3)
 		greedy := hold(t, r, "greedy", 1, 1, 1)
 		for range 10 {
-			go func() { wantError(t, NewJob(t.Context(), "greedy", r).Take(1), context.Canceled) }()
+			go func() { wantError(t, NewJob(t.Context(), Client{Name: "greedy"}, r).Reserve(1), context.Canceled) }()
 		}
 		synctest.Wait()
-		time.AfterFunc(r.Grace/2, func() { greedy[0].Keep(0) })
+		time.AfterFunc(r.Grace/2, func() { wantError(t, greedy[0].Reserve(0), nil) })
 		hold(t, r, "ada", 1)
-		want(t, stopped(greedy), "[]")
+		want(t, evicted(greedy), "[]")
 	})
 }
 
 func TestClientsThatWantEverythingEndUpWithEqualParts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r, began := &Room{Size: 120}, time.Now()
+		r, began := &Semaphore{Size: 120}, time.Now()
 		for i := range 4 {
-			for NewJob(t.Context(), fmt.Sprint(i), r).Take(1) == nil {
+			for NewJob(t.Context(), Client{Name: fmt.Sprint(i)}, r).Reserve(1) == nil {
 				want(t, r.Used() <= r.Size, true)
 			}
 			for client := range i + 1 {
-				want(t, r.held[fmt.Sprint(client)], 120/(i+1))
+				want(t, r.held[Client{Name: fmt.Sprint(client)}], 120/(i+1))
 			}
 		}
 		want(t, time.Since(began), 0)
 	})
 }
 
-func TestAFullLineRefusesTheClientThatFillsIt(t *testing.T) {
+func TestAFullQueueRejectsTheClientThatFillsIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := newRoom(2)
+		r := newSemaphore(2)
 		hold(t, r, "greedy", 1, 1)
-		var refused atomic.Int32
+		var rejected atomic.Int32
 		for range maxWaiting + 10 {
 			go func() {
-				j := NewJob(t.Context(), "greedy", r)
-				if j.Take(1) != nil && j.Done() == Refused {
-					refused.Add(1)
+				j := NewJob(t.Context(), Client{Name: "greedy"}, r)
+				if j.Reserve(1) != nil && j.Done() == Rejected {
+					rejected.Add(1)
 				}
 			}()
 		}
 		synctest.Wait()
-		want(t, refused.Load(), 10)
+		want(t, rejected.Load(), 10)
 		hold(t, r, "ada", 1)
-		want(t, refused.Load(), 11)
+		want(t, rejected.Load(), 11)
 	})
 }
 
-func TestJobsThatGrowPastTheRoomAllFinish(t *testing.T) {
+func TestJobsThatGrowPastTheSizeAllFinish(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const size = 40
-		r := newRoom(100)
+		r := newSemaphore(100)
 		var uploads sync.WaitGroup
 		for range 8 {
 			uploads.Go(func() {
-				j := NewJob(t.Context(), "ada", r)
+				j := NewJob(t.Context(), Client{Name: "ada"}, r)
 				defer j.Done()
-				for range size {
-					wantError(t, j.Take(1), nil)
+				for held := range size {
+					wantError(t, j.Reserve(held+1), nil)
 					want(t, r.Used() <= r.Size+size, true)
 					time.Sleep(ms)
 				}
@@ -135,23 +149,21 @@ func TestJobsThatGrowPastTheRoomAllFinish(t *testing.T) {
 func TestWhateverJobsDoTheLimitsHoldAndAllIsGivenBack(t *testing.T) {
 	for seed := range uint64(20) {
 		synctest.Test(t, func(t *testing.T) {
-			const steps, maxTake = 8, 10
-			r, q := &Room{Size: 60, Grace: 5 * ms, Patience: 50 * ms}, NewQueue(2, func() bool { return seed%2 == 0 })
+			const steps, maxAmount = 8, 30
+			r, q := &Semaphore{Size: 60, Grace: 5 * ms, Timeout: 50 * ms}, NewScheduler(2, func() bool { return seed%2 == 0 })
 			var computing atomic.Int32
 			step := func(j *Job, random *rand.Rand) (err error) {
 				switch random.IntN(4) {
-				case 0:
-					j.Keep(random.IntN(maxTake))
 				case 1:
-					if err = j.Turn(q); err == nil {
+					if err = j.Schedule(q); err == nil {
 						want(t, computing.Add(1) <= 2, true)
 						time.Sleep(time.Duration(random.IntN(8)) * ms)
 						computing.Add(-1)
 					}
 				default:
-					err = j.Take(random.IntN(maxTake + 1))
+					err = j.Reserve(random.IntN(maxAmount + 1))
 				}
-				want(t, r.Used() <= r.Size+steps*maxTake, true)
+				want(t, r.Used() <= r.Size+maxAmount, true)
 				return err
 			}
 			var jobs sync.WaitGroup
@@ -161,7 +173,7 @@ func TestWhateverJobsDoTheLimitsHoldAndAllIsGivenBack(t *testing.T) {
 					time.Sleep(time.Duration(random.IntN(100)) * ms)
 					ctx, leave := context.WithTimeout(t.Context(), time.Duration(random.IntN(200))*ms)
 					defer leave()
-					j := NewJob(ctx, fmt.Sprint(random.IntN(1+random.IntN(5))), r)
+					j := NewJob(ctx, Client{Name: fmt.Sprint(random.IntN(1 + random.IntN(5)))}, r)
 					defer j.Done()
 					for range steps {
 						if step(j, random) != nil {

@@ -1,17 +1,18 @@
 package wire
 
 import (
+	"cmp"
 	"io"
-	"mime"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/munnerz/goautoneg"
 )
 
-// A Format is a form that a reply can take, by its name in ?format=.
+// A Format is a form that a response can take, by its name in ?format=.
 type Format string
 
 // The formats. The empty one stands for a route's default.
@@ -39,32 +40,22 @@ func (q Query) NamedFormat(offered []Format) (Format, error) {
 
 // Negotiate returns the offered format that an Accept header likes best. It is empty if the header has no preference.
 func Negotiate(accept string, offered []Format) Format {
-	var best Format
-	bestQuality := 0.0
-	for item := range strings.SplitSeq(accept, ",") {
-		mediaType, params, err := mime.ParseMediaType(item)
-		if err != nil {
-			continue
+	ranges := goautoneg.ParseAccept(strings.ToLower(accept)) // the most specific first
+	slices.SortStableFunc(ranges, func(a, b goautoneg.Accept) int { return cmp.Compare(b.Q, a.Q) })
+	for _, r := range ranges {
+		if r.Q == 0 || r.Type == "*" {
+			break
 		}
-		quality := 1.0
-		if text, given := params["q"]; given {
-			quality, _ = strconv.ParseFloat(text, 64)
-		}
-		i := slices.IndexFunc(offered, func(f Format) bool {
-			group, _, _ := strings.Cut(f.MediaType(), "/")
-			return mediaType == f.MediaType() || mediaType == group+"/*"
-		})
-		switch {
-		case i >= 0 && (quality > bestQuality || quality > 0 && quality == bestQuality && best == ""):
-			best, bestQuality = offered[i], quality
-		case mediaType == "*/*" && quality > bestQuality:
-			best, bestQuality = "", quality
+		for _, f := range offered {
+			if kind, subtype, _ := strings.Cut(f.MediaType(), "/"); r.Type == kind && (r.SubType == subtype || r.SubType == "*") {
+				return f
+			}
 		}
 	}
-	return best
+	return ""
 }
 
-// A Buffer is a reply under construction. The replies that come in a rush or run to millions of points are
+// A Buffer is a response under construction. The responses that come in a rush or run to millions of points are
 // appended to one piece by piece, which is several times quicker than reflection.
 type Buffer []byte
 
@@ -111,10 +102,10 @@ func (b Buffer) Comma(index int) Buffer {
 	return append(b, ',')
 }
 
-// ChunkSize is how much of a streamed reply is written at a time.
+// ChunkSize is how much of a streamed response is written at a time.
 const ChunkSize = 64 << 10
 
-// NewChunk returns an empty buffer with room for a chunk, and for the item that takes it past one.
+// NewChunk returns an empty buffer with capacity for a chunk, and for the item that takes it past one.
 func NewChunk() Buffer { return make(Buffer, 0, ChunkSize+ChunkSize/8) }
 
 // Spill writes the buffer out once it holds a chunk, and returns what is left.

@@ -15,7 +15,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"gridstake/internal/share"
+	"gridstake/internal/access"
+	"gridstake/internal/fair"
 	"gridstake/internal/testonly/servertest"
 )
 
@@ -34,15 +35,20 @@ type simulation struct {
 func simulate(t *testing.T, test func(t *testing.T, s simulation)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		s := simulation{newServer(t, Config{}, 1<<20), t, make(chan net.Conn)}
-		server := &http.Server{Handler: s.Server, ReadTimeout: 15 * time.Second, WriteTimeout: 30 * time.Second}
-		go func() { _ = server.Serve(s) }()
-		t.Cleanup(func() {
-			_ = server.Close()
-			time.Sleep(time.Second) // until the handlers have returned
-		})
-		test(t, s)
+		test(t, listenInSimulation(t, Config{NoAuthHosts: []string{"test", "example.com"}}))
 	})
+}
+
+func listenInSimulation(t *testing.T, config Config) simulation {
+	t.Helper()
+	s := simulation{newServer(t, config, 1<<20), t, make(chan net.Conn)}
+	server := &http.Server{Handler: s.Server, ReadTimeout: 15 * time.Second, WriteTimeout: 30 * time.Second}
+	go func() { _ = server.Serve(s) }()
+	t.Cleanup(func() {
+		_ = server.Close()
+		time.Sleep(time.Second) // until the handlers have returned
+	})
+	return s
 }
 
 func (s simulation) Accept() (net.Conn, error) {
@@ -128,30 +134,30 @@ func rowOfStakes(y int) string {
 	return servertest.Batch(row...)
 }
 
-func (s simulation) wantGaveWay(work work, way share.Way, n int) {
+func (s simulation) wantThrottled(work work, how fair.Throttling, n int) {
 	s.t.Helper()
 	synctest.Wait()
-	series := fmt.Sprintf("\ngridstake_gave_way_total{how=%q,work=%q} ", way, work)
+	series := fmt.Sprintf("\ngridstake_gave_way_total{how=%q,work=%q} ", how, work)
 	_, rest, _ := strings.Cut(s.do(ada, "GET /metrics", "", 200).Body, series)
 	got, _, _ := strings.Cut(rest, "\n")
 	equal(s.t, series+got, fmt.Sprint(series, n))
 }
 
-// occupy takes an amount of a room for an address, until the test ends.
-func (s simulation) occupy(address string, room *share.Room, amount int) {
-	equal(s.t, share.NewJob(s.t.Context(), address, room).Take(amount), nil)
+// occupy takes an amount of a semaphore for an address, until the test ends.
+func (s simulation) occupy(address string, semaphore *fair.Semaphore, amount int) {
+	equal(s.t, fair.NewJob(s.t.Context(), fair.Client{Name: address}, semaphore).Reserve(amount), nil)
 }
 
 func (s *Server) holdsNothing() bool {
-	return s.shares.memory.Used()+s.shares.exports.Used()+s.shares.feeds.Used() == 0
+	return s.resources.memory.Used()+s.resources.exports.Used()+s.resources.feeds.Used() == 0
 }
 
-func TestAClientThatHoldsEverythingGivesWayToAnother(t *testing.T) {
+func TestAClientThatHoldsEverythingIsEvictedForAnother(t *testing.T) {
 	const text = `{"size":1024,"defect":[0,0]}`
 	for _, scene := range []struct {
 		work          work
 		request, body string
-		fit           int // how many of them fill the room
+		fit           int // how many of them fill the semaphore
 		others        string
 	}{
 		{exportWork, "GET /claims?format=csv", "", maxExports, "GET /claims?format=csv&owner=ada"},
@@ -162,10 +168,10 @@ func TestAClientThatHoldsEverythingGivesWayToAnother(t *testing.T) {
 	} {
 		t.Run(string(scene.work), func(t *testing.T) {
 			simulate(t, func(t *testing.T, s simulation) {
-				s.shares.memory.Size = 9 * mib
+				s.resources.memory.Size = 9 * mib
 				s.fill(1)
 				for range maxFeeds - 20 {
-					s.occupy(greedy, s.shares.feeds, 1)
+					s.occupy(greedy, s.resources.feeds, 1)
 				}
 				body := whole(scene.body)
 				if scene.work == territoryWork {
@@ -173,43 +179,65 @@ func TestAClientThatHoldsEverythingGivesWayToAnother(t *testing.T) {
 				}
 				s.stall(scene.fit, scene.request, body)
 				time.Sleep(5 * time.Second)
-				s.wantGaveWay(scene.work, share.Stopped, 0)
+				s.wantThrottled(scene.work, fair.Evicted, 0)
 
 				asked := time.Now()
 				s.do(ada, scene.others, `{"size":64,"defect":[0,0]}`, 200)
 				equal(t, time.Since(asked) <= grace, true)
-				s.wantGaveWay(scene.work, share.Stopped, 1)
+				s.wantThrottled(scene.work, fair.Evicted, 1)
 			})
 		})
 	}
 }
 
-func TestARequestWaitsForOneTurnOfAClientThatFillsItsQueue(t *testing.T) {
-	const turn = 300 * time.Millisecond
+func TestATokenHasAShareOfItsOwnBehindABusyAddress(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		verifier, _ := access.NewVerifier(t.Context(), tokens, nil)
+		s := listenInSimulation(t, Config{Verifier: verifier})
+		bearer := func(subject string, admin bool) []string {
+			token, _ := tokens.Sign(access.Caller{Subject: subject, Admin: admin}, time.Now().Add(time.Hour))
+			return []string{"Authorization", "Bearer " + token}
+		}
+		s.occupy("sub bot", s.resources.exports, maxExports)
+		s.occupy(greedy, s.resources.feeds, maxFeeds)
+		s.do(greedy, "GET /claims?format=csv", "", 200, bearer("shop", true)...)
+		s.do(greedy, "GET /claims/events", "", 503)
+		s.do(greedy, "HEAD /claims/events", "", 200, bearer("ada", false)...)
+
+		defer crowd(t, s.resources.longTasks, time.Second)()
+		synctest.Wait()
+		asked := time.Now()
+		s.do(greedy, "POST /territory/score", `{"board":["B.W"]}`, 200, bearer("shop", true)...)
+		equal(t, time.Since(asked), 0)
+	})
+}
+
+func TestARequestWaitsForOneTimeSliceOfAClientThatFillsItsQueue(t *testing.T) {
+	const slice = 300 * time.Millisecond
 	simulate(t, func(t *testing.T, s simulation) {
 		s.fill(1)
 		checksum := s.do(ada, "HEAD /claims?format=csv", "", 200).Header.Get(checksumHeader)
 		requests := []struct {
-			queue         *share.Queue // the only one that may hold it up
+			queue         *fair.Scheduler // the only one that may hold it up
 			request, body string
 		}{
-			{s.shares.longReads, "GET /claims/history?owner=nobody", ""},
-			{s.shares.shortReads, "GET /claims/history", ""},
-			{s.shares.shortReads, "HEAD /claims/events?after=1000&checksum=" + checksum, ""},
-			{s.shares.longTurns, "POST /territory/score", `{"board":["B.W"]}`},
-			{s.shares.longTurns, "GET /claims?sort=longest&owner=ada", ""},
-			{s.shares.longTurns, "POST /tiling?format=png", `{"size":4,"defect":[0,0]}`},
-			{s.shares.longTurns, "POST /territory/score?format=svg", `{"board":["B.W"]}`},
-			{s.shares.longTurns, "GET /claims?format=csv&owner=ada", ""},
-			{s.shares.shortTurns, "GET /claims", ""},
-			{s.shares.shortTurns, "POST /tiling", `{"size":40,"defect":[0,0]}`},
+			{s.resources.longReads, "GET /claims/history?owner=nobody", ""},
+			{s.resources.shortReads, "GET /claims/history", ""},
+			{s.resources.shortReads, "HEAD /claims/events?after=1000&checksum=" + checksum, ""},
+			{s.resources.longTasks, "POST /territory/score", `{"board":["B.W"]}`},
+			{s.resources.longTasks, "GET /claims?sort=longest&owner=ada", ""},
+			{s.resources.longTasks, "POST /tiling?format=png", `{"size":4,"defect":[0,0]}`},
+			{s.resources.longTasks, "POST /territory/score?format=svg", `{"board":["B.W"]}`},
+			{s.resources.longTasks, "GET /claims?format=csv&owner=ada", ""},
+			{s.resources.shortTasks, "GET /claims", ""},
+			{s.resources.shortTasks, "POST /tiling", `{"size":40,"defect":[0,0]}`},
 			{nil, "POST /tiling", `{"size":32,"defect":[0,0]}`},
 			{nil, "POST /claims", stake{Y: -1, Width: 1, Height: 1, Owner: "ada"}.String()},
 		}
-		for i, busy := range []*share.Queue{s.shares.longReads, s.shares.shortReads, s.shares.longTurns, s.shares.shortTurns} {
-			stop := crowd(t, busy, turn)
+		for i, busy := range []*fair.Scheduler{s.resources.longReads, s.resources.shortReads, s.resources.longTasks, s.resources.shortTasks} {
+			stop := crowd(t, busy, slice)
 			for _, r := range requests {
-				time.Sleep(turn / 7)
+				time.Sleep(slice / 7)
 				asked := time.Now()
 				response, err := s.open(ada, r.request, strings.NewReader(r.body))
 				if err != nil {
@@ -217,7 +245,7 @@ func TestARequestWaitsForOneTurnOfAClientThatFillsItsQueue(t *testing.T) {
 				}
 				_, err = io.Copy(io.Discard, response.Body)
 				response.Body.Close()
-				if took := time.Since(asked); err != nil || response.StatusCode >= 300 || took > turn || (took > 0) != (r.queue == busy) {
+				if took := time.Since(asked); err != nil || response.StatusCode >= 300 || took > slice || (took > 0) != (r.queue == busy) {
 					t.Errorf("%s beside queue %d: got %s and %v after %v", r.request, i, response.Status, err, took)
 				}
 			}
@@ -251,9 +279,9 @@ func TestAPageDoesNotWaitForTheFeedsOfARush(t *testing.T) {
 	})
 }
 
-func TestScoresThatWaitForTheirTurnsLeaveTheMemoryToOthers(t *testing.T) {
+func TestScoresThatWaitForATimeSliceLeaveTheMemoryToOthers(t *testing.T) {
 	simulate(t, func(t *testing.T, s simulation) {
-		stop := crowd(t, s.shares.longTurns, time.Second)
+		stop := crowd(t, s.resources.longTasks, time.Second)
 		synctest.Wait()
 		var scores sync.WaitGroup
 		for range 500 {
@@ -264,22 +292,22 @@ func TestScoresThatWaitForTheirTurnsLeaveTheMemoryToOthers(t *testing.T) {
 			})
 		}
 		synctest.Wait()
-		equal(t, s.shares.memory.Used() < mib, true)
+		equal(t, s.resources.memory.Used() < mib, true)
 		stop()
 		scores.Wait()
 	})
 }
 
 // crowd keeps a queue full of the greedy client's jobs, until the function that it returns is called.
-func crowd(t *testing.T, q *share.Queue, turn time.Duration) (stop func()) {
+func crowd(t *testing.T, q *fair.Scheduler, slice time.Duration) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var jobs sync.WaitGroup
 	for range 64 * runtime.GOMAXPROCS(0) {
 		jobs.Go(func() {
-			j := share.NewJob(ctx, greedy, nil)
+			j := fair.NewJob(ctx, fair.Client{Name: greedy}, nil)
 			defer j.Done()
-			for j.Turn(q) == nil {
-				time.Sleep(turn)
+			for j.Schedule(q) == nil {
+				time.Sleep(slice)
 			}
 		})
 	}
@@ -308,7 +336,7 @@ func (r *burstyReader) Read(p []byte) (int, error) {
 func TestAClientThatReadsSlowlyGetsAllOfAFeedOrAnExport(t *testing.T) {
 	simulate(t, func(t *testing.T, s simulation) {
 		s.fill(10)
-		for request, last := range map[string]string{"GET /claims?format=csv": "\n10000,", "GET /claims/events?after=0": "\nid: 10000\n"} {
+		for request, last := range map[string]string{"GET /claims?format=csv": "\n10000,", "GET /claims/events?after=0": "\nid: 10000-"} {
 			response, err := s.open(ada, request, nil)
 			if err != nil {
 				t.Fatal(err)
@@ -337,8 +365,8 @@ func TestStalledClientsHoldUpNobodyAndAreDropped(t *testing.T) {
 		s.do(greedy, "POST /tiling", `{"size":256,"defect":{"x":0,"y":0}}`, 200)
 		equal(t, time.Since(asked), 0)
 
-		time.Sleep(writePatience - time.Second)
-		equal(t, [2]int{s.feeds.Len(), s.shares.memory.Used()}, [2]int{1, runtime.GOMAXPROCS(0) * streamMemory})
+		time.Sleep(writeTimeout - time.Second)
+		equal(t, [2]int{s.feeds.Len(), s.resources.memory.Used()}, [2]int{1, runtime.GOMAXPROCS(0) * streamMemory})
 		time.Sleep(2 * time.Second)
 		equal(t, s.feeds.Len() == 0 && s.holdsNothing(), true)
 	})
@@ -356,21 +384,21 @@ func TestAnUploadHoldsOnlyWhatItHasSentAndIsToldWhyItEnds(t *testing.T) {
 				t.Errorf("got %s", reply)
 			}
 		}
-		s.shares.memory.Size = mib
-		time.AfterFunc(time.Second, func() { equal(t, s.shares.memory.Used(), mib) })
+		s.resources.memory.Size = mib
+		time.AfterFunc(time.Second, func() { equal(t, s.resources.memory.Used(), mib) })
 		upload("came too slowly")
 
-		time.AfterFunc(time.Second, func() { s.occupy(ada, s.shares.memory, 1) })
-		upload(`"code":"overloaded","detail":"this client had the most`)
+		time.AfterFunc(time.Second, func() { s.occupy(ada, s.resources.memory, 1) })
+		upload(`"code":"overloaded","detail":"this client was using the most`)
 	})
 }
 
-func TestAClientThatHasAllTheRoomIsRefusedLargeJobsAndServedSmallOnes(t *testing.T) {
+func TestAClientThatHasAllTheMemoryIsRefusedLargeJobsAndServedSmallOnes(t *testing.T) {
 	simulate(t, func(t *testing.T, s simulation) {
 		s.fill(1)
-		s.occupy(greedy, s.shares.memory, math.MaxInt32)
-		s.occupy(greedy, s.shares.exports, maxExports)
-		s.occupy(greedy, s.shares.feeds, maxFeeds)
+		s.occupy(greedy, s.resources.memory, math.MaxInt32)
+		s.occupy(greedy, s.resources.exports, maxExports)
+		s.occupy(greedy, s.resources.feeds, maxFeeds)
 		for _, r := range [][2]string{
 			{"POST /tiling", largeTiling},
 			{"POST /tiling?format=png", largeTiling},
@@ -384,9 +412,9 @@ func TestAClientThatHasAllTheRoomIsRefusedLargeJobsAndServedSmallOnes(t *testing
 			{"GET /claims?format=csv"}, {"GET /claims?limit=101"}, {"GET /claims/history?limit=101"}, {"GET /claims/events"},
 		} {
 			p := servertest.Decode[servertest.Problem](t, s.do(greedy, r[0], r[1], 503))
-			equal(t, p.Code+": "+p.Detail, "overloaded: too many large jobs or feeds are under way")
+			equal(t, p.Code+": "+p.Detail, "overloaded: too many large requests or feeds are under way")
 		}
-		s.wantGaveWay(tilingWork, share.Refused, 4)
+		s.wantThrottled(tilingWork, fair.Rejected, 4)
 
 		asked := time.Now()
 		browser := s.do(greedy, "GET /claims/events", "", 200, "Accept", eventStream)
@@ -401,7 +429,7 @@ func TestAClientThatHasAllTheRoomIsRefusedLargeJobsAndServedSmallOnes(t *testing
 
 func TestARequestThatWaitsEndsWhenItsClientHangsUp(t *testing.T) {
 	simulate(t, func(t *testing.T, s simulation) {
-		defer crowd(t, s.shares.longTurns, time.Minute)()
+		defer crowd(t, s.resources.longTasks, time.Minute)()
 		synctest.Wait()
 		for _, path := range []string{"/claims?sort=longest&owner=ada", "/claims?format=csv&owner=ada", originTile} {
 			ctx, hangUp := context.WithTimeout(t.Context(), time.Second)
