@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"log/slog"
+	"math"
 	"net"
 	"net/http"
 	"net/http/pprof"
@@ -33,11 +34,18 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 	logger := c.LogFormat.logger(os.Stderr)
 	slog.SetDefault(logger)
 
+	memory, err := budgetMemory()
+	if err != nil {
+		return err
+	}
+	logger.Info("memory", "limit_mib", memory.total>>20, "for_claims_mib", memory.claims>>20)
+
 	config := api.Config{
 		Metrics: api.NewMetrics(), Log: logger, AccessLog: c.AccessLog,
 		NoAuthHosts: c.NoAuthHost, PublicOwners: c.PublicOwners, CORSOrigins: c.CORSOrigin,
 		RateLimit: c.RateLimit, TrustedProxies: c.proxies(),
-		MaxFeeds: maxConnections() / 2, // A feed is never idle, so feeds alone could hold every connection.
+		MaxJobMemory: int(min(memory.jobs, math.MaxInt)),
+		MaxFeeds:     maxConnections() / 2, // A feed is never idle, so feeds alone could hold every connection.
 	}
 	if c.access().Enabled() {
 		if config.Verifier, err = access.NewVerifier(ctx, c.access(), logger); err != nil {
@@ -63,7 +71,8 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 	defer func() { err = errors.Join(err, journal.Close()) }()
 	logger.Info("store", "journal", journal.String())
 	config.Registry = claims.New(journal, claims.Config{
-		MaxClaims: c.MaxClaims, MaxPending: c.MaxPending, Open: config.Verifier == nil, Log: logger,
+		MaxClaims: c.MaxClaims, MaxBytes: memory.claims, MaxPending: c.MaxPending,
+		Open: config.Verifier == nil, Log: logger,
 		OnCommit: config.Metrics.ObserveCommit, OnRelease: config.Metrics.ObserveRelease,
 		OnDefer: config.Metrics.ObserveDeferral,
 	})

@@ -1,4 +1,4 @@
-# Refused stakes raise no alert: in a rush, most are for land that is taken.
+# Rejected stakes raise no alert: in a rush, most are for land that is taken.
 # A rate needs two samples, so no window is under 3 minutes: by default, Prometheus scrapes once a minute.
 groups:
   - name: gridstake
@@ -42,7 +42,7 @@ groups:
           summary: "{{ $labels.instance }} cannot commit stakes. Its log has the cause."
 
       - alert: GridstakeRegistryFull
-        # A server that has just started may refuse a burst before its first scrape, which no increase would show.
+        # A server that has just started may reject a burst before its first scrape, which no increase would show.
         expr: |
           sum(
             increase(gridstake_refusals_total{job="gridstake", code="registry_full"}[5m]) > 0
@@ -51,10 +51,14 @@ groups:
           )
         labels: { severity: critical }
         annotations:
-          summary: The registry is at its limit of claims or asteroids.
+          summary: The registry is at its limit of memory, claims or asteroids.
 
       - alert: GridstakeRegistryNearlyFull
-        expr: max(gridstake_live_claims{job="gridstake"} / gridstake_max_claims{job="gridstake"}) > 0.9
+        expr: |
+          max(
+            gridstake_live_claims{job="gridstake"} / gridstake_max_claims{job="gridstake"} > 0.9
+            or gridstake_claims_memory_bytes{job="gridstake"} / gridstake_max_claims_memory_bytes{job="gridstake"} > 0.9
+          )
         for: 1m
         labels: { severity: warning }
         annotations:

@@ -84,7 +84,7 @@ tests:
     promql_expr_test:
       - { expr: 'count_over_time(ALERTS{instance="b", alertstate="firing"}[10m])', eval_time: 10m, exp_samples: [] }
 
-  - name: one burst of refusals shows a full registry, for five minutes
+  - name: one burst of rejections shows a full registry, for five minutes
     interval: 61s
     input_series:
       - { series: 'process_start_time_seconds{job="gridstake", instance="a"}', values: 0x20 }
@@ -121,6 +121,20 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning }
             exp_annotations: { summary: The registry holds 95% of the claims that it may. }
+
+  - name: memory runs short long before --max-claims
+    interval: 1m
+    input_series:
+      - { series: 'gridstake_live_claims{job="gridstake", instance="a"}', values: 10x5 }
+      - { series: 'gridstake_max_claims{job="gridstake", instance="a"}', values: 1000x5 }
+      - { series: 'gridstake_claims_memory_bytes{job="gridstake", instance="a"}', values: 920x5 }
+      - { series: 'gridstake_max_claims_memory_bytes{job="gridstake", instance="a"}', values: 1000x5 }
+    alert_rule_test:
+      - alertname: GridstakeRegistryNearlyFull
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: The registry holds 92% of the claims that it may. }
 
   - name: overload is measured over all replicas, and without the probes
     interval: 61s

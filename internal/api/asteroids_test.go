@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"gridstake/internal/testonly/servertest"
 )
 
 func TestAnAsteroidsRulesBindLaterStakes(t *testing.T) {

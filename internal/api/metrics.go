@@ -98,6 +98,10 @@ func (m *Metrics) watch(s *Server) {
 		func(s claims.Stats) int64 { return int64(s.Holds) })
 	stat("gridstake_max_claims", "The most claims that may be live, as --max-claims sets it.",
 		func(s claims.Stats) int64 { return int64(s.MaxClaims) })
+	stat("gridstake_claims_memory_bytes", "The memory that the live claims take, by estimate.",
+		func(s claims.Stats) int64 { return s.Bytes })
+	stat("gridstake_max_claims_memory_bytes", "The memory that live claims may take, before stakes get 507.",
+		func(s claims.Stats) int64 { return s.MaxBytes })
 	stat("gridstake_queue_depth", "Changes that wait for the sequencer.",
 		func(s claims.Stats) int64 { return int64(s.Pending) })
 	stat("gridstake_journal_position", "The last event that this server has applied.",

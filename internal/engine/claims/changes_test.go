@@ -41,7 +41,8 @@ func TestAResizeFollowsTheContract(t *testing.T) {
 		"shrinking skips the rules":      {rules: closed, resize: Resize{Plot: plot(1, 1, 2, 2)}},
 		"overlaps allowed":               {rules: land.Rules{AllowOverlaps: true}, resize: Resize{Plot: plot(0, 0, 5, 4)}},
 		"but not a neighbour's own plot": {rules: land.Rules{AllowOverlaps: true}, resize: Resize{Plot: plot(4, 0, 4, 4)}, want: errTaken},
-		"by its owner":                   {by: player("ada"), resize: Resize{Plot: plot(0, 0, 1, 1)}},
+		"by its owner":                   {by: player("ada"), rules: land.Rules{MaxSide: 9}, resize: Resize{Plot: plot(0, 0, 1, 1)}},
+		"on default with no rules":       {by: player("ada"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrNoRules},
 		"by somebody else":               {by: player("bo"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrNotOwner},
 		"by its owner, where land is sold": {
 			rules: land.Rules{HoldSeconds: 1}, by: player("ada"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrPaidFor,

@@ -29,8 +29,9 @@ const retryStartEvery = 500 * time.Millisecond
 
 // Config bounds a Registry, and says whom it reports to.
 type Config struct {
-	MaxClaims  int // live claims
-	MaxPending int // changes in each lane of the queue, and the deferred changes of one asteroid
+	MaxClaims  int   // live claims
+	MaxBytes   int64 // of memory for them; 0 for no limit
+	MaxPending int   // changes in each lane of the queue, and the deferred changes of one asteroid
 	// Open says that the server checks no tokens. It then never serves a journal with an event that has an actor.
 	Open bool
 	// SnapshotEvery is the least number of events between snapshots, and the size under which a journal
@@ -170,18 +171,19 @@ func (r *Registry) Ready() error {
 
 // Stats are the registry's gauges.
 type Stats struct {
-	Live      int // claims
-	Holds     int // of those
-	MaxClaims int
-	Pending   int // changes that wait for the sequencer
-	Position  land.Position
+	Live            int // claims
+	Holds           int // of those
+	MaxClaims       int
+	Bytes, MaxBytes int64 // of memory for the live claims
+	Pending         int   // changes that wait for the sequencer
+	Position        land.Position
 }
 
 // Stats returns the gauges as this process knows them, without asking the journal.
 func (r *Registry) Stats() Stats {
-	stats := Stats{MaxClaims: r.config.MaxClaims}
+	stats := Stats{MaxClaims: r.config.MaxClaims, MaxBytes: r.config.MaxBytes}
 	if r.isLoaded() {
-		stats.Live, stats.Holds = r.store.Len(), r.store.Holds()
+		stats.Live, stats.Holds, stats.Bytes = r.store.Len(), r.store.Holds(), r.store.Bytes()
 		stats.Pending, stats.Position = r.queue.depth(), r.Head()
 	}
 	return stats
