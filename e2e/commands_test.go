@@ -77,13 +77,13 @@ func TestABadCommandLineIsExplained(t *testing.T) {
 		exitCode int
 		args     string
 	}{
-		"at least 32 bytes":          {1, "--jwt-secret=s3cret"},
+		"at least 32 bytes":          {1, "--jwt-secret=s3cret --store=j.db"},
 		"given but empty":            {2, "--jwt-secret="},
 		"unexpected argument ***":    {2, "serve --jwt-secret= s3cret"},
 		"perhaps try":                {2, "--jwt-secret --s3cret"},
 		"needs the server's":         {1, "token --owner=ada"},
 		"at least 1":                 {2, "--max-pending=0"},
-		"must not be empty":          {2, "--store="},
+		"STORE, is given but empty":  {2, "--store="},
 		"must not be negative":       {2, "--rate-limit=-1"},
 		"--ttl must be positive":     {1, "token --owner=ada --ttl=0s --jwt-secret=" + secret},
 		"missing.crt":                {1, "--store=postgres://ada:s3cret@127.0.0.1/db?sslmode=verify-ca&sslrootcert=missing.crt"},
@@ -95,7 +95,7 @@ func TestABadCommandLineIsExplained(t *testing.T) {
 		"another --debug-addr":       {1, "--debug-addr=127.0.0.1"},
 		"neither an address":         {2, "--trusted-proxy=proxy"},
 		"CORS origin":                {1, "--cors-origin=example.com"},
-		"JWKS URL":                   {1, "--jwks-url=keys.json"},
+		"JWKS URL":                   {2, "--jwks-url=keys.json --jwt-issuer=us"},
 		"starts with postgres://":    {1, "--store=mysql://ada:s3cret@127.0.0.1/db"},
 		"percent-encoded":            {1, "--store=postgres://ada:a/s3cret@127.0.0.1/db"},
 		"unexpected argument":        {2, "serve postgres://ada:s3cret@127.0.0.1/db"},
@@ -112,14 +112,29 @@ func TestEveryFlagIsExplainedAndIsAVariable(t *testing.T) {
 	t.Parallel()
 	help := run(t, 0, "copy --from", "--help")
 	for flag := range strings.FieldsSeq("addr store max-claims max-pending rate-limit trusted-proxy jwt-secret jwks-url jwt-issuer jwt-audience " +
-		"cors-origin admin-claim log-format access-log debug-addr shutdown-delay") {
+		"no-auth-host public-owners cors-origin admin-claim log-format access-log debug-addr shutdown-delay") {
 		variable := "GRIDSTAKE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 		if !regexp.MustCompile("--"+flag+"[= ]").MatchString(help) || !strings.Contains(help, "$"+variable) {
 			t.Errorf("--help lacks --%s or %s", flag, variable)
 		}
 	}
-	if version := run(t, 0, "", "version"); !regexp.MustCompile(`^gridstake ([0-9a-f]{40}|unknown-commit).*journal format 3`).MatchString(version) {
-		t.Error(version)
+}
+
+func TestTheCommandTheSpecTheMetricAndTheChangelogHaveOneVersion(t *testing.T) {
+	t.Parallel()
+	spec, err := servertest.Spec()
+	must(t, err)
+	version := spec.Info.Version
+	changelog, err := os.ReadFile("../CHANGELOG.md")
+	must(t, err)
+	for pattern, text := range map[string]string{
+		`^gridstake %s \(commit ([0-9a-f]{40}|unknown).*journal format 3`: run(t, 0, "", "version"),
+		`\ngridstake_build_info\{.*,version="%s"\} 1\n`:                   servertest.Start(t).Get(t, "/metrics").Body,
+		`^# Changelog\s+## %s\n`:                                          string(changelog),
+	} {
+		if !regexp.MustCompile(fmt.Sprintf(pattern, regexp.QuoteMeta(version))).MatchString(text) {
+			t.Errorf("%s is not in %.200q", version, text)
+		}
 	}
 }
 

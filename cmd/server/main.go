@@ -19,6 +19,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"gridstake"
 	"gridstake/internal/access"
 	"gridstake/internal/journal"
 )
@@ -131,12 +132,13 @@ var commit string
 type versionCommand struct{}
 
 func (versionCommand) Run() error {
-	_, err := fmt.Printf("gridstake %s (%s, %s/%s, journal format %d)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, journal.NewestFormat)
+	_, err := fmt.Printf("gridstake %s (commit %s, %s, %s/%s, journal format %d)\n",
+		gridstake.Version, builtFrom(), runtime.Version(), runtime.GOOS, runtime.GOARCH, journal.NewestFormat)
 	return err
 }
 
-// version is the commit that the binary was built from.
-func version() string {
+// builtFrom is the commit that the binary was built from.
+func builtFrom() string {
 	stamps := map[string]string{}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
@@ -146,5 +148,5 @@ func version() string {
 	if stamps["vcs.modified"] == "true" {
 		stamps["vcs.revision"] += "+modified"
 	}
-	return cmp.Or(commit, stamps["vcs.revision"], "unknown-commit")
+	return cmp.Or(commit, stamps["vcs.revision"], "unknown")
 }

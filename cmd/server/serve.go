@@ -14,6 +14,7 @@ import (
 	"os"
 	"time"
 
+	"gridstake"
 	"gridstake/internal/access"
 	"gridstake/internal/api"
 	"gridstake/internal/engine/claims"
@@ -41,7 +42,7 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 	logger.Info("memory", "limit_mib", memory.total>>20, "for_claims_mib", memory.claims>>20)
 
 	config := api.Config{
-		Metrics: api.NewMetrics(), Log: logger, AccessLog: c.AccessLog,
+		Metrics: api.NewMetrics(builtFrom()), Log: logger, AccessLog: c.AccessLog,
 		NoAuthHosts: c.NoAuthHost, PublicOwners: c.PublicOwners, CORSOrigins: c.CORSOrigin,
 		RateLimit: c.RateLimit, TrustedProxies: c.proxies(),
 		MaxJobMemory: int(min(memory.jobs, math.MaxInt)),
@@ -120,7 +121,7 @@ func (s service) run(ctx context.Context, listener net.Listener, signalled <-cha
 	listener = limitConnections(server, listener, maxConnections())
 	serverEnded := make(chan error, 1)
 	go func() { serverEnded <- server.Serve(listener) }()
-	s.log.Info("listening", "addr", listener.Addr().String(), "version", version())
+	s.log.Info("listening", "addr", listener.Addr().String(), "version", gridstake.Version, "commit", builtFrom())
 
 	select {
 	case err := <-registryEnded:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"gridstake"
 	"gridstake/internal/api/problem"
 	"gridstake/internal/engine/claims"
 	"gridstake/internal/fair"
@@ -34,11 +36,15 @@ type Metrics struct {
 	granted, retried, rejected, shed, failed prometheus.Counter
 }
 
-// NewMetrics returns the metrics for one server.
-func NewMetrics() *Metrics {
+// NewMetrics returns the metrics for one server, whose binary was built from a commit.
+func NewMetrics(commit string) *Metrics {
 	m := &Metrics{registry: prometheus.NewRegistry()}
 	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.factory = promauto.With(m.registry)
+	m.factory.NewGauge(prometheus.GaugeOpts{
+		Name: "gridstake_build_info", Help: "Always 1. Its labels say which build is running.",
+		ConstLabels: prometheus.Labels{"version": gridstake.Version, "commit": commit, "go_version": runtime.Version()},
+	}).Set(1)
 	seconds := []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10}
 	names := []string{"method", "route", "status"}
 

@@ -56,7 +56,7 @@ func newServer(t *testing.T, config Config, maxClaims int) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config.Metrics, config.Log = NewMetrics(), slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	config.Metrics, config.Log = NewMetrics(""), slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	config.Registry = claims.New(j, claims.Config{
 		MaxClaims: maxClaims, MaxPending: 1 << 20, Open: config.Verifier == nil, Log: config.Log,
 		OnCommit: config.Metrics.ObserveCommit, OnRelease: config.Metrics.ObserveRelease,
