@@ -15,15 +15,17 @@ func TestUsersTextStaysTextInTheLogAndNoTokenReachesIt(t *testing.T) {
 	t.Parallel()
 	const owner = "ada\" status=500 \\n\u2028{\"level\":\"ERROR\"}"
 	for format, wantLine := range map[string]string{
-		"text": `^time=\S+ level=INFO msg=request method=\w+ route=\S+ status=\d+ duration_ms=\S+ sub="(\\.|[^"\\])*" request_id=\S+\n$`,
-		"json": `^\{"time":"[^"]+","level":"INFO","msg":"request","method":"\w+","route":"[^"]+","status":\d+,"duration_ms":[\d.]+,"sub":"(\\.|[^"\\])*","request_id":"(\\.|[^"\\])+"\}\n$`,
+		"text": `^time=\S+ level=INFO msg=request method=\w+ route=\S+ status=\d+ duration_ms=\S+ client=[\d.]+ ` +
+			`sub="(\\.|[^"\\])*" request_id=\S+( code=\w+)?\n$`,
+		"json": `^\{"time":"[^"]+","level":"INFO","msg":"request","method":"\w+","route":"[^"]+","status":\d+,` +
+			`"duration_ms":[\d.]+,"client":"[\d.]+","sub":"(\\.|[^"\\])*","request_id":"(\\.|[^"\\])+"(,"code":"\w+")?\}\n$`,
 	} {
 		t.Run(format, func(t *testing.T) {
 			s := servertest.Start(t, "--access-log", "--log-format", format, "--jwt-secret", secret)
-			token := strings.TrimSpace(run(t, 0, ".", "token", "--jwt-secret", secret, "--owner", owner))
-			player := s.As(token)
-			player.With("X-Request-Id", `"}{=\`).Stake(t, stake{Width: 1, Height: 1})
-			player.With("X-Request-Id", "Bearer "+token).Post(t, "/claims", token, 400)
+			token := strings.TrimSpace(run(t, 0, ".", "token", "--admin", "--jwt-secret", secret, "--owner", owner))
+			client := s.As(token)
+			client.With("X-Request-Id", `"}{=\`).Stake(t, stake{Width: 1, Height: 1})
+			client.With("X-Request-Id", "Bearer "+token).Post(t, "/claims", token, 400)
 			s.As(token+"x").Do(t, http.MethodDelete, "/claims/1", "", 401)
 			s.Do(t, http.MethodGet, "/claims?access_token="+token, "", 400)
 			s.Do(t, http.MethodGet, "/"+token+"%0Alevel=ERROR", "", 404)

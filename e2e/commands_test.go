@@ -25,13 +25,13 @@ func TestTokensFromTheCommandWorkAndNoSecretIsLogged(t *testing.T) {
 	}
 	ada, admin, expired := token("--owner", "ada"), token("--owner", "root", "--admin"), token("--owner", "ada", "--ttl", "1ns")
 	s := servertest.Start(t, flags...)
+	s.As(admin).Do(t, http.MethodPut, "/asteroids/default", `{"max_side":5}`, 200)
 	if got := s.As(ada).Stake(t, stake{Width: 1, Height: 1}); got.Owner != "ada" {
 		t.Errorf("got %v", got)
 	}
 	s.As(expired).Post(t, "/claims", "{}", 401)
 	s.As(ada).Do(t, http.MethodPut, "/asteroids/ceres", "{}", 403)
 	s.As(admin).Do(t, http.MethodPut, "/asteroids/ceres", "{}", 201)
-	servertest.Eventually(t, "the server warns", func() bool { return strings.Contains(s.Log(), "default is open without a quota") })
 	must(t, s.Stop())
 	for _, hidden := range []string{secret, ada, admin, expired} {
 		if strings.Contains(s.Log(), hidden) {
@@ -40,23 +40,16 @@ func TestTokensFromTheCommandWorkAndNoSecretIsLogged(t *testing.T) {
 	}
 }
 
-func TestOnlyAnOpenServerBeyondLoopbackWarns(t *testing.T) {
+func TestTheHealthcheckFindsAServerOnEveryInterface(t *testing.T) {
 	t.Parallel()
-	const warning = "beyond loopback with no access control"
-	open := servertest.Start(t, "--addr=:0")
-	servertest.Eventually(t, "the server warns", func() bool { return strings.Contains(open.Log(), warning) })
-	run(t, 0, "", "healthcheck", "--addr", strings.TrimPrefix(open.URL, "http://127.0.0.1"))
-	for _, quiet := range []*servertest.Process{servertest.Start(t), servertest.Start(t, "--addr=:0", "--jwt-secret", secret)} {
-		must(t, quiet.Stop())
-		if strings.Contains(quiet.Log(), warning) {
-			t.Error(quiet.Log())
-		}
-	}
+	s := servertest.Start(t, "--addr=:0")
+	run(t, 0, "", "healthcheck", "--addr", strings.TrimPrefix(s.URL, "http://127.0.0.1"))
 }
 
 func TestTheRateLimitTellsClientsApartBehindATrustedProxy(t *testing.T) {
 	t.Parallel()
-	s, plot := servertest.Start(t, "--rate-limit=1", "--trusted-proxy=192.0.2.0/24,127.0.0.1"), stake{Width: 1, Height: 1}.String()
+	s := servertest.Start(t, "--rate-limit=1", "--trusted-proxy=192.0.2.0/24,127.0.0.1", "--no-auth-host=127.0.0.1")
+	plot := stake{Width: 1, Height: 1}.String()
 	host := 0
 	servertest.Eventually(t, "the hosts of one IPv6 network are limited together", func() bool {
 		host++

@@ -98,7 +98,7 @@ func guarded(kind string, hold claim) string {
 
 // row tells who has each column of a row, from one read: the owner, with a ? for a hold, or - for nobody.
 func (s shop) row(turn, row int) string {
-	reply, err := s.replicas[turn%2].Try(http.MethodGet, fmt.Sprintf("/claims?asteroid=%s&bbox=0,%d,99,%d", s.asteroid, 2*row, 2*row+1), "")
+	reply, err := s.admin(turn).Try(http.MethodGet, fmt.Sprintf("/claims?asteroid=%s&bbox=0,%d,99,%d", s.asteroid, 2*row, 2*row+1), "")
 	if err != nil || reply.Status != http.StatusOK {
 		return fmt.Sprint(err, reply.Body)
 	}
