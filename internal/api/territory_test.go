@@ -107,6 +107,12 @@ func TestABadBoardNamesItsFault(t *testing.T) {
 		refusal{post, "9x9.sgf", 400, "malformed", "9x9.sgf|@"},
 		refusal{post, "./board.json", 400, "malformed", "board.json|@"},
 		refusal{post, `'{"sgf":"(;SZ[5])","point":[0,0]}'`, 400, "malformed", "single quote"},
+		refusal{post, `'{sgf:(;SZ[5]),point:[0,0]}'`, 400, "malformed", "JSON|single quote"},
+		refusal{post, `"{\"sgf\":\"(;SZ[5])\",\"point\":[0,0]}"`, 400, "malformed", "JSON|only once"},
+		refusal{post, `{&quot;sgf&quot;:&quot;(;SZ[5])&quot;}`, 400, "malformed", "JSON"},
+		refusal{post, utf16LE("(;SZ[5])")[2:], 400, "malformed", "UTF-16|byte order mark"},
+		refusal{post, "3\n.BW\n.BW\n.BW\n", 400, "malformed", "line 2|size"},
+		refusal{post, "+----+\n| BW |\n| BW |\n+----+\n", 422, "invalid", "must be a dot"},
 		refusal{post, "(;SZ[5])&point=0,0", 400, "malformed", "point|query"},
 		refusal{post, "--b\r\nContent-Disposition: form-data; name=\"dead\"\r\n\r\n0,0\r\n--b\r\n\r\n(;SZ[5])", 400, "malformed", "dead|query"},
 		refusal{post, `{"board":[["B"]]}`, 400, "malformed", "/board/0/0|one string"},
@@ -203,5 +209,15 @@ func TestTheExercismCases(t *testing.T) {
 		want, brackets := c.Expected, strings.NewReplacer("{", "[", "}", "]")
 		equal(t, brackets.Replace(fmt.Sprint(got.Territory.Owner, got.Territory.Points, got.Territories.Black, got.Territories.White, got.Territories.None)),
 			fmt.Sprint(want.Owner, want.Territory, want.TerritoryBlack, want.TerritoryWhite, want.TerritoryNone))
+	}
+}
+
+func TestARecordsMarkedDeadStonesAreLifted(t *testing.T) {
+	s := start(t, Config{}).Loose()
+	const record = "(;SZ[5:1]AB[ca]AW[aa][da]TB[aa:ba])"
+	for query, want := range map[string]string{"": `"counts":{"black":2,`, "?dead=": `"counts":{"black":0,`} {
+		if got := s.Post(t, "/territory"+query, record, 200).Body; !strings.Contains(got, want) {
+			t.Errorf("%q: no %s in %s", query, want, got)
+		}
 	}
 }

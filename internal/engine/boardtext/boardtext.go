@@ -1,5 +1,5 @@
 // Package boardtext reads Go boards that are drawn in text: plain rows, pasted diagrams, and contest text.
-// It forgives how the text was saved or typed, and refuses what it would have to guess.
+// It forgives how the text was saved or typed, and rejects what it would have to guess.
 package boardtext
 
 import (
@@ -26,32 +26,32 @@ var (
 
 // Two kinds of ErrInvalid, for callers that can say more about them.
 var (
-	ErrEmpty       = faultf(ErrInvalid, "the board is empty")
-	ErrRunTogether = faultf(ErrInvalid, "the board has no line break, but as many points as a square board")
+	ErrEmpty       = errorf(ErrInvalid, "the board is empty")
+	ErrRunTogether = errorf(ErrInvalid, "the board has no line break, but as many points as a square board")
 )
 
-// A faultError has a message of its own, without the words of its kind.
-type faultError struct {
+// A kindError has a message of its own, without the words of its kind.
+type kindError struct {
 	kind    error
 	message string
 }
 
-func faultf(kind error, format string, args ...any) error {
-	return &faultError{kind, fmt.Sprintf(format, args...)}
+func errorf(kind error, format string, args ...any) error {
+	return &kindError{kind, fmt.Sprintf(format, args...)}
 }
 
-func (e *faultError) Error() string { return e.message }
-func (e *faultError) Unwrap() error { return e.kind }
+func (e *kindError) Error() string { return e.message }
+func (e *kindError) Unwrap() error { return e.kind }
 
 // A RowError is an ErrInvalid in one row.
 type RowError struct {
-	Y     int    // on the board
-	Line  int    // in the text, from 1
-	Fault string // completes a sentence whose subject is the row
+	Y      int    // on the board
+	Line   int    // in the text, from 1
+	Reason string // completes a sentence whose subject is the row
 }
 
 func (e *RowError) Error() string {
-	return fmt.Sprintf("row %d of the board (y = %d) %s", e.Y+1, e.Y, e.Fault)
+	return fmt.Sprintf("row %d of the board (y = %d) %s", e.Y+1, e.Y, e.Reason)
 }
 
 func (e *RowError) Unwrap() error { return ErrInvalid }

@@ -5,10 +5,10 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gridstake/internal/engine/board"
+	"gridstake/internal/number"
 )
 
 // lineOfXY matches a line of one or two fields that starts with a number, as no row does.
@@ -17,7 +17,7 @@ var lineOfXY = regexp.MustCompile(`^[\s\xA0]*[-+]?\d\S*(\s+\S+)?\s*$`)
 // ReadContest reads Q, then R C, then R rows of C cells, then X Y if Q is 1. The point is nil if Q is 2.
 func ReadContest(text string) (*board.Board, *board.Point, error) {
 	if !strings.ContainsAny(strings.TrimSpace(text), "\r\n") {
-		return nil, nil, faultf(ErrMalformed, "the contest text is all on one line; "+
+		return nil, nil, errorf(ErrMalformed, "the contest text is all on one line; "+
 			"curl -d drops the line breaks of a file, so send it with --data-binary")
 	}
 	text = strings.TrimSuffix(text, "\x1a") // the end-of-file mark of some Windows tools
@@ -32,9 +32,9 @@ func ReadContest(text string) (*board.Board, *board.Point, error) {
 	q, height, width := header[0], header[1], header[2]
 	switch {
 	case q != 1 && q != 2:
-		return nil, nil, faultf(ErrInvalid, "Q, the first number, must be 1 for one point or 2 for the whole board, not %d", q)
+		return nil, nil, errorf(ErrInvalid, "Q, the first number, must be 1 for one point or 2 for the whole board, not %d", q)
 	case height < 1 || width < 1:
-		return nil, nil, faultf(ErrInvalid, "the board is empty: R and C must be at least 1, not %d and %d", height, width)
+		return nil, nil, errorf(ErrInvalid, "the board is empty: R and C must be at least 1, not %d and %d", height, width)
 	case height > MaxSide || width > MaxSide:
 		return nil, nil, ErrTooLarge
 	}
@@ -51,7 +51,7 @@ func ReadContest(text string) (*board.Board, *board.Point, error) {
 		return nil, nil, err
 	}
 	if extra := slices.DeleteFunc(rest, row.blank); len(extra) > 0 {
-		return nil, nil, faultf(ErrMalformed, "line %d: nothing may follow X Y", extra[0].line)
+		return nil, nil, errorf(ErrMalformed, "line %d: nothing may follow X Y", extra[0].line)
 	}
 	return b, &board.Point{X: xy[0], Y: xy[1]}, nil
 }
@@ -61,35 +61,26 @@ func takeNumbers(lines drawing, names ...string) ([]int, drawing, error) {
 	var numbers []int
 	for ; len(numbers) < len(names); lines = lines[1:] {
 		if len(lines) == 0 {
-			return nil, nil, faultf(ErrMalformed, "the contest text ends before %s", strings.Join(names[len(numbers):], " "))
+			return nil, nil, errorf(ErrMalformed, "the contest text ends before %s", strings.Join(names[len(numbers):], " "))
 		}
 		for field := range strings.FieldsSeq(lines[0].text) {
 			if len(numbers) == len(names) {
-				return nil, nil, faultf(ErrMalformed, "line %d should end after %s, but goes on with %.20q",
+				return nil, nil, errorf(ErrMalformed, "line %d should end after %s, but goes on with %.20q",
 					lines[0].line, names[len(names)-1], field)
 			}
-			n, ok := parseWhole(field)
-			if !ok {
-				return nil, nil, faultf(ErrMalformed, "line %d: %s must be a whole number, not %.20q", lines[0].line, names[len(numbers)], field)
+			n, ok := number.ParseInt(field)
+			if !ok && names[0] == "Q" && undecorate(lines[0]).isClean() {
+				return nil, nil, errorf(ErrMalformed, "line %d is a row, but contest text has three numbers before its "+
+					"rows, Q R C. If the text starts with only the board's size, delete that line", lines[0].line)
 			}
-			numbers = append(numbers, n)
+			if !ok {
+				return nil, nil, errorf(ErrMalformed, "line %d: %s must be a whole number, not %.20q",
+					lines[0].line, names[len(numbers)], field)
+			}
+			numbers = append(numbers, int(max(-math.MaxInt, min(n, math.MaxInt))))
 		}
 	}
 	return numbers, lines, nil
-}
-
-var decimal = regexp.MustCompile(`^[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?$`)
-
-// parseWhole reads a whole number however it is written: 2, 2.0 or 2e0. A huge one becomes one that is merely off any board.
-func parseWhole(text string) (n int, ok bool) {
-	if n, err := strconv.Atoi(text); err == nil && n != math.MinInt {
-		return n, true
-	}
-	if !decimal.MatchString(text) {
-		return 0, false
-	}
-	value, _ := strconv.ParseFloat(text, 64) // infinite if it is out of range
-	return int(max(-math.MaxInt32, min(value, math.MaxInt32))), value == math.Trunc(value)
 }
 
 func contestBoard(rows drawing, width, height int) (*board.Board, error) {
@@ -100,10 +91,10 @@ func contestBoard(rows drawing, width, height int) (*board.Board, error) {
 		legend, rows = spacedLegend, rows.restoreSpaces(width, height)
 	}
 	if len(rows) > height {
-		return nil, faultf(ErrInvalid, "line %d: the board goes on, but R is %d", rows[height].line, height)
+		return nil, errorf(ErrInvalid, "line %d: the board goes on, but R is %d", rows[height].line, height)
 	}
 	if len(rows) < height {
-		return nil, faultf(ErrInvalid, "row %d of the board is missing: R is %d", len(rows)+1, height)
+		return nil, errorf(ErrInvalid, "row %d of the board is missing: R is %d", len(rows)+1, height)
 	}
 	b, err := rows.board(legend, width)
 	return b, WithLine(err)

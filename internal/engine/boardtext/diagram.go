@@ -38,7 +38,7 @@ func IsDiagram(text string) bool {
 	}
 	return slices.ContainsFunc(head, func(r row) bool {
 		bare := undecorate(r)
-		return bare.isClean() && (bare.isNumberedRow() || strings.Count(bare.text, ".") >= 2)
+		return bare.isClean() && (bare.isNumberedRow() || strings.Count(bare.text, ".") >= 2 || strings.Count(r.text, "|") == 2)
 	})
 }
 
@@ -84,12 +84,16 @@ func readDecorated(d drawing) (*board.Board, error) {
 	for y, r := range rows {
 		plain[y] = r.row
 	}
+	if len(plain) > 0 && !plain.dotted() && columns == 0 && d.hasAny(" ") {
+		return nil, errorf(ErrInvalid, "the diagram has no empty point: with a frame or coordinates, "+
+			"spaces only separate points, so an empty point must be a dot")
+	}
 	b, err := plain.board(dottedLegend, 0)
 	if err != nil {
 		return nil, err
 	}
 	if columns > 0 && columns != b.Width() {
-		return nil, plain.faultIn(0, "has %d points, but the coordinates name %d columns", b.Width(), columns)
+		return nil, plain.rowErrorf(0, "has %d points, but the coordinates name %d columns", b.Width(), columns)
 	}
 	if err := checkNumbers(plain, rows); err != nil {
 		return nil, err
@@ -97,9 +101,9 @@ func readDecorated(d drawing) (*board.Board, error) {
 	return b, nil
 }
 
-// errMoreAt refuses a text that goes on after its diagram has ended.
+// errMoreAt rejects a text that goes on after its diagram has ended.
 func errMoreAt(line int) error {
-	return faultf(ErrInvalid, "the diagram ends before line %d, but more follows: send one diagram", line)
+	return errorf(ErrInvalid, "the diagram ends before line %d, but more follows: send one diagram", line)
 }
 
 // checkNumbers notices a row that was lost in pasting. Rows are numbered from 0 or 1, at the top or at the bottom.
@@ -114,14 +118,14 @@ func checkNumbers(plain drawing, rows []bareRow) error {
 	}
 	for y, r := range rows {
 		if r.number == noNumber {
-			return plain.faultIn(y, "has no number, unlike other rows")
+			return plain.rowErrorf(y, "has no number, unlike other rows")
 		}
 		if y > 0 && r.number != rows[y-1].number+step {
-			return plain.faultIn(y, "is numbered %d, but follows %d: is a row missing?", r.number, rows[y-1].number)
+			return plain.rowErrorf(y, "is numbered %d, but follows %d: is a row missing?", r.number, rows[y-1].number)
 		}
 	}
 	if rows[lowest].number > 1 {
-		return plain.faultIn(lowest, "is numbered %d, and no row has a lower number: is the diagram cut short?", rows[lowest].number)
+		return plain.rowErrorf(lowest, "is numbered %d, and no row has a lower number: is the diagram cut short?", rows[lowest].number)
 	}
 	return nil
 }

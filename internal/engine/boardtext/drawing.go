@@ -139,10 +139,10 @@ func (d drawing) board(l *legend, width int) (*board.Board, error) {
 	if width == 0 {
 		first, err := l.read(d[0].text, nil)
 		if err != nil {
-			return nil, d.faultIn(0, "%v", err)
+			return nil, d.rowErrorf(0, "%v", err)
 		}
 		if first == 0 {
-			return nil, d.faultIn(0, "is empty")
+			return nil, d.rowErrorf(0, "is empty")
 		}
 		width, norm = first, "the first row has"
 	}
@@ -150,21 +150,21 @@ func (d drawing) board(l *legend, width int) (*board.Board, error) {
 		return nil, ErrTooLarge
 	}
 	if short := slices.IndexFunc(d, func(r row) bool { return len(r.text) < width }); short >= 0 {
-		d = d[:short+1] // That row will be refused, and a small body must not get the memory of a large board first.
+		d = d[:short+1] // That row will be rejected, and a small body must not get the memory of a large board first.
 	}
 	b := board.New(width, len(d))
 	for y, r := range d {
 		n, err := l.read(r.text, b.Row(y))
 		if err != nil {
-			return nil, d.faultIn(y, "%v", err)
+			return nil, d.rowErrorf(y, "%v", err)
 		}
 		if n != width {
-			return nil, d.faultIn(y, "has %d points, but %s %d", n, norm, width)
+			return nil, d.rowErrorf(y, "has %d points, but %s %d", n, norm, width)
 		}
 	}
 	return b, nil
 }
 
-func (d drawing) faultIn(y int, format string, args ...any) error {
-	return &RowError{Y: y, Line: d[y].line, Fault: fmt.Sprintf(format, args...)}
+func (d drawing) rowErrorf(y int, format string, args ...any) error {
+	return &RowError{Y: y, Line: d[y].line, Reason: fmt.Sprintf(format, args...)}
 }

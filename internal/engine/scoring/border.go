@@ -25,12 +25,12 @@ func (l leak) or(m leak) leak { return leak{l.gaps.Or(m.gaps), l.behind.Or(m.beh
 func (l leak) gain() int { return l.behind.Len() - sealCost*l.gaps.Len() }
 
 // neutral is the open points that lead to live stones of both colours.
-func (pos *position) neutral() board.PointSet {
+func (pos *finalBoard) neutral() board.PointSet {
 	return pos.live[board.Black].Spread(pos.open).And(pos.live[board.White].Spread(pos.open))
 }
 
 // openBorders looks in each neutral region for the few stones with which a player would enclose much of it.
-func (pos *position) openBorders() (all leak) {
+func (pos *finalBoard) openBorders() (all leak) {
 	for region := range pos.neutral().Pieces() {
 		if region.Len() <= sealCost+leastGain {
 			continue
@@ -49,7 +49,7 @@ func (pos *position) openBorders() (all leak) {
 }
 
 // leakOf returns the parts of a neutral region that c would gain enough by sealing off.
-func (pos *position) leakOf(c board.Color, region board.PointSet) (all leak) {
+func (pos *finalBoard) leakOf(c board.Color, region board.PointSet) (all leak) {
 	behind := bestEnclosure(region, region.And(pos.live[c.Opponent()].Grown()))
 	for part := range behind.Grown().And(region).Pieces() {
 		if l := (leak{gaps: part.Without(behind), behind: part.And(behind)}); l.gain() >= leastGain {
@@ -162,10 +162,10 @@ type hiddenGap struct {
 }
 
 // findHiddenGap looks for one stone that would close a border under a rival verdict, and make the estimate agree with it.
-func findHiddenGap(ctx context.Context, counted *position, final *board.Board, rivals [][]board.Point) (hiddenGap, error) {
+func findHiddenGap(ctx context.Context, counted *finalBoard, final *board.Board, rivals [][]board.Point) (hiddenGap, error) {
 	var tried board.PointSet
 	for _, dead := range rivals {
-		rival := newPosition(final, board.SetOf(dead...))
+		rival := newFinalBoard(final, board.SetOf(dead...))
 		for _, c := range players {
 			l := rival.leakOf(c, rival.neutral())
 			if l.gaps.Len() != 1 || l.behind.Len() < leastHidden || counted.gives(l.behind, c) {
@@ -183,7 +183,7 @@ func findHiddenGap(ctx context.Context, counted *position, final *board.Board, r
 				return hiddenGap{}, err
 			}
 			was, is := counted.allDead(), board.SetOf(verdict.Dead...)
-			if newPosition(closed, is).gives(l.behind, c) {
+			if newFinalBoard(closed, is).gives(l.behind, c) {
 				return hiddenGap{l, was.Without(is).Or(is.Without(was))}, nil
 			}
 		}
@@ -192,6 +192,6 @@ func findHiddenGap(ctx context.Context, counted *position, final *board.Board, r
 }
 
 // gives reports whether c surrounds all of the points.
-func (pos *position) gives(points board.PointSet, c board.Color) bool {
+func (pos *finalBoard) gives(points board.PointSet, c board.Color) bool {
 	return points.Without(pos.surrounded(c)).Empty()
 }

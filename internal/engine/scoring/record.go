@@ -10,7 +10,7 @@ import (
 )
 
 // checkRecord warns of whatever in a game's record casts doubt on the count. A term that the caller gave is not doubted.
-func (r *Result) checkRecord(g Game, pos *position) {
+func (r *Result) checkRecord(g Game, pos *finalBoard) {
 	record := g.Record
 	r.RecordedResult = record.Result
 	if g.Handicap == nil && record.Opening != nil {
@@ -144,7 +144,7 @@ func (r *Result) checkHandicap(record *sgf.Record) {
 }
 
 // checkMarks compares TB and TW with the plain flood fill, because programs differ on false eyes and seki.
-func (r *Result) checkMarks(record *sgf.Record, pos *position) {
+func (r *Result) checkMarks(record *sgf.Record, pos *finalBoard) {
 	contradicted := 0
 	for _, c := range players {
 		contradicted += record.Marks[c].And(pos.open).Without(pos.surrounded(c)).Len()

@@ -85,7 +85,7 @@ func (o Outcome) String() string {
 }
 
 // countBoard counts the board as it stands, and again once its dame are played. It returns what playing them showed.
-func (r *Result) countBoard(ctx context.Context, final *board.Board, pos *position) (endgame.Finish, error) {
+func (r *Result) countBoard(ctx context.Context, final *board.Board, pos *finalBoard) (endgame.Finish, error) {
 	play, uncounted := endgame.FindCapturable, exclusions{}
 	if !r.Rules.CountsArea() {
 		play, uncounted = endgame.PlayDame, pos.exclusions()

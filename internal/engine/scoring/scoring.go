@@ -56,7 +56,7 @@ func (g Game) mayEstimate() bool {
 // Score counts g, and changes nothing in it.
 //
 // Its error wraps ErrTooLarge; board.ErrOffBoard or board.ErrNoStone for a wrong point in Dead;
-// sgf.ErrInvalid for an unreadable KM or HA that g does not override; or the error of ctx.
+// sgf.ErrInvalid for an unreadable RE, RU, KM or HA that g does not override; or the error of ctx.
 func Score(ctx context.Context, g Game) (*Result, error) {
 	if w, h := g.Board.Width(), g.Board.Height(); max(w, h) > MaxSide {
 		return nil, fmt.Errorf("a board of %d x %d is %w: the limit is %d a side", w, h, ErrTooLarge, MaxSide)
@@ -73,7 +73,7 @@ func Score(ctx context.Context, g Game) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the dead point %w", err)
 	}
-	pos := newPosition(g.Board, dead)
+	pos := newFinalBoard(g.Board, dead)
 	finish, err := r.countBoard(ctx, g.Board, pos)
 	if err != nil {
 		return nil, err

@@ -16,6 +16,12 @@ import (
 func (r *Result) settleTerms(g Game) error {
 	rules, known := g.rules()
 	r.Rules = rules
+	if g.Record != nil && g.Record.BadResult != nil {
+		return g.Record.BadResult
+	}
+	if !known && g.Record != nil && g.Record.BadRules != nil {
+		return g.Record.BadRules
+	}
 	if !known {
 		why := "No rules were given"
 		if g.Record != nil && g.Record.Rules != "" {

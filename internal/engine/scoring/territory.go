@@ -6,16 +6,16 @@ import (
 	"gridstake/internal/engine/board"
 )
 
-// A position is a final board on which the dead stones are known. Its arrays are indexed by colour.
-type position struct {
+// A finalBoard is a final position in which the dead stones are known. Its arrays are indexed by colour.
+type finalBoard struct {
 	width, height int
 	all           board.PointSet
 	live, dead    [board.White + 1]board.PointSet
 	open          board.PointSet // empty, or under a dead stone
 }
 
-func newPosition(final *board.Board, dead board.PointSet) *position {
-	pos := &position{width: final.Width(), height: final.Height()}
+func newFinalBoard(final *board.Board, dead board.PointSet) *finalBoard {
+	pos := &finalBoard{width: final.Width(), height: final.Height()}
 	for p := range final.Points() {
 		pos.all.Add(p)
 		switch c := final.At(p); {
@@ -32,10 +32,12 @@ func newPosition(final *board.Board, dead board.PointSet) *position {
 }
 
 // allDead is the dead stones of both colours.
-func (pos *position) allDead() board.PointSet { return pos.dead[board.Black].Or(pos.dead[board.White]) }
+func (pos *finalBoard) allDead() board.PointSet {
+	return pos.dead[board.Black].Or(pos.dead[board.White])
+}
 
 // surrounded is the plain flood fill: the open points that lead to live stones of c and of no other colour.
-func (pos *position) surrounded(c board.Color) board.PointSet {
+func (pos *finalBoard) surrounded(c board.Color) board.PointSet {
 	return pos.live[c].Spread(pos.open).And(pos.open).Without(pos.live[c.Opponent()].Spread(pos.open))
 }
 
@@ -54,7 +56,7 @@ type exclusions struct{ seki, falseEyes board.PointSet }
 //  3. findEyes: the spaces that still hold an eye
 //  4. livesAlone: whether that comes to two eyes, or the group is in seki
 //  5. mustFill: the false points that the group will have to play on
-func (pos *position) exclusions() (e exclusions) {
+func (pos *finalBoard) exclusions() (e exclusions) {
 	for _, c := range players {
 		surrounded := pos.surrounded(c)
 		for _, g := range pos.groups(c) {
@@ -84,7 +86,7 @@ type group struct {
 	eyes        board.PointSet // set by findEyes
 }
 
-func (pos *position) groups(c board.Color) []*group {
+func (pos *finalBoard) groups(c board.Color) []*group {
 	contested := pos.reach(c.Opponent()).Grown()
 	budget := readingBudget
 	var groups []*group
@@ -104,12 +106,12 @@ func (pos *position) groups(c board.Color) []*group {
 }
 
 // reach is c's live stones and the open points that they lead to, short of the opponent's guards.
-func (pos *position) reach(c board.Color) board.PointSet {
+func (pos *finalBoard) reach(c board.Color) board.PointSet {
 	return pos.live[c].Spread(pos.open.Without(pos.guards(c.Opponent())))
 }
 
 // guards returns the gaps in c's walls that the opponent cannot push through, because c blocks in reply.
-func (pos *position) guards(c board.Color) board.PointSet {
+func (pos *finalBoard) guards(c board.Color) board.PointSet {
 	empty := pos.open.Without(pos.allDead())
 	around := surroundings{all: pos.all, own: pos.live[c], hostile: pos.live[c.Opponent()].Or(pos.dead[c])}
 	// The opponent cannot play where that would join live stones to dead ones, or those would not be dead.

@@ -93,7 +93,7 @@ func pointsFrom(points []board.Point) string {
 	return fmt.Sprintf("%d points, the first at %v", len(points), points[0])
 }
 
-func (r *Result) warnIfUnsettled(pos *position, finish endgame.Finish) {
+func (r *Result) warnIfUnsettled(pos *finalBoard, finish endgame.Finish) {
 	const opening = "Play has not ended, so the count may be wrong: "
 	switch {
 	case pos.isUnfinished():
@@ -113,7 +113,7 @@ func (r *Result) warnIfUnsettled(pos *position, finish endgame.Finish) {
 }
 
 // isUnfinished reports whether there are too few stones to divide the board, or more neutral points than dame explain.
-func (pos *position) isUnfinished() bool {
+func (pos *finalBoard) isUnfinished() bool {
 	neutral := pos.neutral()
 	for region := range neutral.Pieces() {
 		if region.Len() > endgame.LargestDame {

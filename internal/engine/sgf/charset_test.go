@@ -1,6 +1,7 @@
 package sgf_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -16,7 +17,6 @@ import (
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 	"pgregory.net/rapid"
 
 	"gridstake/internal/engine/sgf"
@@ -39,11 +39,6 @@ type charset struct {
 var charsets = []charset{
 	{"UTF-8", unicode.UTF8, "é表😀"},
 	{"UTF-8", unicode.UTF8BOM, "é表😀"},
-	{"UTF-16", unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "é表崀😀"},
-	{"UTF-16", unicode.UTF16(unicode.BigEndian, unicode.UseBOM), "é表崀😀"},
-	{"UTF-16LE", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "é表崀"},
-	{"UTF-16BE", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "é表崀"},
-	{"UTF-32", utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), "é表😀"},
 	{"ISO-8859-1", charmap.ISO8859_1, "éñüß"},
 	{"windows-1251", charmap.Windows1251, "игра"},
 	{"Shift_JIS", japanese.ShiftJIS, "表評ソ黒番ｱ"},
@@ -84,22 +79,17 @@ func TestEncodingAndLineEndsChangeNothing(t *testing.T) {
 	})
 }
 
-func TestTextIsDecoded(t *testing.T) {
+func TestTextIsDecodedByItsCA(t *testing.T) {
 	for _, c := range []struct {
 		declared, rules string
 		actual          encoding.Encoding
 	}{
 		{"gb2312", "中国规则", simplifiedchinese.GBK},
 		{"gb2312", "中国规则", unicode.UTF8},
-		{"", "中国规则", simplifiedchinese.GBK},
-		{"", "日本ルール", japanese.ShiftJIS},
-		{"", "中國規則", traditionalchinese.Big5},
-		{"", "한국룰", korean.EUCKR},
-		{"", "日本ルール", japanese.EUCJP},
-		{"UTF-8", "中国规则", simplifiedchinese.GBK},
-		{"ISO-8859-1", "應氏", traditionalchinese.Big5},
-		{"Shift_JIS", "中国规则", simplifiedchinese.GBK},
-		{"", "française", charmap.ISO8859_1},
+		{"Shift_JIS", "日本ルール", japanese.ShiftJIS},
+		{"Big5", "中國規則", traditionalchinese.Big5},
+		{"cp949", "한국룰", korean.EUCKR},
+		{"ISO-8859-1", "française", charmap.ISO8859_1},
 		{"KOI8-R", "японские", charmap.KOI8R},
 	} {
 		got, err := sgf.Read(encode(t, "(;CA["+c.declared+"]RU["+c.rules+"])", c.actual))
@@ -109,12 +99,41 @@ func TestTextIsDecoded(t *testing.T) {
 	}
 }
 
+func namesTheEncoding(err error) bool { return err != nil && strings.Contains(err.Error(), "encoding") }
+
+func TestGarbledTermsAreErrorsThatNameTheEncoding(t *testing.T) {
+	const terms = "]RU[中国规则]KM[6目半]HA[分先]RE[%s];B[aa])"
+	for _, result := range []string{"黑中盘胜", "B+3目半", "白胜2目"} {
+		for _, declared := range []string{"", "UTF-8", "ISO-8859-1", "EUC-KR", "GBK"} {
+			got, err := sgf.Read(encode(t, "(;CA["+declared+fmt.Sprintf(terms, result), simplifiedchinese.GBK))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, err := range []error{got.BadKomi, got.BadHandicap, got.BadResult} {
+				if namesTheEncoding(err) != (declared != "GBK") || !namesTheEncoding(got.BadRules) {
+					t.Errorf("%s declared as %q: %v, %v", result, declared, err, got.BadRules)
+				}
+			}
+		}
+	}
+}
+
+func TestAStaleCAThatWouldHideAMoveIsRejected(t *testing.T) {
+	for _, text := range []string{
+		"(;CA[gb2312]SZ[3:1];B[aa]C[caf\xe9])",
+		"(;CA[gb2312]SZ[3:1]PB[Jos\xe9];B[aa])",
+		"(;CA[Shift_JIS]SZ[3:1]PB[\xbf\xc2\xbd\xe0];B[aa])",
+	} {
+		if _, err := sgf.Read([]byte(text)); !errors.Is(err, sgf.ErrMalformed) || !namesTheEncoding(err) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
 func TestHalfCharactersLoseNoMove(t *testing.T) {
 	for name, text := range map[string]string{
 		"half a character, then a bracket left open": "(;SZ[3:1]C[\x96] [];B[aa])",
 		"half a character, then parentheses":         "(;SZ[3:1]C[\xa4]))[];B[aa])",
-		"a stale CA that would swallow a bracket":    "(;CA[gb2312]SZ[3:1];B[aa]C[caf\xe9])",
-		"the same before a move":                     "(;CA[gb2312]SZ[3:1]PB[Jos\xe9];B[aa])",
 		"a name cut in the middle of a character":    "(;CA[EUC-KR]PB[\xb9\xd9\xb5]SZ[3:1];B[aa])",
 	} {
 		if rows := read(t, text).Board.Rows(); !slices.Equal(rows, []string{"B.."}) {

@@ -1,7 +1,6 @@
 package sgf
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -48,9 +47,9 @@ func (info *gameInfo) note(p property) error {
 }
 
 // record returns the game before its first stone.
-func (info *gameInfo) record() (*Record, error) {
+func (info *gameInfo) record(from document) (*Record, error) {
 	if game := info.game.value; game != "" && game != "1" && !strings.EqualFold(game, "go") {
-		return nil, info.game.fault(ErrInvalid, fmt.Sprintf("GM is %s, which is another game: Go is 1", Quote(game)))
+		return nil, info.game.errorf(ErrInvalid, "GM is %s, which is another game: Go is 1", Quote(game))
 	}
 	empty, err := info.emptyBoard()
 	if err != nil {
@@ -58,9 +57,14 @@ func (info *gameInfo) record() (*Record, error) {
 	}
 	record := &Record{Board: empty, Rules: info.rules.value, Result: info.result.value, FromFox: info.fromFox}
 	record.Outcome = parseResult(record.Result, info.fromFox)
-	record.Komi, record.BadKomi = info.readKomi()
+	record.BadRules = from.undecoded(info.rules)
+	if !isLegible(record.Result, record.Outcome) {
+		record.BadResult = from.undecoded(info.result)
+	}
+	record.Komi, err = info.readKomi()
+	record.BadKomi = from.explain(err)
 	handicap, err := info.readHandicap()
-	record.BadHandicap, record.NoKomiHandicap = err, handicap == 1
+	record.BadHandicap, record.NoKomiHandicap = from.explain(err), handicap == 1
 	if handicap >= 2 {
 		record.Handicap = handicap
 	}
@@ -86,8 +90,7 @@ func (info *gameInfo) emptyBoard() (*board.Board, error) {
 			return board.New(columns, rows), nil
 		}
 	}
-	return nil, info.size.fault(kind,
-		fmt.Sprintf("SZ is %s, but must be a side from 1 to %d, or columns:rows", Quote(info.size.value), maxSide))
+	return nil, info.size.errorf(kind, "SZ is %s, but must be a side from 1 to %d, or columns:rows", Quote(info.size.value), maxSide)
 }
 
 // komiLabel matches the "Black gives" or "komi" that some records put before the amount.
@@ -100,8 +103,7 @@ func (info *gameInfo) readKomi() (*float64, error) {
 	}
 	written, ok := parseAmount(komiLabel.ReplaceAllString(plainNumbers(info.komi.value), ""))
 	if !ok {
-		return nil, info.komi.fault(ErrInvalid,
-			fmt.Sprintf("KM is %s, which is not a number of points: mend it, or give komi", Quote(info.komi.value)))
+		return nil, info.komi.errorf(ErrInvalid, "KM is %s, which is not a number of points: mend it, or give komi", Quote(info.komi.value))
 	}
 	komi := written.value
 	switch points, isFox := foxKomi[math.Abs(komi)]; {
@@ -113,8 +115,7 @@ func (info *gameInfo) readKomi() (*float64, error) {
 		komi /= 100
 	}
 	if math.Abs(komi) > MaxKomi {
-		return nil, info.komi.fault(ErrInvalid,
-			fmt.Sprintf("KM is %s, but must be from %d to %d: mend it, or give komi", Quote(info.komi.value), -MaxKomi, MaxKomi))
+		return nil, info.komi.errorf(ErrInvalid, "KM is %s, but must be from %d to %d: mend it, or give komi", Quote(info.komi.value), -MaxKomi, MaxKomi)
 	}
 	return &komi, nil
 }
@@ -136,13 +137,11 @@ func (info *gameInfo) readHandicap() (int, error) {
 	}
 	parts := handicapForm.FindStringSubmatch(plainNumbers(info.handicap.value))
 	if parts == nil {
-		return 0, info.handicap.fault(ErrInvalid,
-			fmt.Sprintf("HA is %s, which is not a number of stones: mend it, or give handicap", Quote(info.handicap.value)))
+		return 0, info.handicap.errorf(ErrInvalid, "HA is %s, which is not a number of stones: mend it, or give handicap", Quote(info.handicap.value))
 	}
 	stones, _ := strconv.Atoi(parts[1])
 	if stones > MaxHandicap {
-		return 0, info.handicap.fault(ErrInvalid,
-			fmt.Sprintf("HA is %s, but must be at most %d: mend it, or give handicap", Quote(info.handicap.value), MaxHandicap))
+		return 0, info.handicap.errorf(ErrInvalid, "HA is %s, but must be at most %d: mend it, or give handicap", Quote(info.handicap.value), MaxHandicap)
 	}
 	return stones, nil
 }

@@ -67,7 +67,7 @@ func (r *replay) apply(p property) error {
 func (r *replay) move(p property, c board.Color) error {
 	r.moves++
 	if r.moves > MaxMoves {
-		return p.fault(ErrTooLarge, fmt.Sprintf("the main line has more moves than the limit of %d", MaxMoves))
+		return p.errorf(ErrTooLarge, "the main line has more moves than the limit of %d", MaxMoves)
 	}
 	written := withoutSpace(p.value)
 	r.passed = r.isPass(written)
@@ -77,13 +77,13 @@ func (r *replay) move(p property, c board.Color) error {
 	}
 	point, ok := parsePoint(written)
 	if !ok {
-		return p.fault(ErrInvalid, fmt.Sprintf("move %d is %s, but a point is two letters", r.moves, Quote(p.value)))
+		return p.errorf(ErrInvalid, "move %d is %s, but a point is two letters", r.moves, Quote(p.value))
 	}
 	if err := r.stones.play(r.board, point, c, &r.captures); err != nil {
 		if o := r.opening.found; o != nil && o.Implied {
 			err = fmt.Errorf("%w. HA has no AB, so its stones were put on the star points: give them as AB", err)
 		}
-		return p.fault(ErrInvalid, fmt.Sprintf("move %d, %s[%s], cannot be played: %v", r.moves, p.name, written, err))
+		return p.errorf(ErrInvalid, "move %d, %s[%s], cannot be played: %v", r.moves, p.name, written, err)
 	}
 	r.dropMarksBefore(p.node)
 	return nil
@@ -205,10 +205,10 @@ func (r *replay) rectangle(p property) (rectangle, error) {
 	a, okA := parsePoint(first)
 	b, okB := parsePoint(second)
 	if !okA || !okB {
-		return rectangle{}, p.fault(ErrInvalid, fmt.Sprintf("%s holds %s, but a point is two letters", p.name, Quote(p.value)))
+		return rectangle{}, p.errorf(ErrInvalid, "%s holds %s, but a point is two letters", p.name, Quote(p.value))
 	}
 	if err := cmp.Or(r.board.Check(a), r.board.Check(b)); err != nil {
-		return rectangle{}, p.fault(ErrInvalid, fmt.Sprintf("in %s[%s], %v", p.name, written, err))
+		return rectangle{}, p.errorf(ErrInvalid, "in %s[%s], %v", p.name, written, err)
 	}
 	return rectangle{min(a.X, b.X), min(a.Y, b.Y), max(a.X, b.X) + 1, max(a.Y, b.Y) + 1}, nil
 }

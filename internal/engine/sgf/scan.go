@@ -1,8 +1,6 @@
 package sgf
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,15 +22,15 @@ type outline struct {
 	rest     string // the text after it
 }
 
-// scan checks the syntax of the first game of a source, and shows visit the properties of its main line.
+// scan checks the syntax of the first game of a document, and shows visit the properties of its main line.
 //
 // The main line takes the first branch at each fork, so it is all that comes before the first ')'.
-func scan(from source, visit func(property) error) (outline, error) {
+func scan(from document, visit func(property) error) (outline, error) {
 	start := findGame(from.text)
 	if start < 0 {
 		return outline{}, errNoGame
 	}
-	s := scanner{place: place{from.text, start + 1}, legacy: from.legacy, visit: visit, depth: 1, node: 1, inMainLine: true, inNode: true}
+	s := scanner{place: place{from.text, start + 1}, legacy: from.charset != "", visit: visit, depth: 1, node: 1, inMainLine: true, inNode: true}
 	for s.depth > 0 && s.skipSpace() {
 		if err := s.step(); err != nil {
 			return outline{}, err
@@ -43,7 +41,7 @@ func scan(from source, visit func(property) error) (outline, error) {
 
 type scanner struct {
 	place
-	legacy bool // see source
+	legacy bool // the text was decoded from another character set than UTF-8
 	visit  func(property) error
 
 	depth, node int
@@ -85,7 +83,7 @@ func (s *scanner) step() error {
 func (s *scanner) openVariation() error {
 	s.depth++
 	if s.depth > MaxNesting {
-		return s.fault(ErrTooLarge, fmt.Sprintf("variations are nested deeper than the limit of %d", MaxNesting))
+		return s.errorf(ErrTooLarge, "variations are nested deeper than the limit of %d", MaxNesting)
 	}
 	s.offset++
 	s.inNode = true
@@ -105,7 +103,7 @@ func (s *scanner) property() error {
 	for s.at('[') {
 		end := s.valueEnd(name)
 		if end < 0 {
-			return s.fault(ErrMalformed, fmt.Sprintf(`the value of %s has no closing "]": is the file cut short?`, Quote(written)))
+			return s.errorf(ErrMalformed, `the value of %s has no closing "]": is the file cut short?`, Quote(written))
 		}
 		if s.inMainLine {
 			if err := s.visit(property{s.place, s.node, name, s.text[s.offset+1 : end]}); err != nil {
@@ -122,7 +120,7 @@ func (s *scanner) expected(what string) error {
 	if s.skipSpace() {
 		found = Quote(s.rest())
 	}
-	return s.fault(ErrMalformed, fmt.Sprintf("expected %s, but found %s", what, found))
+	return s.errorf(ErrMalformed, "expected %s, but found %s", what, found)
 }
 
 // findGame returns where the '(' of the first game is, or -1. In the midst of other text it takes more
@@ -187,22 +185,7 @@ func isSpace(r rune) bool {
 	return unicode.IsSpace(r) || r == 0 || r == '\x1a' || r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r)
 }
 
-// legacySpaces are the full-width space in GBK and EUC, in Shift-JIS and in Big5, and Latin-1's no-break space.
-var legacySpaces = [...]string{"\xa1\xa1", "\x81\x40", "\xa1\x40", "\xa0"}
-
-func trimSpace(text string) string {
-	for {
-		text = strings.TrimLeftFunc(text, isSpace)
-		if text == "" || text[0] < utf8.RuneSelf {
-			return text
-		}
-		i := slices.IndexFunc(legacySpaces[:], func(space string) bool { return strings.HasPrefix(text, space) })
-		if i < 0 {
-			return text
-		}
-		text = text[len(legacySpaces[i]):]
-	}
-}
+func trimSpace(text string) string { return strings.TrimLeftFunc(text, isSpace) }
 
 // By the standard a value ends at its first ']' that has no '\' before it. Real records break that in two ways.
 // Servers leave brackets unescaped, as in C[ada [3k]: hello :]]. And in a legacy encoding a '\', '[' or ']' after a
@@ -324,7 +307,7 @@ func skipAll(text, marks string) (rest string, skipped bool) {
 
 // simpleText returns the value with its escapes resolved, on one line, and with no space around it.
 func (p property) simpleText() string {
-	return strings.Join(strings.FieldsFunc(unescaper.Replace(readable(p.value)), isSpace), " ")
+	return strings.Join(strings.FieldsFunc(unescaper.Replace(p.value), isSpace), " ")
 }
 
 // A backslash before a line end joins the lines. Before anything else it makes that plain text.

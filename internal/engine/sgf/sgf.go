@@ -2,7 +2,7 @@
 //
 // It reads the Smart Game Format as servers and editors write it, which is looser than the standard.
 // The bytes become text (charset.go), and the text is walked twice (scan.go): once for what the record
-// says about the game (info.go, outcome.go), which may come after the first stones, and once to play it (replay.go).
+// says about the game (info.go, result.go), which may come after the first stones, and once to play it (replay.go).
 // No tree is built, so a record's depth costs nothing.
 package sgf
 
@@ -44,6 +44,9 @@ type Record struct {
 	// BadKomi and BadHandicap wrap ErrInvalid where KM or HA is not a number in its range. Reading does not fail
 	// for that, since the position stands without them and the caller may know better values.
 	BadKomi, BadHandicap error
+	// BadResult wraps ErrInvalid where RE is garbled, as by a missing or stale CA. BadRules is the same for RU,
+	// but holds only if the caller does not know those rules either.
+	BadResult, BadRules error
 
 	FromFox        bool     // AP names the Fox server
 	NoKomiHandicap bool     // HA is 1, which stands for a game in which Black moves first and gives no komi
@@ -69,15 +72,19 @@ type Opening struct {
 
 // Detect reports whether data looks like SGF, which other text may precede.
 func Detect(data []byte) bool {
-	return findGame(string(FromUnicode(data[:min(len(data), MaxBytes)]))) >= 0
+	return findGame(string(data[:min(len(data), MaxBytes)])) >= 0
 }
 
-// Read reads the bytes of a file, in any character set.
+// Read reads a file in UTF-8, or in the character set that its CA names. The caller decodes a byte order mark.
 func Read(data []byte) (*Record, error) {
 	if len(data) > MaxBytes {
 		return nil, errTooManyBytes
 	}
-	return read(newSource(data))
+	doc, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	return read(doc)
 }
 
 // ReadText reads a record that is already UTF-8, whatever its CA says.
@@ -85,16 +92,16 @@ func ReadText(text string) (*Record, error) {
 	if len(text) > MaxBytes {
 		return nil, errTooManyBytes
 	}
-	return read(source{text: text})
+	return read(document{text: text})
 }
 
-func read(from source) (*Record, error) {
+func read(from document) (*Record, error) {
 	info := gameInfo{}
 	shape, err := scan(from, info.note)
 	if err != nil {
-		return nil, err
+		return nil, from.explain(err)
 	}
-	record, err := info.record()
+	record, err := info.record(from)
 	if err != nil {
 		return nil, err
 	}
@@ -141,8 +148,10 @@ type place struct {
 	offset int
 }
 
-// fault returns an error of one of the three kinds, which says where it is and why.
-func (p place) fault(kind error, why string) error { return &recordError{kind, p, why} }
+// errorf returns an error of one of the three kinds, which says where it is and why.
+func (p place) errorf(kind error, format string, args ...any) error {
+	return &recordError{kind, p, fmt.Sprintf(format, args...)}
+}
 
 // String counts as an editor does: from 1, in characters, and with any of the three line ends.
 func (p place) String() string {

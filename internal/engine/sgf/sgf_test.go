@@ -30,29 +30,29 @@ func TestLooseFormsReadAsThePlainOne(t *testing.T) {
 		t.Fatalf("the plain form gives %q", rows)
 	}
 	for name, text := range map[string]string{
-		"size after the stones":         "(;AB[aa][ba]KM[6.5]RU[Chinese]SZ[3];W[cc];B[bb])",
-		"game info in a later node":     "(;AB[aa][ba];SZ[3];W[cc]KM[6.5];B[bb]RU[Chinese])",
-		"blank, then repeated, info":    "(;GM[]SZ[ 3x3 ]KM[]KM[6.5]KM[0]RU[]HA[]RU[ Chinese ]AB[aa]AB[ba]AW[];W[cc];B[bb])",
-		"info in a side variation":      "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;RE[W+R]B[cc]))",
-		"no first semicolon":            "(SZ[3]KM[6.5]RU[Chinese]AB[aa][ba](;W[cc];B[bb])(;W[bb]))",
-		"empty first node":              "(;(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];;W[cc];B[bb];))",
-		"names in lower case":           "(;sz[3]km[6.5]ru[Chinese]ab[aa][ba];w[cc];b[bb])",
-		"private names":                 "(;SZ[3]KM[6.5]RU[Chinese]X_1[a]KGSDE[aa]AB[aa][ba];W[cc];B[bb])",
-		"corners in the other order":    "(;SZ[3]KM[6.5]RU[Chinese]AB[ba:aa];W[cc];B[bb])",
-		"wrapped lines":                 "(;SZ[3]KM[6.5]RU[Chi\\\r\nnese]AB[aa][b\na];W[ cc ];B[bb])",
-		"passes in words and spaces":    "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[pass];W[ ];B[bb])",
-		"brackets left unescaped":       "(;SZ[3]KM[6.5]RU[Chinese]PB[[x]y]AB[aa][ba];W[cc]C[a [3k]: hi [sic]];B[bb])",
-		"a bracket and a parenthesis":   "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[hi (I am [5k]) :]) good luck];B[bb])",
-		"brackets side by side":         "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[[1][2] and [3]; [4] (x)]\n;B[bb]C[bye :]])",
-		"a backslash escaped instead":   "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[a \\\\[3k\\\\]: \\\\\\[\\\\]\n]\n;B[bb])",
-		"a bracket after a sound value": "(;PB[x]KM[6.5]gn[y]SZ[3]PW[:] z]RU[Chinese]AB[aa][ba];W[cc];B[bb])",
-		"an escape after Chinese text":  "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[(图\\]);W[ab\\]];B[bb])",
-		"spaces in legacy encodings":    "(;SZ[3]\xa0KM[6.5]\x81\x40RU[Chinese]\xa1\xa1AB[aa][ba];W[cc];B[bb])",
-		"a space before each value":     "(;SZ [3] KM [6.5] RU [Chinese] GN [x] AB [aa] [ba] C [a \\[3k\\]: hi];W[cc];B[bb])",
-		"a bracket left open":           "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[:-[];B[bb])",
-		"smileys in the mail":           "Well played (;-) (see[1])\n(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[bb])\nBye (;",
-		"pasted from a web page":        "\u00a0(;SZ[3]\u200bKM[6.5]\u3000RU[Chinese]AB[aa][ba];W[cc];B[bb])\x1a\x00",
-		"cut short in a later branch":   "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;B[ab]",
+		"size after the stones":                   "(;AB[aa][ba]KM[6.5]RU[Chinese]SZ[3];W[cc];B[bb])",
+		"game info in a later node":               "(;AB[aa][ba];SZ[3];W[cc]KM[6.5];B[bb]RU[Chinese])",
+		"blank, then repeated, info":              "(;GM[]SZ[ 3x3 ]KM[]KM[6.5]KM[0]RU[]HA[]RU[ Chinese ]AB[aa]AB[ba]AW[];W[cc];B[bb])",
+		"info in a side variation":                "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;RE[W+R]B[cc]))",
+		"no first semicolon":                      "(SZ[3]KM[6.5]RU[Chinese]AB[aa][ba](;W[cc];B[bb])(;W[bb]))",
+		"empty first node":                        "(;(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];;W[cc];B[bb];))",
+		"names in lower case":                     "(;sz[3]km[6.5]ru[Chinese]ab[aa][ba];w[cc];b[bb])",
+		"private names":                           "(;SZ[3]KM[6.5]RU[Chinese]X_1[a]KGSDE[aa]AB[aa][ba];W[cc];B[bb])",
+		"corners in the other order":              "(;SZ[3]KM[6.5]RU[Chinese]AB[ba:aa];W[cc];B[bb])",
+		"wrapped lines":                           "(;SZ[3]KM[6.5]RU[Chi\\\r\nnese]AB[aa][b\na];W[ cc ];B[bb])",
+		"passes in words and spaces":              "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[pass];W[ ];B[bb])",
+		"brackets left unescaped":                 "(;SZ[3]KM[6.5]RU[Chinese]PB[[x]y]AB[aa][ba];W[cc]C[a [3k]: hi [sic]];B[bb])",
+		"a bracket and a parenthesis":             "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[hi (I am [5k]) :]) good luck];B[bb])",
+		"brackets side by side":                   "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[[1][2] and [3]; [4] (x)]\n;B[bb]C[bye :]])",
+		"a backslash escaped instead":             "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[a \\\\[3k\\\\]: \\\\\\[\\\\]\n]\n;B[bb])",
+		"a bracket after a sound value":           "(;PB[x]KM[6.5]gn[y]SZ[3]PW[:] z]RU[Chinese]AB[aa][ba];W[cc];B[bb])",
+		"an escape after Chinese text":            "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[(图\\]);W[ab\\]];B[bb])",
+		"a full-width space in a legacy encoding": "(;CA[GBK]SZ[3]KM[6.5]RU[Chinese]\xa1\xa1AB[aa][ba];W[cc];B[bb])",
+		"a space before each value":               "(;SZ [3] KM [6.5] RU [Chinese] GN [x] AB [aa] [ba] C [a \\[3k\\]: hi];W[cc];B[bb])",
+		"a bracket left open":                     "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[:-[];B[bb])",
+		"smileys in the mail":                     "Well played (;-) (see[1])\n(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[bb])\nBye (;",
+		"pasted from a web page":                  "\u00a0(;SZ[3]\u200bKM[6.5]\u3000RU[Chinese]AB[aa][ba];W[cc];B[bb])\x1a\x00",
+		"cut short in a later branch":             "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;B[ab]",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := read(t, text); !reflect.DeepEqual(got, want) {
@@ -244,7 +244,7 @@ func TestLimitsAreExact(t *testing.T) {
 
 func TestDetect(t *testing.T) {
 	for text, want := range map[string]bool{
-		"(;)": true, " (\n; broken": true, "From: ada\n\n(;B[aa])": true, "\xff\xfe(\x00;\x00)\x00": true,
+		"(;)": true, " (\n; broken": true, "From: ada\n\n(;B[aa])": true,
 		"": false, "2\n1 3\nB.W\n": false, "hello (;-)": false, "(1, 2)": false,
 	} {
 		if got := sgf.Detect([]byte(text)); got != want {

@@ -29,14 +29,14 @@ var checker = wire.NewChecker(map[string]wire.Rule{"rules": {
 
 func onBoard(p wire.Point) board.Point { return board.Point{X: p.X.AsInt(), Y: p.Y.AsInt()} }
 
-// An option is a member that may be given in the query instead, as it must be beside an SGF file.
+// An option is a field that may be given in the query instead, as it must be beside an SGF file.
 type option struct {
 	name   string
 	inBody bool
-	read   func() error // from the query into the member
+	read   func() error // from the query into the field
 }
 
-func (m *positionMembers) deadOption(q wire.Query) option {
+func (m *positionFields) deadOption(q wire.Query) option {
 	return option{"dead", m.Dead != nil, func() error {
 		points, err := q.Points("dead", -1)
 		m.Dead = make(deadList, len(points))

@@ -19,11 +19,11 @@ import (
 	"gridstake/internal/engine/sgf"
 )
 
-// positionMembers are the members that the two routes for Go boards share.
-type positionMembers struct {
-	Board *boardMember `json:"board" validate:"-"`
-	SGF   *string      `json:"sgf"`
-	Dead  deadList     `json:"dead"`
+// positionFields are the fields that the two routes for Go boards share.
+type positionFields struct {
+	Board *boardField `json:"board" validate:"-"`
+	SGF   *string     `json:"sgf"`
+	Dead  deadList    `json:"dead"`
 }
 
 // maxDead is far more than any board needs, since one stone stands for its chain.
@@ -46,25 +46,28 @@ func (l *deadList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	})
 }
 
-// A position is a board, and what its body told besides.
-type position struct {
+// A postedBoard is a board, and what its body told besides.
+type postedBoard struct {
 	board   *board.Board
 	record  *sgf.Record  // if it came as SGF
 	contest bool         // it came as contest text
 	asked   *board.Point // by a contest text
 }
 
-// readPosition recognises a body by its content. It reads a JSON one into request, which embeds members.
-func readPosition[T any](body []byte, request *T, members *positionMembers) (p position, err error) {
-	text := sgf.FromUnicode(body) // Unlike other bodies, a record may be in UTF-32, or in UTF-16 with no byte order mark.
+// readPosition recognises a body by its content. It reads a JSON one into request, which embeds fields.
+func readPosition[T any](body []byte, request *T, fields *positionFields) (p postedBoard, err error) {
+	text := wire.ToUTF8(body)
 	switch first := wire.FirstByte(text); {
+	case bytes.IndexByte(text[:min(len(text), 4)], 0) >= 0:
+		return p, problem.Malformed.Errorf(
+			"the body's encoding is UTF-32, or UTF-16 with no byte order mark: save it as UTF-8")
 	case first == '"' && isMeantAsJSON(text):
 		return p, problem.Malformed.Errorf("the body is a JSON object inside a string: encode it only once")
 	case first == '{' || isMeantAsJSON(text):
 		if err := wire.DecodeJSON(text, request); err != nil {
 			return p, err
 		}
-		return members.position()
+		return fields.position()
 	case sgf.Detect(text):
 		if name := strayOption(text); name != "" {
 			return p, problem.Malformed.Errorf("%s is in the body beside the SGF file; options go in the query, as in ?%[1]s=...", name)
@@ -77,7 +80,7 @@ func readPosition[T any](body []byte, request *T, members *positionMembers) (p p
 }
 
 // drawn reads a body that is a diagram or contest text.
-func drawn(body []byte) (p position, err error) {
+func drawn(body []byte) (p postedBoard, err error) {
 	text := string(body)
 	switch first := wire.FirstByte(body); {
 	case boardtext.IsDiagram(text) && strings.ContainsAny(text, "\r\n"):
@@ -95,7 +98,7 @@ func drawn(body []byte) (p position, err error) {
 	}
 }
 
-func (m *positionMembers) position() (p position, err error) {
+func (m *positionFields) position() (p postedBoard, err error) {
 	switch {
 	case m.Board != nil && m.SGF != nil:
 		return p, problem.Invalid.At("/sgf", "cannot be given together with board")
@@ -108,20 +111,20 @@ func (m *positionMembers) position() (p position, err error) {
 	return p, err
 }
 
-func recorded(record *sgf.Record, err error) (position, error) {
+func recorded(record *sgf.Record, err error) (postedBoard, error) {
 	if err != nil {
-		return position{}, err
+		return postedBoard{}, err
 	}
-	return position{board: record.Board, record: record}, nil
+	return postedBoard{board: record.Board, record: record}, nil
 }
 
-// A boardMember is the member "board": one string, or an array of rows that are strings or arrays of numbers.
-type boardMember struct {
+// A boardField is the field "board": one string, or an array of rows that are strings or arrays of numbers.
+type boardField struct {
 	rows []string
 	text *string // if it is one string
 }
 
-func (m *boardMember) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+func (m *boardField) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	switch dec.PeekKind() {
 	case '"':
 		token, err := dec.ReadToken()
@@ -170,24 +173,24 @@ func readRow(dec *jsontext.Decoder, y int) (string, error) {
 	}
 }
 
-func (m *boardMember) read() (*board.Board, error) {
+func (m *boardField) read() (*board.Board, error) {
 	if m.text != nil {
 		return boardtext.Read(*m.text)
 	}
 	return boardtext.ReadRows(m.rows)
 }
 
-// board reads the member, and points at the part of it that is wrong.
-func (m *boardMember) board() (*board.Board, error) {
+// board reads the field, and points at the part of it that is wrong.
+func (m *boardField) board() (*board.Board, error) {
 	b, err := m.read()
 	if inRow, ok := errors.AsType[*boardtext.RowError](err); ok {
 		pointer := "/board"
 		if m.text == nil {
 			pointer += "/" + strconv.Itoa(inRow.Line-1)
 		}
-		refusal := problem.Invalid.At(pointer, "%s", inRow.Fault)
-		refusal.Detail = inRow.Error()
-		return nil, refusal
+		rejection := problem.Invalid.At(pointer, "%s", inRow.Reason)
+		rejection.Detail = inRow.Error()
+		return nil, rejection
 	}
 	switch {
 	case errors.Is(err, boardtext.ErrEmpty):
@@ -232,7 +235,7 @@ const otherFormats = "A record in another format, such as .gib, .ngf or .ugf, mu
 // lostLineBreaks matches the start of a diagram that is all on one line.
 var lostLineBreaks = regexp.MustCompile(`^[\s=]*(?:\$\$|(?i:a ?b ?c)\b.*\.|[.+BbWwXxOo \t]+$)`)
 
-// unrecognised refuses a body that holds no position, with its likeliest cause.
+// unrecognised rejects a body that holds no position, with its likeliest cause.
 func unrecognised(text []byte) error {
 	text = bytes.TrimSpace(text)
 	if !bytes.ContainsAny(text, "\r\n") && lostLineBreaks.Match(text[:min(len(text), 1024)]) {

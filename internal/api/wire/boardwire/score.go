@@ -9,7 +9,7 @@ import (
 )
 
 type scoreRequest struct {
-	positionMembers
+	positionFields
 	Rules    *string   `json:"rules" validate:"omitnil,rules"`
 	Komi     *float64  `json:"komi" validate:"omitnil,min=-10000,max=10000"`
 	Handicap *wire.Int `json:"handicap" validate:"omitnil,min=0,max=2704"`
@@ -26,7 +26,7 @@ type captures struct {
 // DecodeGame reads the body and the options of POST /territory/score.
 func DecodeGame(body []byte, q wire.Query) (scoring.Game, error) {
 	var r scoreRequest
-	p, err := readPosition(body, &r, &r.positionMembers)
+	p, err := readPosition(body, &r, &r.positionFields)
 	if err != nil {
 		return scoring.Game{}, err
 	}
@@ -74,7 +74,7 @@ func (r *scoreRequest) options(q wire.Query) []option {
 	}
 }
 
-// A Score is the reply of POST /territory/score.
+// A Score is the response of POST /territory/score.
 type Score struct {
 	Result           string        `json:"result"`
 	Winner           string        `json:"winner"`
@@ -133,7 +133,7 @@ type warning struct {
 	Detail string `json:"detail"`
 }
 
-// ScoreOf returns the reply for the count of a game that ended on a board.
+// ScoreOf returns the response for the count of a game that ended on a board.
 func ScoreOf(on *board.Board, r *scoring.Result) Score {
 	s := Score{
 		Result: r.String(), Winner: r.Winner.String(), Margin: r.Margin,

@@ -10,7 +10,7 @@ import (
 )
 
 type territoryRequest struct {
-	positionMembers
+	positionFields
 	Point *wire.Point `json:"point"`
 }
 
@@ -24,7 +24,7 @@ type Territory struct {
 // DecodeTerritory reads the body and the options of POST /territory.
 func DecodeTerritory(body []byte, q wire.Query) (Territory, error) {
 	var r territoryRequest
-	p, err := readPosition(body, &r, &r.positionMembers)
+	p, err := readPosition(body, &r, &r.positionFields)
 	if err != nil {
 		return Territory{}, err
 	}
@@ -60,10 +60,10 @@ func DecodeTerritory(body []byte, q wire.Query) (Territory, error) {
 	return t, nil
 }
 
-// InvalidCoordinateText is the whole text reply for a point that is off the board.
+// InvalidCoordinateText is the whole text response for a point that is off the board.
 const InvalidCoordinateText = "Invalid coordinate\n"
 
-// WriteRegion streams the reply about one point, as JSON or Text.
+// WriteRegion streams the response about one point, as JSON or Text.
 func WriteRegion(w io.Writer, format wire.Format, on *board.Board, r territory.Region) error {
 	if format == wire.Text {
 		b, err := appendPoints(wire.Buffer(nil).Raw(r.Owner.String()).Raw("\n"), w, textPoints, on, r.Points)
@@ -80,7 +80,7 @@ func WriteRegion(w io.Writer, format wire.Format, on *board.Board, r territory.R
 	return b.Raw("]}}\n").Flush(w)
 }
 
-// WriteMap streams the reply about a whole board, as JSON or Text.
+// WriteMap streams the response about a whole board, as JSON or Text.
 func WriteMap(w io.Writer, format wire.Format, on *board.Board, m territory.Map) (err error) {
 	var b wire.Buffer
 	style, headings, end := textPoints, [...]string{"BLACK:\n", "WHITE:\n", "NONE:\n"}, ""

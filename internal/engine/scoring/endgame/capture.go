@@ -25,16 +25,16 @@ const (
 // left, it threatens a series of ataris. The defender then tries only the moves that bear on that threat. Any live
 // chain near the line of play will do as the prize, so a double atari is found like a ladder.
 type reader struct {
-	line  []point     // the points asked about, and then the moves being read
-	proof []point     // the moves of the attack that works, with all its branches
-	stack []*position // one for each move being read
+	line  []point      // the points asked about, and then the moves being read
+	proof []point      // the moves of the attack that works, with all its branches
+	stack []*playBoard // one for each move being read
 	depth int
 	nodes int // of this question
 	work  int // over all questions
 }
 
 // threat returns the moves by which the attacker, playing first, captures a live chain near the points, or else nil.
-func (r *reader) threat(pos *position, attacker board.Color, quiet int, near ...point) []point {
+func (r *reader) threat(pos *playBoard, attacker board.Color, quiet int, near ...point) []point {
 	r.ask(near)
 	if !r.attack(pos, attacker, quiet) {
 		return nil
@@ -43,7 +43,7 @@ func (r *reader) threat(pos *position, attacker board.Color, quiet int, near ...
 }
 
 // isLost reports whether the live chain on p is captured even if its owner plays first.
-func (r *reader) isLost(pos *position, p point) bool {
+func (r *reader) isLost(pos *playBoard, p point) bool {
 	r.ask([]point{p})
 	return r.defenceFails(pos, pos.at(p).Opponent(), atariOnly)
 }
@@ -53,9 +53,9 @@ func (r *reader) ask(near []point) {
 	r.work += nodeWork
 }
 
-func (r *reader) push(pos *position, p point, c board.Color) *position {
+func (r *reader) push(pos *playBoard, p point, c board.Color) *playBoard {
 	if r.depth == len(r.stack) {
-		r.stack = append(r.stack, &position{})
+		r.stack = append(r.stack, &playBoard{})
 	}
 	next := r.stack[r.depth]
 	next.copyFrom(pos)
@@ -73,7 +73,7 @@ func (r *reader) pop() {
 }
 
 // attack has the attacker to move. If it succeeds it has added its moves to the proof.
-func (r *reader) attack(pos *position, attacker board.Color, quiet int) bool {
+func (r *reader) attack(pos *playBoard, attacker board.Color, quiet int) bool {
 	if quiet > 0 && r.attack(pos, attacker, atariOnly) {
 		return true
 	}
@@ -103,7 +103,7 @@ func (r *reader) attack(pos *position, attacker board.Color, quiet int) bool {
 }
 
 // defenceFails has the defender to move. It reports whether the attacker has a threat, and no answer to it works.
-func (r *reader) defenceFails(pos *position, attacker board.Color, quiet int) bool {
+func (r *reader) defenceFails(pos *playBoard, attacker board.Color, quiet int) bool {
 	defender, proved := attacker.Opponent(), len(r.proof)
 	var buffer [48]point
 	inAtari := r.capturesAtOnce(pos, attacker, r.appendTargets(buffer[:0], pos, defender, 1), pass)
@@ -136,7 +136,7 @@ func fewLiberties(quiet int) int16 {
 
 // appendTargets appends the heads of the defender's live chains that have so few liberties, and either touch a point
 // of the line or share a liberty with one.
-func (r *reader) appendTargets(heads []point, pos *position, defender board.Color, few int16) []point {
+func (r *reader) appendTargets(heads []point, pos *playBoard, defender board.Color, few int16) []point {
 	note := func(p point) {
 		if head := pos.cells[p].head; pos.at(p) == defender && pos.isLive(head) && pos.chainAt(head).liberties <= few {
 			heads = appendNew(heads, head)
@@ -158,7 +158,7 @@ func (r *reader) appendTargets(heads []point, pos *position, defender board.Colo
 }
 
 // capturesAtOnce adds to the proof a move that takes one of the targets, if there is one other than ko.
-func (r *reader) capturesAtOnce(pos *position, attacker board.Color, targets []point, ko point) bool {
+func (r *reader) capturesAtOnce(pos *playBoard, attacker board.Color, targets []point, ko point) bool {
 	for _, head := range targets {
 		if c := pos.chainAt(head); c.liberties == 1 && c.libertyXor != ko && pos.takesLive(c.libertyXor, attacker) {
 			r.proof = append(r.proof, c.libertyXor)
@@ -169,7 +169,7 @@ func (r *reader) capturesAtOnce(pos *position, attacker board.Color, targets []p
 }
 
 // appendAttacks appends the targets' liberties. A quiet move may also be a net, or save the attacker's own stones from atari.
-func (pos *position) appendAttacks(moves, targets []point, quiet int) []point {
+func (pos *playBoard) appendAttacks(moves, targets []point, quiet int) []point {
 	for _, head := range targets {
 		moves = pos.appendLiberties(moves, head)
 	}
@@ -188,7 +188,7 @@ func (pos *position) appendAttacks(moves, targets []point, quiet int) []point {
 
 // appendDefences appends the moves that may spoil a proof: its own points, and attacks on the chains that surround its
 // targets. Out of atari there is time for more: a move beside its points, or against a chain that it relies on.
-func (pos *position) appendDefences(moves, proof []point, defender board.Color, inAtari bool) []point {
+func (pos *playBoard) appendDefences(moves, proof []point, defender board.Color, inAtari bool) []point {
 	few := fewLiberties(deep)
 	if inAtari {
 		few = 1
@@ -220,7 +220,7 @@ func (pos *position) appendDefences(moves, proof []point, defender board.Color, 
 }
 
 // appendCounterAttacks appends the liberties of the opponent's chains that touch the chain on p, and have so few.
-func (pos *position) appendCounterAttacks(moves []point, p point, few int16) []point {
+func (pos *playBoard) appendCounterAttacks(moves []point, p point, few int16) []point {
 	opponent := pos.at(p).Opponent()
 	for s := range pos.stones(p) {
 		for _, step := range &pos.sides {
@@ -233,7 +233,7 @@ func (pos *position) appendCounterAttacks(moves []point, p point, few int16) []p
 }
 
 // takesLive reports whether c's move on p captures a live chain, and not into a snapback.
-func (pos *position) takesLive(p point, c board.Color) bool {
+func (pos *playBoard) takesLive(p point, c board.Color) bool {
 	var taken, liberties int16
 	live, joins := false, false
 	var buffer [4]point

@@ -2,7 +2,7 @@
 //
 // Estimate says which stones are dead, in three steps. Playouts of the whole board decide most chains. Each chain left
 // in doubt is cut out with its surroundings as a fight, and read more closely by playouts and a tree search (fight.go).
-// The outcomes of a fight are then weighed by their loose ends, because players who have both passed have closed their
+// The scenarios of a fight are then weighed by their loose ends, because players who have both passed have closed their
 // borders. What looks like a seki always gets a fight of its own (standoff.go).
 //
 // PlayDame says which points must be filled once the dame are played (finish.go), by reading out captures (capture.go).
@@ -22,7 +22,7 @@ import (
 // then Y. A chain in doubt may be dead or not.
 type Verdict struct {
 	Dead, Unsure []board.Point
-	// Rivals are what Dead would be under outcomes that were likely, but lost weight because they leave a border open.
+	// Rivals are what Dead would be under scenarios that were likely, but lost weight because they leave a border open.
 	Rivals [][]board.Point
 }
 
@@ -83,7 +83,7 @@ func judge(ctx context.Context, b *board.Board) (verdict Verdict, work int) {
 // findLostChains returns a stone of each chain in atari that looks able to connect, but would be captured if it did.
 func (e *estimator) findLostChains(ctx context.Context) (lost []point) {
 	var r reader
-	var pos position
+	var pos playBoard
 	for _, s := range e.fates {
 		stone := s.stones[0]
 		if !e.start.mayConnectOutOfAtari(stone) {
@@ -101,8 +101,8 @@ func (e *estimator) findLostChains(ctx context.Context) (lost []point) {
 	return lost
 }
 
-// amend returns the dead stones with the chains of one fight as they are in an outcome.
-func (e *estimator) amend(dead []board.Point, f *fight, o outcome) []board.Point {
+// amend returns the dead stones with the chains of one fight as they are in a scenario.
+func (e *estimator) amend(dead []board.Point, f *fight, o scenario) []board.Point {
 	amended := slices.DeleteFunc(slices.Clone(dead), func(p board.Point) bool {
 		return slices.Contains(f.fates, e.fateAt[e.start.index(p)])
 	})
@@ -157,17 +157,17 @@ type fate struct {
 
 // An estimator holds all that is known so far about one board.
 type estimator struct {
-	start      *position
+	start      *playBoard
 	fates      []fate
 	fateAt     []*fate    // by point; nil where there is no stone
 	forecasts  []forecast // by point
 	game       playout
-	fightBoard position // the fight that is being read
-	seen       pointSet // scratch
+	fightBoard playBoard // the fight that is being read
+	seen       pointSet  // scratch
 }
 
 func newEstimator(b *board.Board, chains []board.Chain) *estimator {
-	start := newPosition(b)
+	start := newPlayBoard(b)
 	cells := len(start.cells)
 	e := &estimator{
 		start:     start,

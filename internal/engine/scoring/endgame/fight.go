@@ -31,7 +31,7 @@ type fight struct {
 	plain     tally   // of playouts without search
 	unweighed tally   // what the risks were last taken from
 	trees     [2]tree // with Black to move, and with White
-	looseEnds map[outcome]int
+	looseEnds map[scenario]int
 }
 
 // read revises the risks of the chains that are still in doubt. The fights take turns, so that a hard
@@ -71,7 +71,7 @@ func (e *estimator) findFights() []*fight {
 		if seed.safe || seed.risk.beyond(doubt) && !seed.contested || e.seen.has(seed.stones[0]) {
 			continue
 		}
-		f := &fight{points: e.flood(seed.stones[0], spreads), looseEnds: map[outcome]int{}}
+		f := &fight{points: e.flood(seed.stones[0], spreads), looseEnds: map[scenario]int{}}
 		for _, p := range f.points {
 			if s := e.fateAt[p]; s != nil && s.stones[0] == p {
 				f.fates = append(f.fates, s)
@@ -112,7 +112,7 @@ func (e *estimator) sample(ctx context.Context, f *fight) bool {
 		}
 		e.game.begin(&e.fightBoard)
 		e.game.finish(firstPlayer(i))
-		f.plain[e.outcome(f)]++
+		f.plain[e.scenario(f)]++
 	}
 	confirmed, _ := e.revise(f, f.plain)
 	return confirmed && !f.contested
@@ -132,7 +132,7 @@ func (e *estimator) search(ctx context.Context, f *fight, playouts int) bool {
 		}
 		e.game.begin(&e.fightBoard)
 		f.trees[i%2].explore(&e.game, firstPlayer(i), f.points)
-		round[e.outcome(f)]++
+		round[e.scenario(f)]++
 	}
 	unanimous := playouts >= trustedRound && certain(round.risks(len(f.fates)))
 	round.add(f.plain, int64(playouts/plainPlayouts))
@@ -176,13 +176,13 @@ func (e *estimator) setUp(f *fight) {
 	e.game.work += len(e.start.cells)
 }
 
-// An outcome says how a playout of a fight ended, with a byte for each of its chains: 1 if it died, and else 0.
-// Outcomes are counted whole, so that chains which live and die together are judged together.
-type outcome string
+// A scenario says how a playout of a fight ended, with a byte for each of its chains: 1 if it died, and else 0.
+// Scenarios are counted whole, so that chains which live and die together are judged together.
+type scenario string
 
-func (o outcome) died(i int) bool { return o[i] == 1 }
+func (o scenario) died(i int) bool { return o[i] == 1 }
 
-func (e *estimator) outcome(f *fight) outcome {
+func (e *estimator) scenario(f *fight) scenario {
 	deaths := make([]byte, len(f.fates))
 	for i, s := range f.fates {
 		if e.died(s) {
@@ -190,11 +190,11 @@ func (e *estimator) outcome(f *fight) outcome {
 		}
 	}
 	e.game.work += len(f.points)
-	return outcome(deaths)
+	return scenario(deaths)
 }
 
-// A tally gives each outcome a weight.
-type tally map[outcome]int64
+// A tally gives each scenario a weight.
+type tally map[scenario]int64
 
 func (t tally) add(other tally, times int64) {
 	for o, weight := range other {
@@ -220,14 +220,14 @@ func (t tally) risks(chains int) []risk {
 	return risks
 }
 
-// mostLooseEnds is where counting stops. If a border is open whatever the outcome, all outcomes then weigh the same.
+// mostLooseEnds is where counting stops. If a border is open whatever the scenario, all scenarios then weigh the same.
 const mostLooseEnds = 8
 
-// manyStones is how many dead stones halve the weight of an outcome. More count as this many.
+// manyStones is how many dead stones halve the weight of a scenario. More count as this many.
 const manyStones = 8
 
-// weigh discounts each outcome by its loose ends: had the players believed in it, they would have played on.
-// It also leans to the outcome with fewer dead stones, since playouts defend a wide territory worse than players do.
+// weigh discounts each scenario by its loose ends: had the players believed in it, they would have played on.
+// It also leans to the scenario with fewer dead stones, since playouts defend a wide territory worse than players do.
 func (e *estimator) weigh(f *fight, t tally) tally {
 	const precision = 1 << 10
 	weighed := make(tally, len(t))
@@ -243,26 +243,26 @@ func (e *estimator) weigh(f *fight, t tally) tally {
 	return weighed
 }
 
-// rivalShare is the least share of a fight's playouts, in percent, that makes an outcome a rival.
+// rivalShare is the least share of a fight's playouts, in percent, that makes a scenario a rival.
 const rivalShare = 5
 
-// rivals returns the frequent outcomes that have the most loose ends, the likeliest first.
-func (f *fight) rivals() []outcome {
+// rivals returns the frequent scenarios that have the most loose ends, the likeliest first.
+func (f *fight) rivals() []scenario {
 	var total int64
 	for _, times := range f.unweighed {
 		total += times
 	}
-	var rivals []outcome
+	var rivals []scenario
 	for o, times := range f.unweighed {
 		if f.looseEnds[o] == mostLooseEnds && 100*times >= rivalShare*total {
 			rivals = append(rivals, o)
 		}
 	}
-	slices.SortFunc(rivals, func(a, b outcome) int { return cmp.Or(cmp.Compare(f.unweighed[b], f.unweighed[a]), cmp.Compare(a, b)) })
+	slices.SortFunc(rivals, func(a, b scenario) int { return cmp.Or(cmp.Compare(f.unweighed[b], f.unweighed[a]), cmp.Compare(a, b)) })
 	return rivals
 }
 
-func (f *fight) deadStones(o outcome) (n int) {
+func (f *fight) deadStones(o scenario) (n int) {
 	for i, s := range f.fates {
 		if o.died(i) {
 			n += len(s.stones)
@@ -271,10 +271,10 @@ func (f *fight) deadStones(o outcome) (n int) {
 	return n
 }
 
-// looseEnds lifts the stones that are dead in an outcome, and counts the points around the fight that are then
+// looseEnds lifts the stones that are dead in a scenario, and counts the points around the fight that are then
 // neither territory nor dame. Dame were empty all along, and touch live stones of both colours. A dead stone in atari
 // is no loose end either, since its last liberty is filled with the dame.
-func (e *estimator) looseEnds(f *fight, o outcome) int {
+func (e *estimator) looseEnds(f *fight, o scenario) int {
 	live := e.liveStones(f, o)
 	e.seen.clear()
 	loose := 0
@@ -304,8 +304,8 @@ func (e *estimator) looseEnds(f *fight, o outcome) int {
 	return loose
 }
 
-// liveStones returns, by point, the stones that live in an outcome, or outside the fight are thought to.
-func (e *estimator) liveStones(f *fight, o outcome) []board.Color {
+// liveStones returns, by point, the stones that live in a scenario, or outside the fight are thought to.
+func (e *estimator) liveStones(f *fight, o scenario) []board.Color {
 	live := make([]board.Color, len(e.start.cells))
 	show := func(s *fate, dead bool) {
 		color := s.color

@@ -83,7 +83,7 @@ type finisher struct {
 	reader
 	ctx context.Context //nolint:containedctx // a finisher lasts for one call
 
-	start      *position
+	start      *playBoard
 	grounds    []ground // by point
 	dame       []point
 	falseEyes  []point
@@ -92,16 +92,16 @@ type finisher struct {
 	owner   board.Color // the player whose fills are being looked for
 	watched []point     // the owner's stones that deep reading found a threat to
 
-	pos     position // the game that is being played out
-	ending  *ending  // and its result so far
-	scratch [longestDefence + 1]position
+	pos     playBoard // the game that is being played out
+	ending  *ending   // and its result so far
+	scratch [longestDefence + 1]playBoard
 	region  []point
 }
 
 func newFinisher(ctx context.Context, count Count) *finisher {
 	// A chain without a liberty cannot be played around, so it is lifted.
 	legal, _ := liftSmothered(count.Board)
-	f := &finisher{ctx: ctx, start: newPosition(legal)}
+	f := &finisher{ctx: ctx, start: newPlayBoard(legal)}
 	f.grounds = make([]ground, len(f.start.cells))
 	for _, c := range players {
 		for p := range count.Territory[c].Points() {
@@ -344,7 +344,7 @@ func (f *finisher) protect(c board.Color, near point, quiet int) bool {
 }
 
 // defence returns the best of the ways to leave no threat near some points in at most n moves.
-func (f *finisher) defence(pos *position, c board.Color, n, quiet int, near []point) (moves []point, found bool) {
+func (f *finisher) defence(pos *playBoard, c board.Color, n, quiet int, near []point) (moves []point, found bool) {
 	proof := f.threat(pos, c.Opponent(), quiet, near...)
 	if proof == nil || n == 0 {
 		return nil, proof == nil
@@ -353,7 +353,7 @@ func (f *finisher) defence(pos *position, c board.Color, n, quiet int, near []po
 }
 
 // answer is defence against a known threat. The best is the cheapest, and then the most solid.
-func (f *finisher) answer(pos *position, c board.Color, n, quiet int, near, proof []point) (best []point, found bool) {
+func (f *finisher) answer(pos *playBoard, c board.Color, n, quiet int, near, proof []point) (best []point, found bool) {
 	const perFill, perGain, perChain = 1000, 100, 10
 	bestValue := 0
 	for _, p := range pos.appendDefences(nil, proof, c, false) {
@@ -401,7 +401,7 @@ func (f *finisher) noteNearFill(proof []point) {
 }
 
 // mayPlay keeps the players to the count: they take no live stones, and stay out of each other's territory.
-func (f *finisher) mayPlay(pos *position, p point, c board.Color) bool {
+func (f *finisher) mayPlay(pos *playBoard, p point, c board.Color) bool {
 	return pos.at(p) == board.Empty && f.grounds[p].owner != c.Opponent() && pos.legal(p, c) && !pos.takesLive(p, c)
 }
 
@@ -415,7 +415,7 @@ func (f *finisher) isSafe(p point, c board.Color) bool {
 }
 
 // try plays a move on one of the scratch positions.
-func (f *finisher) try(pos *position, p point, c board.Color, scratch int) *position {
+func (f *finisher) try(pos *playBoard, p point, c board.Color, scratch int) *playBoard {
 	next := &f.scratch[scratch]
 	next.copyFrom(pos)
 	next.playLive(p, c)

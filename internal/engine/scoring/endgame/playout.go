@@ -7,7 +7,7 @@ const largestEyeSpace = largestNakade + 1
 
 // A playout plays a position to the bitter end, with moves that are random but not absurd.
 type playout struct {
-	position
+	playBoard
 	moves   []point // since begin, by the two sides in turn
 	passes  int     // in a row
 	dice    dice
@@ -17,7 +17,7 @@ type playout struct {
 	scratch [2]pointSet
 }
 
-func (g *playout) begin(start *position) {
+func (g *playout) begin(start *playBoard) {
 	g.copyFrom(start)
 	g.moves, g.passes = g.moves[:0], 0
 	g.work += g.copyWork()

@@ -11,7 +11,7 @@ const largestNakade = 6
 
 // sensible reports whether a move is legal, spares c's eyes, and gives up no chain except to kill an eye.
 // That is what keeps a seki standing. A single stone may always be thrown in.
-func (pos *position) sensible(p point, c board.Color) bool {
+func (pos *playBoard) sensible(p point, c board.Color) bool {
 	if pos.isEnclosed(p, c) && (pos.holdsCorners(p, c) || pos.isNeedlessConnection(p)) {
 		return false
 	}
@@ -30,11 +30,11 @@ func (pos *position) sensible(p point, c board.Color) bool {
 }
 
 // isEye reports whether the empty point p is surrounded by c, who holds enough of its corners to keep it.
-func (pos *position) isEye(p point, c board.Color) bool {
+func (pos *playBoard) isEye(p point, c board.Color) bool {
 	return pos.isEnclosed(p, c) && pos.holdsCorners(p, c)
 }
 
-func (pos *position) holdsCorners(p point, c board.Color) bool {
+func (pos *playBoard) holdsCorners(p point, c board.Color) bool {
 	flaws, edge := 0, 0
 	for _, step := range &pos.corners {
 		switch pos.at(p + step) {
@@ -51,7 +51,7 @@ func (pos *position) holdsCorners(p point, c board.Color) bool {
 // isNeedlessConnection reports whether the chains around the false eye on p have just one other liberty each, and
 // would have only two together. Filling it gains nothing, and in a seki it turns the group's space into a single eye.
 // A few stones may connect all the same, as they may be building a nakade.
-func (pos *position) isNeedlessConnection(p point) bool {
+func (pos *playBoard) isNeedlessConnection(p point) bool {
 	var first, second point
 	var stones int16
 	var buffer [4]point
@@ -74,13 +74,13 @@ func (pos *position) isNeedlessConnection(p point) bool {
 }
 
 // isEnclosed reports whether c or the edge is on all four sides of p.
-func (pos *position) isEnclosed(p point, c board.Color) bool {
+func (pos *playBoard) isEnclosed(p point, c board.Color) bool {
 	return pos.at(p-1)&pos.at(p+1)&pos.at(p-pos.down)&pos.at(p+pos.down)&c != 0
 }
 
 // selfAtari returns the only liberty that c would have after a legal move on p.
 // It returns pass if there would be more, or if the move captures.
-func (pos *position) selfAtari(p point, c board.Color) point {
+func (pos *playBoard) selfAtari(p point, c board.Color) point {
 	last := pass
 	for _, step := range &pos.sides {
 		liberty := p + step
@@ -107,7 +107,7 @@ func (pos *position) selfAtari(p point, c board.Color) point {
 }
 
 // smallChain appends the chain that c would make on p, p first, unless it is too large for a nakade.
-func (pos *position) smallChain(p point, c board.Color, stones []point) (_ []point, small bool) {
+func (pos *playBoard) smallChain(p point, c board.Color, stones []point) (_ []point, small bool) {
 	stones = append(stones, p)
 	var buffer [4]point
 	for _, head := range pos.chainsBeside(p, &buffer) {
@@ -126,7 +126,7 @@ func (pos *position) smallChain(p point, c board.Color, stones []point) (_ []poi
 
 // smothers reports whether, once c has played the first of the stones, the chains around them have no liberty but
 // last. Until then a sacrifice is early at best, and if it stays so the opponent has an eye or a way out elsewhere.
-func (pos *position) smothers(stones []point, last point, c board.Color) bool {
+func (pos *playBoard) smothers(stones []point, last point, c board.Color) bool {
 	p := stones[0]
 	for _, s := range stones {
 		for _, step := range &pos.sides {
@@ -146,7 +146,7 @@ func (pos *position) smothers(stones []point, last point, c board.Color) bool {
 
 // isNakade reports whether the joined points would be only one eye, with the opponent to move. Every such shape has
 // a middle that is beside all of its other points, but for one that may complete a square.
-func (pos *position) isNakade(shape []point) bool {
+func (pos *playBoard) isNakade(shape []point) bool {
 	return slices.ContainsFunc(shape, func(middle point) bool {
 		has := func(step point) bool { return slices.Contains(shape, middle+step) }
 		beside, squares := 0, 0
@@ -164,7 +164,7 @@ func (pos *position) isNakade(shape []point) bool {
 
 // isBentFourInCorner reports whether four joined points bend round a corner of the board. There, unlike elsewhere,
 // the shape is killed by a ko that the attacker can put off until no threat is left.
-func (pos *position) isBentFourInCorner(shape []point) bool {
+func (pos *playBoard) isBentFourInCorner(shape []point) bool {
 	return len(shape) == 4 && slices.ContainsFunc(shape, func(p point) bool {
 		return pos.isCorner(p) && !slices.ContainsFunc(pos.sides[:], func(step point) bool {
 			return pos.at(p+step) != frame && !slices.Contains(shape, p+step)
@@ -172,12 +172,12 @@ func (pos *position) isBentFourInCorner(shape []point) bool {
 	})
 }
 
-func (pos *position) isCorner(p point) bool {
+func (pos *playBoard) isCorner(p point) bool {
 	return (pos.at(p-1) == frame || pos.at(p+1) == frame) && (pos.at(p-pos.down) == frame || pos.at(p+pos.down) == frame)
 }
 
 // mayConnectOutOfAtari reports whether the chain on p is in atari, with a stronger chain of its own beside its liberty.
-func (pos *position) mayConnectOutOfAtari(p point) bool {
+func (pos *playBoard) mayConnectOutOfAtari(p point) bool {
 	c := pos.chainAt(p)
 	return c.liberties == 1 && slices.ContainsFunc(pos.sides[:], func(step point) bool {
 		q := c.libertyXor + step

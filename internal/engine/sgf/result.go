@@ -110,6 +110,12 @@ func findReason(text string) string {
 	return ""
 }
 
+// isLegible reports whether RE has the words of a result, and so was decoded rightly.
+func isLegible(written string, r GameResult) bool {
+	understood := r.Ending == Won || r.Ending == Drawn || r.Reason != "" || strings.ContainsAny(written, "胜勝负負승패掛")
+	return understood && !strings.ContainsRune(written, unicode.ReplacementChar)
+}
+
 func isCount(words string) bool {
 	return !strings.ContainsFunc(countWords.ReplaceAllString(words, ""), unicode.IsLetter)
 }

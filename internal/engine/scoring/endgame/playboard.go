@@ -8,7 +8,7 @@ import (
 	"gridstake/internal/engine/board"
 )
 
-// A point indexes a position's cells. The board has a frame, so every point on it has eight neighbours.
+// A point indexes the cells of a playBoard. The board has a frame, so every point on it has eight neighbours.
 type point int16
 
 // pass is a corner of the frame, where nobody can play.
@@ -27,7 +27,7 @@ type cell struct {
 	live  bool  // the chain has a stone that counts as alive; kept up to date at the head only
 	head  point // the stone that stands for this one's chain; pass where there is no stone
 	next  point // of a stone: the next in its chain, which is a ring
-	slot  int16 // of an empty point: its index in position.empty
+	slot  int16 // of an empty point: its index in playBoard.empty
 	chain chain // kept up to date at the head only
 	_     int16 // rounds the size up to 16 bytes, which is quicker to index
 }
@@ -48,8 +48,8 @@ func (c *chain) lose(liberty point) {
 	c.libertyXor ^= liberty
 }
 
-// A position is a board built for playing many moves quickly: it always knows each chain's liberties.
-type position struct {
+// A playBoard is a board built for playing many moves quickly: it always knows each chain's liberties.
+type playBoard struct {
 	grid
 	cells []cell
 	empty []point // in no order
@@ -86,10 +86,10 @@ func hasLiberty(b *board.Board, chain board.Chain) bool {
 	return false
 }
 
-// newPosition copies b, in which every chain must have a liberty.
-func newPosition(b *board.Board) *position {
+// newPlayBoard copies b, in which every chain must have a liberty.
+func newPlayBoard(b *board.Board) *playBoard {
 	down := point(b.Width() + 1) // one column of frame serves both sides
-	pos := &position{
+	pos := &playBoard{
 		grid:  grid{down, [4]point{-down, 1, down, -1}, [4]point{1 - down, 1 + down, down - 1, -down - 1}},
 		cells: make([]cell, point(b.Height()+2)*down+1),
 		area:  b.Width() * b.Height(),
@@ -108,18 +108,18 @@ func newPosition(b *board.Board) *position {
 	return pos
 }
 
-func (pos *position) copyFrom(other *position) {
+func (pos *playBoard) copyFrom(other *playBoard) {
 	pos.cells = append(pos.cells[:0], other.cells...)
 	pos.empty = append(pos.empty[:0], other.empty...)
 	pos.grid, pos.area, pos.ko = other.grid, other.area, other.ko
 }
 
 // copyWork is the work of copyFrom.
-func (pos *position) copyWork() int { return len(pos.cells) / 16 }
+func (pos *playBoard) copyWork() int { return len(pos.cells) / 16 }
 
 // wallIn copies other where wallAt gives Empty, and elsewhere builds a wall of the colour that it gives. Each
 // colour's wall is one chain, joined or not, with so many stones and liberties that nothing ever walks or takes it.
-func (pos *position) wallIn(other *position, wallAt func(point) board.Color) {
+func (pos *playBoard) wallIn(other *playBoard, wallAt func(point) board.Color) {
 	const countless = 1 << 13
 	pos.copyFrom(other)
 	pos.empty = pos.empty[:0]
@@ -142,25 +142,25 @@ func (pos *position) wallIn(other *position, wallAt func(point) board.Color) {
 	}
 }
 
-func (pos *position) index(p board.Point) point { return point(p.Y+1)*pos.down + point(p.X+1) }
+func (pos *playBoard) index(p board.Point) point { return point(p.Y+1)*pos.down + point(p.X+1) }
 
-func (pos *position) pointAt(p point) board.Point {
+func (pos *playBoard) pointAt(p point) board.Point {
 	return board.Point{X: int(p%pos.down) - 1, Y: int(p/pos.down) - 1}
 }
 
 // distance counts the steps from a to b.
-func (pos *position) distance(a, b point) int {
+func (pos *playBoard) distance(a, b point) int {
 	p, q := pos.pointAt(a), pos.pointAt(b)
 	return max(p.X-q.X, q.X-p.X) + max(p.Y-q.Y, q.Y-p.Y)
 }
 
-func (pos *position) at(p point) board.Color { return pos.cells[p].color }
+func (pos *playBoard) at(p point) board.Color { return pos.cells[p].color }
 
 // chainAt returns the chain of the stone on p.
-func (pos *position) chainAt(p point) *chain { return &pos.cells[pos.cells[p].head].chain }
+func (pos *playBoard) chainAt(p point) *chain { return &pos.cells[pos.cells[p].head].chain }
 
 // stones yields the chain of the stone on p.
-func (pos *position) stones(p point) iter.Seq[point] {
+func (pos *playBoard) stones(p point) iter.Seq[point] {
 	return func(yield func(point) bool) {
 		for s := p; yield(s); {
 			s = pos.cells[s].next
@@ -172,17 +172,17 @@ func (pos *position) stones(p point) iter.Seq[point] {
 }
 
 // isLive reports whether p holds a stone whose chain counts as alive.
-func (pos *position) isLive(p point) bool { return pos.cells[pos.cells[p].head].live }
+func (pos *playBoard) isLive(p point) bool { return pos.cells[pos.cells[p].head].live }
 
-func (pos *position) markLive(p point) { pos.cells[pos.cells[p].head].live = true }
+func (pos *playBoard) markLive(p point) { pos.cells[pos.cells[p].head].live = true }
 
 // touchesLive reports whether a live stone of c is beside p.
-func (pos *position) touchesLive(p point, c board.Color) bool {
+func (pos *playBoard) touchesLive(p point, c board.Color) bool {
 	return slices.ContainsFunc(pos.sides[:], func(step point) bool { return pos.at(p+step) == c && pos.isLive(p+step) })
 }
 
 // weakChains returns the heads of c's live chains that are worth attacking, with so many quiet moves.
-func (pos *position) weakChains(c board.Color, quiet int) (heads []point) {
+func (pos *playBoard) weakChains(c board.Color, quiet int) (heads []point) {
 	for p := range point(len(pos.cells)) {
 		if cell := &pos.cells[p]; cell.color == c && cell.head == p && cell.live && cell.chain.liberties <= fewLiberties(quiet) {
 			heads = append(heads, p)
@@ -192,7 +192,7 @@ func (pos *position) weakChains(c board.Color, quiet int) (heads []point) {
 }
 
 // appendEmptyBeside appends the empty neighbours of p that points does not hold yet.
-func (pos *position) appendEmptyBeside(points []point, p point) []point {
+func (pos *playBoard) appendEmptyBeside(points []point, p point) []point {
 	for _, step := range &pos.sides {
 		if pos.at(p+step) == board.Empty {
 			points = appendNew(points, p+step)
@@ -202,7 +202,7 @@ func (pos *position) appendEmptyBeside(points []point, p point) []point {
 }
 
 // appendLiberties appends the liberties of the chain on p that points does not hold yet.
-func (pos *position) appendLiberties(points []point, p point) []point {
+func (pos *playBoard) appendLiberties(points []point, p point) []point {
 	c := pos.chainAt(p)
 	if c.liberties == 1 {
 		return appendNew(points, c.libertyXor)
@@ -228,7 +228,7 @@ func appendNew(points []point, p point) []point {
 }
 
 // chainsBeside returns the heads of the chains that touch p, each once, using buffer for room.
-func (pos *position) chainsBeside(p point, buffer *[4]point) []point {
+func (pos *playBoard) chainsBeside(p point, buffer *[4]point) []point {
 	*buffer = [4]point{}
 	n := 0
 	for _, step := range &pos.sides {
@@ -240,7 +240,7 @@ func (pos *position) chainsBeside(p point, buffer *[4]point) []point {
 	return buffer[:n]
 }
 
-func (pos *position) countChainsBeside(p point, c board.Color) (n int) {
+func (pos *playBoard) countChainsBeside(p point, c board.Color) (n int) {
 	var buffer [4]point
 	for _, head := range pos.chainsBeside(p, &buffer) {
 		if pos.at(head) == c {
@@ -251,13 +251,13 @@ func (pos *position) countChainsBeside(p point, c board.Color) (n int) {
 }
 
 // touches reports whether the chain with this head has a stone beside p.
-func (pos *position) touches(p, head point) bool {
+func (pos *playBoard) touches(p, head point) bool {
 	return pos.cells[p-1].head == head || pos.cells[p+1].head == head ||
 		pos.cells[p-pos.down].head == head || pos.cells[p+pos.down].head == head
 }
 
 // legal reports whether c may play on the empty point p: it is neither a ko nor a suicide.
-func (pos *position) legal(p point, c board.Color) bool {
+func (pos *playBoard) legal(p point, c board.Color) bool {
 	if p == pos.ko {
 		return false
 	}
@@ -281,7 +281,7 @@ func (pos *position) legal(p point, c board.Color) bool {
 }
 
 // play makes a legal move, which may be a pass.
-func (pos *position) play(p point, c board.Color) {
+func (pos *playBoard) play(p point, c board.Color) {
 	pos.ko = pass
 	if p == pass {
 		return
@@ -301,14 +301,14 @@ func (pos *position) play(p point, c board.Color) {
 }
 
 // playLive plays a stone that counts as alive. It leaves no ko, since the same player may move again.
-func (pos *position) playLive(p point, c board.Color) {
+func (pos *playBoard) playLive(p point, c board.Color) {
 	pos.play(p, c)
 	pos.markLive(p)
 	pos.ko = pass
 }
 
 // place puts a stone on p and captures nothing.
-func (pos *position) place(p point, c board.Color) {
+func (pos *playBoard) place(p point, c board.Color) {
 	var buffer [4]point
 	beside := pos.chainsBeside(p, &buffer)
 
@@ -333,7 +333,7 @@ func (pos *position) place(p point, c board.Color) {
 }
 
 // join makes one chain of the two with these heads.
-func (pos *position) join(large, small point) {
+func (pos *playBoard) join(large, small point) {
 	if pos.cells[large].chain.stones < pos.cells[small].chain.stones {
 		large, small = small, large
 	}
@@ -353,7 +353,7 @@ func (pos *position) join(large, small point) {
 }
 
 // lift takes off the chain of the stone on p.
-func (pos *position) lift(p point) {
+func (pos *playBoard) lift(p point) {
 	for s := range pos.stones(p) {
 		pos.vacate(s)
 		var buffer [4]point
@@ -364,14 +364,14 @@ func (pos *position) lift(p point) {
 }
 
 // vacate leaves the cell's next as it was, so that lift can go on round the ring.
-func (pos *position) vacate(p point) {
+func (pos *playBoard) vacate(p point) {
 	cell := &pos.cells[p]
 	cell.color, cell.head, cell.slot = board.Empty, pass, int16(len(pos.empty))
 	pos.empty = append(pos.empty, p)
 }
 
 // owner returns the colour of the stone on p, or of the stones beside it if they are all alike.
-func (pos *position) owner(p point) board.Color {
+func (pos *playBoard) owner(p point) board.Color {
 	if c := pos.at(p); c != board.Empty {
 		return c
 	}

@@ -25,7 +25,7 @@ func libertiesOf(b *board.Board, chain board.Chain) []board.Point {
 func TestPositionAgreesWithThePlainBoard(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		plain := board.New(rapid.IntRange(1, 6).Draw(t, "width"), rapid.IntRange(1, 6).Draw(t, "height"))
-		pos := newPosition(plain)
+		pos := newPlayBoard(plain)
 		points := rapid.SampledFrom(slices.Collect(plain.Points()))
 		for range 80 {
 			p, c := points.Draw(t, "point"), firstPlayer(rapid.IntRange(0, 1).Draw(t, "player"))
@@ -57,7 +57,7 @@ func TestPositionAgreesWithThePlainBoard(t *testing.T) {
 	})
 }
 
-func checkChains(t *rapid.T, pos *position, plain *board.Board) {
+func checkChains(t *rapid.T, pos *playBoard, plain *board.Board) {
 	for p := range plain.Points() {
 		if pos.at(pos.index(p)) != plain.At(p) || slices.Contains(pos.empty, pos.index(p)) != (plain.At(p) == board.Empty) {
 			t.Fatalf("%v is wrong in %v", p, plain.Rows())
@@ -77,7 +77,7 @@ func checkChains(t *rapid.T, pos *position, plain *board.Board) {
 }
 
 func TestAKoMayNotBeRetakenAtOnce(t *testing.T) {
-	pos := newPosition(board.Draw(
+	pos := newPlayBoard(board.Draw(
 		"BW.W",
 		".BW.",
 	))
@@ -111,7 +111,7 @@ func TestOnlyKillingShapesAreNakade(t *testing.T) {
 		"rectangle six":  {[]string{"BBB", "BBB"}, false},
 	} {
 		b := board.Draw(c.rows...)
-		pos := newPosition(b)
+		pos := newPlayBoard(b)
 		shape := slices.Collect(pos.stones(pos.index(b.Chains()[0].Stones[0])))
 		if got := pos.isNakade(shape); got != c.want {
 			t.Errorf("%s: got %t", name, got)
