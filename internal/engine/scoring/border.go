@@ -30,12 +30,13 @@ func (pos *finalBoard) neutral() board.PointSet {
 }
 
 // openBorders looks in each neutral region for the few stones with which a player would enclose much of it.
-func (pos *finalBoard) openBorders() (all leak) {
+// It leaves out a border that playing the dame has closed, so that most of what lies behind it is counted.
+func (pos *finalBoard) openBorders(counted board.PointSet) (all leak) {
 	for region := range pos.neutral().Pieces() {
 		if region.Len() <= sealCost+leastGain {
 			continue
 		}
-		black, white := pos.leakOf(board.Black, region), pos.leakOf(board.White, region)
+		black, white := pos.leakOf(board.Black, region, counted), pos.leakOf(board.White, region, counted)
 		// Where both could enclose the same points, the border is that of the player who gains more.
 		contested := black.behind.Meets(white.behind)
 		if !contested || black.gain() >= white.gain() {
@@ -49,10 +50,11 @@ func (pos *finalBoard) openBorders() (all leak) {
 }
 
 // leakOf returns the parts of a neutral region that c would gain enough by sealing off.
-func (pos *finalBoard) leakOf(c board.Color, region board.PointSet) (all leak) {
+func (pos *finalBoard) leakOf(c board.Color, region, counted board.PointSet) (all leak) {
 	behind := bestEnclosure(region, region.And(pos.live[c.Opponent()].Grown()))
 	for part := range behind.Grown().And(region).Pieces() {
-		if l := (leak{gaps: part.Without(behind), behind: part.And(behind)}); l.gain() >= leastGain {
+		l := leak{gaps: part.Without(behind), behind: part.And(behind)}
+		if l.gain() >= leastGain && 2*l.behind.And(counted).Len() < l.behind.Len() {
 			all = all.or(l)
 		}
 	}
@@ -167,7 +169,7 @@ func findHiddenGap(ctx context.Context, counted *finalBoard, final *board.Board,
 	for _, dead := range rivals {
 		rival := newFinalBoard(final, board.SetOf(dead...))
 		for _, c := range players {
-			l := rival.leakOf(c, rival.neutral())
+			l := rival.leakOf(c, rival.neutral(), board.PointSet{})
 			if l.gaps.Len() != 1 || l.behind.Len() < leastHidden || counted.gives(l.behind, c) {
 				continue
 			}

@@ -83,7 +83,7 @@ func Score(ctx context.Context, g Game) (*Result, error) {
 	}
 	r.decide(g)
 
-	open := pos.openBorders()
+	open := pos.openBorders(r.owned(board.Black, r.FillDame).Or(r.owned(board.White, r.FillDame)))
 	var hidden hiddenGap
 	if open.gaps.Empty() {
 		if hidden, err = findHiddenGap(ctx, pos, g.Board, verdict.Rivals); err != nil {

@@ -11,13 +11,13 @@ import (
 const (
 	// plainPlayouts are played in a fight before any search, and decide most fights.
 	plainPlayouts = 128
-	// firstRound is the size of the search's first round, in playouts. Each round is twice the one before.
-	firstRound = 128
-	// trustedRound is the first round that may end a search by being unanimous. Smaller ones overlook too much.
-	trustedRound = 1024
-	// secondRound is the first that may end a search by agreeing with the one before.
-	secondRound = 2 * firstRound
-	// steadyShift is the most, in percent, that a risk may move between two rounds that agree.
+	// firstSearchBatch is the size of the search's first batch, in playouts. Each batch is twice the one before.
+	firstSearchBatch = 128
+	// trustedSearchBatch is the first batch that may end a search by each tree being unanimous. Smaller ones overlook too much.
+	trustedSearchBatch = 1024
+	// secondSearchBatch is the first that may end a search by agreeing with the one before.
+	secondSearchBatch = 2 * firstSearchBatch
+	// steadyShift is the most, in percent, that a risk may move between two batches that agree.
 	steadyShift = 7
 	// closeCall is the confidence below which a chain is worth reading until the budget runs out.
 	closeCall = 65
@@ -45,11 +45,11 @@ func (e *estimator) read(ctx context.Context, fights []*fight) {
 			unread = append(unread, f)
 		}
 	}
-	for round := firstRound; len(unread) > 0; round *= 2 {
-		turns := unread
+	for batch := firstSearchBatch; len(unread) > 0; batch *= 2 {
+		pending := unread
 		unread = nil
-		for _, f := range turns {
-			if over := e.search(ctx, f, round); !over {
+		for _, f := range pending {
+			if over := e.search(ctx, f, batch); !over {
 				unread = append(unread, f)
 			}
 		}
@@ -118,26 +118,31 @@ func (e *estimator) sample(ctx context.Context, f *fight) bool {
 	return confirmed && !f.contested
 }
 
-// search grows the fight's trees by a round of playouts, and reports whether its reading is over. Only the latest
-// round is counted, as it is the best played.
+// search grows the fight's trees by a batch of playouts, and reports whether its reading is over. Only the latest
+// batch is counted, as it is the best played.
 //
-// The plain playouts keep half of the say. They stand for what the players would take for granted, and they decide
+// The plain playouts keep a quarter of the say. They stand for what the players would take for granted, and they decide
 // a fight in which whoever moves first wins.
 func (e *estimator) search(ctx context.Context, f *fight, playouts int) bool {
+	const searchWeight = 3
 	e.setUp(f)
-	round := tally{}
+	byTree := [2]tally{{}, {}}
 	for i := range playouts {
 		if !e.mayGoOn(ctx) {
 			return true
 		}
 		e.game.begin(&e.fightBoard)
 		f.trees[i%2].explore(&e.game, firstPlayer(i), f.points)
-		round[e.scenario(f)]++
+		byTree[i%2][e.scenario(f)]++
 	}
-	unanimous := playouts >= trustedRound && certain(round.risks(len(f.fates)))
-	round.add(f.plain, int64(playouts/plainPlayouts))
-	confirmed, steady := e.revise(f, round)
-	return unanimous || confirmed && !f.contested || (confirmed || steady) && playouts >= secondRound
+	all, solved := tally{}, playouts >= trustedSearchBatch
+	for _, t := range byTree {
+		all.add(t, searchWeight)
+		solved = solved && certain(t.risks(len(f.fates)))
+	}
+	all.add(f.plain, int64(playouts/plainPlayouts))
+	confirmed, steady := e.revise(f, all)
+	return solved || confirmed && !f.contested || (confirmed || steady) && playouts >= secondSearchBatch
 }
 
 // revise takes the risks from a tally. If no chain changes its fate they are confirmed when they are certain, and
@@ -238,7 +243,7 @@ func (e *estimator) weigh(f *fight, t tally) tally {
 			f.looseEnds[o] = loose
 		}
 		dead := min(f.deadStones(o), manyStones)
-		weighed[o] = precision * times * manyStones / int64((1+2*loose)*(manyStones+dead))
+		weighed[o] = precision * times * manyStones / int64((1+loose)*(manyStones+dead))
 	}
 	return weighed
 }
@@ -272,10 +277,17 @@ func (f *fight) deadStones(o scenario) (n int) {
 }
 
 // looseEnds lifts the stones that are dead in a scenario, and counts the points around the fight that are then
-// neither territory nor dame. Dame were empty all along, and touch live stones of both colours. A dead stone in atari
-// is no loose end either, since its last liberty is filled with the dame.
+// neither territory nor dame. Dame were empty all along, and they or an empty neighbour touch live stones of both
+// colours. A dead stone in atari is no loose end either, since its last liberty is filled with the dame.
 func (e *estimator) looseEnds(f *fight, o scenario) int {
 	live := e.liveStones(f, o)
+	touched := func(p point) (colors board.Color) {
+		for _, step := range &e.start.sides {
+			colors |= live[p+step]
+		}
+		return colors
+	}
+	isBetween := func(p point) bool { return e.start.at(p) == board.Empty && touched(p) == both }
 	e.seen.clear()
 	loose := 0
 	for _, seed := range f.points {
@@ -285,13 +297,10 @@ func (e *estimator) looseEnds(f *fight, o scenario) int {
 		region := e.flood(seed, func(_, q point) bool { return live[q] == board.Empty })
 		border, dame := board.Empty, 0
 		for _, p := range region {
-			touched := board.Empty
-			for _, step := range &e.start.sides {
-				touched |= live[p+step]
-			}
-			border |= touched
-			isDame := e.fateAt[p] == nil && touched == both
-			isTakenWithDame := e.fateAt[p] != nil && touched != both && e.start.chainAt(p).liberties == 1
+			border |= touched(p)
+			isDame := e.fateAt[p] == nil &&
+				(isBetween(p) || slices.ContainsFunc(e.start.sides[:], func(step point) bool { return isBetween(p + step) }))
+			isTakenWithDame := e.fateAt[p] != nil && touched(p) != both && e.start.chainAt(p).liberties == 1
 			if isDame || isTakenWithDame {
 				dame++
 			}

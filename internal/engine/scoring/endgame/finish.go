@@ -44,9 +44,9 @@ func PlayDame(ctx context.Context, count Count) (Finish, error) {
 	finish := f.threatsNow()
 	for _, f.owner = range players {
 		worst := f.playOut(nil)
-		best := f.improve(worst)
+		best, valuable := f.contest(f.improve(worst))
 		finish.Fills[f.owner], finish.Gains[f.owner] = f.setOf(best.fills), f.setOf(worst.gains)
-		finish.Valuable = finish.Valuable.Or(f.setOf(f.valuableDame(best)))
+		finish.Valuable = finish.Valuable.Or(f.setOf(valuable))
 	}
 	if !f.mayGoOn() {
 		finish = f.threatsNow()
@@ -183,17 +183,28 @@ func (f *finisher) improve(best *ending) *ending {
 	return best
 }
 
-// valuableDame returns those of the owner's first moves that nothing makes up for if the opponent plays there instead.
-func (f *finisher) valuableDame(best *ending) (valuable []point) {
+// contest gives the opponent each of the owner's first moves instead, and returns as valuable those that nothing makes
+// up for. Players who stop before the dame take a threat among them for granted, unless a capture is more urgent.
+// So the ending after such a threat stands.
+func (f *finisher) contest(best *ending) (likeliest *ending, valuable []point) {
+	likeliest, opponent := best, f.owner.Opponent()
 	for _, m := range best.first {
 		if !f.grounds[m.at].neutral {
 			continue
 		}
-		if e := f.playOut([]move{{m.at, f.owner.Opponent()}}); e != nil && len(f.improve(e).fills) > len(best.fills) {
+		e := f.playOut([]move{{m.at, opponent}})
+		if e == nil {
+			continue
+		}
+		if e = f.improve(e); len(e.fills) > len(best.fills) {
 			valuable = append(valuable, m.at)
+			isThreat := f.threat(f.try(f.start, m.at, opponent, 0), opponent, atariOnly, m.at) != nil
+			if isThreat && len(f.dame) > 1 && f.capturable == nil {
+				likeliest = e
+			}
 		}
 	}
-	return valuable
+	return likeliest, valuable
 }
 
 // playOut plays some first moves, and then all the dame. It returns nil if one of those moves is illegal or unsafe.
@@ -233,12 +244,21 @@ func (f *finisher) playOut(first []move) *ending {
 
 // fillDame has c fill one dame, if one is safe, and the other player answer.
 func (f *finisher) fillDame(c board.Color) bool {
-	// Where the other player could enclose points, the dame that stops the most of them comes first.
+	// The dame that stops the other player from enclosing the most comes first. Then the opponent goes for the owner's
+	// weakest chain, before an answer elsewhere happens to mend it.
+	const strong = 4 // liberties
 	p := f.bestDame(c, func(p point) int {
-		if stops := f.encloses(p, c.Opponent()); stops > 0 || f.pos.touchesLive(p, c) {
-			return 1 + stops
+		stops := f.encloses(p, c.Opponent())
+		if stops == 0 && !f.pos.touchesLive(p, c) && (c != f.owner || f.encloses(p, c) == 0) {
+			return 0
 		}
-		return 0
+		fewest := int16(strong)
+		for _, step := range &f.pos.sides {
+			if c != f.owner && f.pos.at(p+step) == f.owner {
+				fewest = min(fewest, f.pos.chainAt(p+step).liberties)
+			}
+		}
+		return 1 + strong*stops + int(strong-fewest)
 	})
 	if p == pass {
 		return false
@@ -352,9 +372,9 @@ func (f *finisher) defence(pos *playBoard, c board.Color, n, quiet int, near []p
 	return f.answer(pos, c, n, quiet, near, proof)
 }
 
-// answer is defence against a known threat. The best is the cheapest, and then the most solid.
+// answer is defence against a known threat. The best is the cheapest, then a capture, then the most solid.
 func (f *finisher) answer(pos *playBoard, c board.Color, n, quiet int, near, proof []point) (best []point, found bool) {
-	const perFill, perGain, perChain = 1000, 100, 10
+	const perFill, perGain, perCapture, perChain = 1000, 100, 50, 10
 	bestValue := 0
 	for _, p := range pos.appendDefences(nil, proof, c, false) {
 		if !f.mayPlay(pos, p, c) || !f.mayGoOn() {
@@ -362,6 +382,9 @@ func (f *finisher) answer(pos *playBoard, c board.Color, n, quiet int, near, pro
 		}
 		next := f.try(pos, p, c, n)
 		value := perChain*pos.countChainsBeside(p, c) + int(min(next.chainAt(p).liberties, perChain-1)) - perFill*f.cost([]point{p})
+		if captures := len(next.empty) >= len(pos.empty); captures {
+			value += perCapture
+		}
 		if pos == &f.pos {
 			value += perGain * f.encloses(p, c)
 		}
