@@ -63,7 +63,8 @@ func TestComposeMountsFilesThatExist(t *testing.T) {
 		for name, s := range servicesOf(t, path) {
 			for _, volume := range s.Volumes {
 				source, _, _ := strings.Cut(volume, ":")
-				if _, err := os.Stat(filepath.Join(filepath.Dir(path), source)); err != nil && strings.HasPrefix(source, ".") {
+				_, err := os.Stat(filepath.Join(filepath.Dir(path), source))
+				if err != nil && strings.HasPrefix(source, ".") {
 					t.Errorf("%s: %s: %v", path, name, err)
 				}
 			}

@@ -55,6 +55,19 @@ func substitute(t *testing.T, text, old, replacement string) string {
 	return strings.ReplaceAll(text, old, replacement)
 }
 
+const secret = "a-secret-that-is-long-enough-for-hs256"
+
+// token returns what the token command prints for some flags.
+func token(t *testing.T, flags ...string) string {
+	t.Helper()
+	args := append([]string{"token", "--jwt-secret", secret}, flags...)
+	output, err := servertest.Command(servertest.Binary(t), args...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.TrimSpace(string(output))
+}
+
 func hostOf(url string) string { return strings.TrimPrefix(url, "http://") }
 
 func freeAddress(t *testing.T) string {

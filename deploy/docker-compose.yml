@@ -16,7 +16,10 @@ x-replica: &replica
     GRIDSTAKE_STORE: postgres://gridstake@postgres/gridstake?sslmode=disable&default_query_exec_mode=cache_statement
     PGPASSWORD: *password # Outside the URL, it needs no escaping.
     GRIDSTAKE_TRUSTED_PROXY: 10.213.0.10
+    # Without tokens, the replicas must be told that the proxy's loopback port is local. Tokens make them ignore this.
+    GRIDSTAKE_NO_AUTH_HOST: localhost,127.0.0.1
     # Each is passed on from your shell, if it is set there.
+    GOMEMLIMIT: # of each replica, which would otherwise count on all of the host's memory
     GRIDSTAKE_MAX_CLAIMS:
     GRIDSTAKE_MAX_PENDING:
     GRIDSTAKE_RATE_LIMIT:
@@ -26,6 +29,7 @@ x-replica: &replica
     GRIDSTAKE_JWT_AUDIENCE:
     GRIDSTAKE_CORS_ORIGIN:
     GRIDSTAKE_ADMIN_CLAIM:
+    GRIDSTAKE_PUBLIC_OWNERS:
     GRIDSTAKE_LOG_FORMAT:
     GRIDSTAKE_ACCESS_LOG:
     GRIDSTAKE_DEBUG_ADDR:
@@ -72,7 +76,7 @@ services:
     depends_on: [replica-1, replica-2, replica-3]
     networks: { default: { ipv4_address: 10.213.0.10 } }
     ports:
-      # Set GRIDSTAKE_JWT_SECRET before you publish this beyond loopback.
+      # To publish this beyond loopback, set GRIDSTAKE_JWT_SECRET and delete GRIDSTAKE_NO_AUTH_HOST above.
       - "127.0.0.1:8080:8080"
     volumes:
       - ./nginx.conf:/etc/nginx/nginx.conf:ro

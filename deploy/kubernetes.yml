@@ -1,13 +1,4 @@
-# One server, with its SQLite journal on a volume. README.md says how to apply it.
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata:
-  name: gridstake-journal # Deleting this deletes every claim, and `kubectl delete -f` on this file does.
-spec:
-  accessModes: [ReadWriteOnce] # The class must give a block device. SQLite is not safe on NFS.
-  resources:
-    requests: { storage: 20Gi }
----
+# One server, with its SQLite journal on the volume of kubernetes-volume.yml. README.md says how to apply both.
 apiVersion: apps/v1
 kind: Deployment # In a StatefulSet, a second pod would get a journal of its own, and grant the same land again.
 metadata:
@@ -33,7 +24,6 @@ spec:
           image: gridstake:local # Push the image to your registry, and name it here.
           env:
             - { name: GRIDSTAKE_STORE, value: /data/gridstake.db }
-            - { name: GRIDSTAKE_MAX_CLAIMS, value: "10000000" } # what fits in the memory below
             - name: GRIDSTAKE_JWT_SECRET
               valueFrom:
                 secretKeyRef: { name: gridstake, key: jwt-secret }
@@ -41,7 +31,7 @@ spec:
             - { name: http, containerPort: 8080 }
           resources:
             requests: { cpu: "2", memory: 4Gi }
-            limits: { memory: 4Gi }
+            limits: { memory: 4Gi } # The server reads this limit, and answers stakes with 507 before it is reached.
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false

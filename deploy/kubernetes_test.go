@@ -18,11 +18,12 @@ import (
 // schemaModule holds OpenAPI documents that an API server gave. It is downloaded, and not compiled.
 const schemaModule = "k8s.io/client-go@v0.37.2"
 
-// manifest returns the objects of kubernetes.yml as JSON, by kind.
+// manifest returns the objects of both files as JSON, by kind.
 func manifest(t *testing.T) map[string]servertest.Reply {
 	t.Helper()
 	objects := map[string]servertest.Reply{}
-	for document := range strings.SplitSeq(read(t, "kubernetes.yml"), "\n---\n") {
+	both := read(t, "kubernetes-volume.yml") + "\n---\n" + read(t, "kubernetes.yml")
+	for document := range strings.SplitSeq(both, "\n---\n") {
 		var object map[string]any
 		if err := yaml.Unmarshal([]byte(document), &object); err != nil {
 			t.Fatal(err)
@@ -36,7 +37,7 @@ func manifest(t *testing.T) map[string]servertest.Reply {
 	return objects
 }
 
-// kubernetesSchemas returns the schemas of the groups core and apps. Like kubectl, they refuse unknown fields.
+// kubernetesSchemas returns the schemas of the groups core and apps. Like kubectl, they reject unknown fields.
 func kubernetesSchemas(t *testing.T) openapi3.Schemas {
 	t.Helper()
 	download := exec.Command("go", "mod", "download", "-json", schemaModule)
@@ -48,7 +49,8 @@ func kubernetesSchemas(t *testing.T) openapi3.Schemas {
 	module := servertest.Decode[struct{ Dir string }](t, servertest.Reply{Body: string(output)})
 	schemas := openapi3.Schemas{}
 	for _, name := range []string{"api__v1_openapi.json", "apis__apps__v1_openapi.json"} {
-		document, err := openapi3.NewLoader().LoadFromFile(filepath.Join(module.Dir, "openapi/openapitest/testdata", name))
+		file := filepath.Join(module.Dir, "openapi/openapitest/testdata", name)
+		document, err := openapi3.NewLoader().LoadFromFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -63,6 +65,9 @@ func kubernetesSchemas(t *testing.T) openapi3.Schemas {
 }
 
 func TestTheManifestFitsKubernetesSchema(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it downloads the schema")
+	}
 	t.Parallel()
 	schemas := kubernetesSchemas(t)
 	for kind, text := range manifest(t) {
@@ -79,6 +84,12 @@ func TestTheManifestFitsKubernetesSchema(t *testing.T) {
 		if schema.Value.VisitJSON(object) == nil {
 			t.Errorf("the schema of %s takes any field", kind)
 		}
+	}
+}
+
+func TestDeletingTheManifestLeavesTheVolume(t *testing.T) {
+	if strings.Contains(read(t, "kubernetes.yml"), "kind: PersistentVolumeClaim") {
+		t.Error("kubectl delete -f kubernetes.yml would delete the journal")
 	}
 }
 
@@ -113,10 +124,12 @@ func TestTheManifestsPodKeepsItsClaims(t *testing.T) {
 	if spec.Replicas != 1 || spec.Strategy.Type != "Recreate" {
 		t.Errorf("two pods would want the journal: %+v", spec)
 	}
-	if container.VolumeMounts[0].Name != volume.Name || volume.PersistentVolumeClaim.ClaimName != volumeClaim.Metadata.Name {
+	if container.VolumeMounts[0].Name != volume.Name ||
+		volume.PersistentVolumeClaim.ClaimName != volumeClaim.Metadata.Name {
 		t.Errorf("the pod does not mount %s: %+v", volumeClaim.Metadata.Name, pod)
 	}
-	if user := fmt.Sprintf("USER %[1]d:%[1]d\n", pod.SecurityContext.FSGroup); !strings.Contains(read(t, "../Dockerfile"), user) {
+	user := fmt.Sprintf("USER %[1]d:%[1]d\n", pod.SecurityContext.FSGroup)
+	if !strings.Contains(read(t, "../Dockerfile"), user) {
 		t.Errorf("fsGroup is %d, which is not the image's group", pod.SecurityContext.FSGroup)
 	}
 
@@ -125,7 +138,7 @@ func TestTheManifestsPodKeepsItsClaims(t *testing.T) {
 	var flags []string
 	for _, variable := range container.Env {
 		if variable.Value == "" { // It comes from the Secret.
-			continue
+			variable.Value = secret
 		}
 		if path.Dir(variable.Value) == container.VolumeMounts[0].MountPath {
 			variable.Value = filepath.Join(disk, path.Base(variable.Value))
@@ -134,10 +147,11 @@ func TestTheManifestsPodKeepsItsClaims(t *testing.T) {
 		flags = append(flags, "--"+strings.ReplaceAll(name, "_", "-"), variable.Value)
 	}
 	first := servertest.Start(t, flags...)
-	claim := first.Stake(t, square(0))
+	claim := first.As(token(t, "--owner=shop", "--admin")).Stake(t, square(0))
 	first.Kill()
 	second := servertest.Start(t, flags...)
 	second.Get(t, claim.Path())
+	second.Post(t, "/claims", square(1).String(), 401)
 	second.Get(t, container.LivenessProbe.HTTPGet.Path)
 	second.Get(t, container.ReadinessProbe.HTTPGet.Path)
 }

@@ -1,9 +1,12 @@
 package deploy_test
 
 import (
+	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
@@ -23,6 +26,9 @@ var upstreamServer = regexp.MustCompile(`\bserver (\S+:\d+)`)
 // Its first read goes to the first of them.
 func startProxy(t *testing.T, urls ...string) servertest.Client {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs nginx")
+	}
 	nginx, address := servertest.Need(t, "nginx"), freeAddress(t)
 	// t.TempDir's path can be too long for a socket, and is closed to the workers, which are not root.
 	dir, err := os.MkdirTemp("", "nginx") //nolint:usetesting // see above
@@ -41,7 +47,16 @@ func startProxy(t *testing.T, urls ...string) servertest.Client {
 			t.Fatalf("nginx.conf names %s, which is not a replica in %s", server[1], replicasCompose)
 		}
 	}
-	return daemon(t, address, exec.Command(nginx, "-e", "stderr", "-g", "daemon off;", "-c", write(t, dir, "nginx.conf", config)))
+	path := write(t, dir, "nginx.conf", config)
+	return daemon(t, address, exec.Command(nginx, "-e", "stderr", "-g", "daemon off;", "-c", path))
+}
+
+// startReplica runs a server that trusts the proxy, and that takes the Compose file's hosts for local.
+func startReplica(t *testing.T, store string, args ...string) *servertest.Process {
+	t.Helper()
+	environment, _ := servicesOf(t, replicasCompose)[replicaNames[0]].Environment.(map[string]any)
+	hosts := fmt.Sprint(environment["GRIDSTAKE_NO_AUTH_HOST"])
+	return servertest.Start(t, append(args, "--store", store, "--trusted-proxy=127.0.0.1", "--no-auth-host", hosts)...)
 }
 
 func square(x int) servertest.Stake { return servertest.Stake{X: x, Width: 1, Height: 1} }
@@ -74,9 +89,7 @@ func TestProxyWithReplicas(t *testing.T) {
 	servertest.Need(t, "nginx")
 	cluster := pgtest.Start(t)
 	store := cluster.Database(t)
-	start := func(args ...string) *servertest.Process {
-		return servertest.Start(t, append(args, "--store", store)...)
-	}
+	start := func(args ...string) *servertest.Process { return startReplica(t, store, args...) }
 	a, b, c := start(), start(), start()
 	proxy := startProxy(t, a.URL, b.URL, c.URL)
 
@@ -105,6 +118,20 @@ func TestProxyWithReplicas(t *testing.T) {
 		}
 	})
 
+	t.Run("without tokens, claims are served only under a local name", func(t *testing.T) {
+		for host, want := range map[string]int{"localhost:8080": 200, "127.0.0.1:8080": 200, "rebound.example:8080": 403} {
+			request, _ := http.NewRequest(http.MethodGet, proxy.URL+"/claims", nil)
+			request.Host = host
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if response.Body.Close(); response.StatusCode != want {
+				t.Errorf("%s got %d, not %d", host, response.StatusCode, want)
+			}
+		}
+	})
+
 	t.Run("only a page of the same origin may stake", func(t *testing.T) {
 		proxy.With("Origin", proxy.URL).Stake(t, square(20))
 		proxy.With("Origin", "http://127.0.0.1").Post(t, "/claims", square(21).String(), 403)
@@ -116,17 +143,20 @@ func TestProxyWithReplicas(t *testing.T) {
 		hold := proxy.Stake(t, servertest.Stake{Width: 1, Height: 1, Asteroid: "vesta", Owner: "ada"})
 		proxy.Post(t, fmt.Sprint("/claims/", hold.ID, "/confirm"), "", 200)
 		proxy.Get(t, "/asteroids/vesta/map/0/0/0.png")
-		if export := proxy.Get(t, "/claims?format=csv&asteroid=vesta"); export.Header.Get("Gridstake-Position") == "" || !strings.Contains(export.Body, "ada") {
+		export := proxy.Get(t, "/claims?format=csv&asteroid=vesta")
+		if export.Header.Get("Gridstake-Position") == "" || !strings.Contains(export.Body, "ada") {
 			t.Errorf("the export is %v", export)
 		}
-		if reply := proxy.Do(t, "DELETE", "/claims?asteroid=vesta", "", 200); !strings.Contains(reply.Body, `"released":1,`) {
+		reply := proxy.Do(t, "DELETE", "/claims?asteroid=vesta", "", 200)
+		if !strings.Contains(reply.Body, `"released":1,`) {
 			t.Errorf("got %s", reply.Body)
 		}
 	})
 
 	t.Run("the metrics are not public, however they are spelt", func(t *testing.T) {
 		for _, path := range []string{"/metrics", "/metrics?x", "/%6detrics", "//metrics", "/metrics/", "/x/../metrics"} {
-			if reply, err := proxy.Try("GET", path, ""); err != nil || reply.Status != 404 || !json.Valid([]byte(reply.Body)) {
+			reply, err := proxy.Try("GET", path, "")
+			if err != nil || reply.Status != 404 || !json.Valid([]byte(reply.Body)) {
 				t.Errorf("%s: got %d %.100s, %v", path, reply.Status, reply.Body, err)
 			}
 		}
@@ -134,9 +164,17 @@ func TestProxyWithReplicas(t *testing.T) {
 
 	t.Run("a body of 40 MiB passes", func(t *testing.T) {
 		const board = `{"board":["B "]}`
-		if reply, err := proxy.Try("POST", "/territory", board+strings.Repeat(" ", 40<<20-len(board))); err != nil || reply.Status != 200 {
+		reply, err := proxy.Try("POST", "/territory", board+strings.Repeat(" ", 40<<20-len(board)))
+		if err != nil || reply.Status != 200 {
 			t.Errorf("got %d %s, %v", reply.Status, reply.Body, err)
 		}
+	})
+
+	t.Run("a header that a replica accepts passes", func(t *testing.T) {
+		cookie := "a=" + strings.Repeat("b", 32<<10)
+		a.With("Cookie", cookie).Get(t, "/asteroids")
+		proxy.With("Cookie", cookie).Get(t, "/asteroids")
+		proxy.With("Cookie", cookie).Stake(t, square(24))
 	})
 
 	t.Run("a batch of 2 MiB passes", func(t *testing.T) {
@@ -144,7 +182,7 @@ func TestProxyWithReplicas(t *testing.T) {
 		proxy.Post(t, "/claims/batch", batch+strings.Repeat(" ", 2<<20-len(batch)), 200)
 	})
 
-	t.Run("killed replicas are got around", func(t *testing.T) {
+	t.Run("killed replicas are skipped", func(t *testing.T) {
 		doomed := b.Stake(t, square(30))
 		a.Kill()
 		b.Kill()
@@ -189,10 +227,71 @@ func TestProxyWithReplicas(t *testing.T) {
 	t.Run("with no replica a browser is told to ask for its feed again", func(t *testing.T) {
 		reply, err := proxy.With("Accept", "text/event-stream").Try("GET", "/claims/events?after=1", "")
 		if err != nil || reply.Status != 200 || reply.Header.Get("Content-Type") != "text/event-stream" ||
-			reply.Header.Get("Access-Control-Allow-Origin") != "*" || !regexp.MustCompile(`^retry: \d+\n`).MatchString(reply.Body) {
+			reply.Header.Get("Access-Control-Allow-Origin") != "*" ||
+			!regexp.MustCompile(`^retry: \d+\n`).MatchString(reply.Body) {
 			t.Errorf("got %v, %v", reply, err)
 		}
 	})
+}
+
+func TestProxyWithProtectedReplicas(t *testing.T) {
+	t.Parallel()
+	servertest.Need(t, "nginx")
+	store := pgtest.Start(t).Database(t)
+	start := func() string { return startReplica(t, store, "--jwt-secret", secret).URL }
+	proxy := startProxy(t, start(), start(), start())
+	admin, ada := proxy.As(token(t, "--owner=shop", "--admin")), proxy.As(token(t, "--owner=ada"))
+
+	proxy.Post(t, "/claims", square(0).String(), 401) // although its Host is one of GRIDSTAKE_NO_AUTH_HOST
+	admin.Do(t, "PUT", "/asteroids/default", `{"max_claims_per_owner":3}`, 200)
+	claim := ada.Stake(t, square(0))
+	for range replicaNames {
+		if mine := ada.Get(t, claim.Path()); !strings.Contains(mine.Body, `"owner":"ada"`) {
+			t.Errorf("the owner sees %s", mine.Body)
+		}
+	}
+	if public := proxy.Get(t, claim.Path()); strings.Contains(public.Body, "ada") {
+		t.Errorf("a stranger sees %s", public.Body)
+	}
+	admin.Get(t, "/claims?format=csv")
+	proxy.Get(t, "/readyz")
+}
+
+// At the opening of a sale, nginx has not chosen a writer yet.
+func TestAColdProxyGrantsStakesThatArriveAtOnce(t *testing.T) {
+	t.Parallel()
+	servertest.Need(t, "nginx")
+	store := pgtest.Start(t).Database(t)
+	start := func() *servertest.Process { return startReplica(t, store) }
+	proxy := startProxy(t, start().URL, start().URL, start().URL)
+
+	// Each request lacks the end of its header until all of them are connected.
+	conns := make([]net.Conn, 2000)
+	for i := range conns {
+		conn, err := net.Dial("tcp", hostOf(proxy.URL))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer conn.Close()
+		_ = conn.SetDeadline(time.Now().Add(2 * time.Minute)) // only to end a test that would hang
+		conns[i] = conn
+		fmt.Fprintf(conn, "POST /claims HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r", len(square(i).String()))
+	}
+	for i, conn := range conns {
+		fmt.Fprint(conn, "\n", square(i))
+	}
+	statuses := map[int]int{}
+	for _, conn := range conns {
+		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+		statuses[response.StatusCode]++
+	}
+	if statuses[http.StatusCreated] != len(conns) {
+		t.Errorf("the responses by status are %v", statuses)
+	}
 }
 
 // Each stake has max_shift and no ref, so one that was sent twice would get two plots.
@@ -200,7 +299,7 @@ func TestARushOutlivesItsWriter(t *testing.T) {
 	t.Parallel()
 	servertest.Need(t, "nginx")
 	store := pgtest.Start(t).Database(t)
-	start := func() *servertest.Process { return servertest.Start(t, "--store", store) }
+	start := func() *servertest.Process { return startReplica(t, store) }
 	a, b, c := start(), start(), start()
 	proxy := startProxy(t, a.URL, b.URL, c.URL)
 

@@ -1,31 +1,42 @@
 #!/usr/bin/env bash
-# Carries the live claims of a damaged journal over to a restored or a new one. docs/operations.md has the steps.
+# Carries the live claims of a corrupt journal over to a restored or a new one. docs/operations.md has the steps.
 #
 #   salvage.sh save URL FOLDER         reads them from a server that has stopped writing
 #   salvage.sh bring-back URL FOLDER   makes another server's claims and rules equal to them
 #
-# It needs curl and jq. If the second server asks for tokens, put an admin's in GRIDSTAKE_TOKEN.
+# It needs curl and jq. If the server asks for tokens, put an admin's in GRIDSTAKE_TOKEN.
 set -euo pipefail
+umask 077 # The files hold owners and refs.
 
 fail() { echo "salvage: $*" >&2; exit 1; }
 
-call() { curl -fsS ${GRIDSTAKE_TOKEN:+-H "Authorization: Bearer $GRIDSTAKE_TOKEN"} "$@"; }
+# The token goes through a file, since every user of the machine can see a command's arguments.
+call() { curl -fsS -H "@$scratch/headers" "$@"; }
+
+# export_claims writes the server's claims to a file. Unlike the JSON list, which would be redacted, the CSV export is
+# either complete or rejected.
+export_claims() {
+  call "$url/claims?format=csv" >"$1" ||
+    fail "the export failed; after 401 or 403, set GRIDSTAKE_TOKEN to an admin's token," \
+      "or unset it if the server takes no tokens"
+}
 
 save() {
   [[ ! -e $folder ]] || fail "$folder exists already"
   if call "$url/readyz" &>/dev/null; then
     fail "the server still takes changes, which would be lost"
   fi
-  call "$url/claims?format=csv" >"$scratch/claims.csv"
+  mkdir "$scratch/saved"
+  export_claims "$scratch/saved/claims.csv"
   local page cursor=
   while :; do
     page=$(call -G "$url/asteroids" ${cursor:+--data-urlencode "cursor=$cursor"})
-    jq -c '.asteroids[]' <<<"$page" >>"$scratch/asteroids.jsonl"
+    jq -c '.asteroids[]' <<<"$page" >>"$scratch/saved/asteroids.jsonl"
     cursor=$(jq -r '.next_cursor // ""' <<<"$page")
     [[ $cursor ]] || break
   done
-  date -u +%Y-%m-%dT%H:%M:%S.999Z >"$scratch/saved-at"
-  cp -R "$scratch" "$folder"
+  date -u +%Y-%m-%dT%H:%M:%S.999Z >"$scratch/saved/saved-at"
+  cp -R "$scratch/saved" "$folder"
   echo "saved $(($(wc -l <"$folder/claims.csv") - 1)) claims"
 }
 
@@ -44,14 +55,16 @@ only_in() {
 
 # compare lists the claims that only the server has in "extra", and those that it lacks in "missing".
 compare() {
-  call "$url/claims?format=csv" >"$scratch/server.csv"
+  export_claims "$scratch/server.csv"
   only_in "$scratch/server.csv" "$folder/claims.csv" >"$scratch/extra"
   only_in "$folder/claims.csv" "$scratch/server.csv" >"$scratch/missing"
 }
 
-# put_rules gives each asteroid its saved rules, with those of a JSON object in their place.
+# put_rules gives each asteroid its saved rules, with those of a JSON object in their place, and removes any other.
 put_rules() {
-  jq -r --argjson over "$1" '"\(.name | @uri) \({admin_only: false} + . + $over)"' "$folder/asteroids.jsonl" |
+  local none='{"bounds":null, "opens_at":null, "closes_at":null, "max_side":null, "max_claims_per_owner":null,
+    "hold_seconds":null, "allow_overlaps":null, "admin_only":null}'
+  jq -r --argjson none "$none" --argjson over "$1" '"\(.name | @uri) \($none + . + $over)"' "$folder/asteroids.jsonl" |
     while read -r name rules; do
       call -X PUT "$url/asteroids/$name" -d "$rules" >/dev/null || exit
     done
@@ -61,7 +74,7 @@ stake_missing() {
   split -l 1000 -a 6 "$scratch/missing" "$scratch/batch."
   for batch in "$scratch"/batch.*; do
     jq -sc '{claims: map(del(.id) | .override = true)}' "$batch" | call "$url/claims/batch" --data-binary @- |
-      jq -r '.results[].problem // empty | "refused: \(.detail)"' || return
+      jq -r '.results[].problem // empty | "rejected: \(.detail)"' || return
   done
 }
 
@@ -74,7 +87,8 @@ bring_back() {
   newer=$(jq -c --arg saved "$(<"$folder/saved-at")" 'select(.staked_at > $saved)' "$scratch/extra")
   [[ -z $newer ]] || fail "these claims were granted after the save; release them, or restore again:"$'\n'"$newer"
   if [[ ${GRIDSTAKE_TOKEN:-} && $(jq 'select(.owner == null) | .id' "$scratch/missing") ]]; then
-    fail "some claims have no owner, and would become the token's; start the server without tokens, and unset GRIDSTAKE_TOKEN"
+    fail "some claims have no owner, and would become the token's; unset GRIDSTAKE_TOKEN, and start the server" \
+      "without tokens, on a new store if this one was written under tokens"
   fi
   warning="let nobody use this server until bring-back has succeeded: it may lack claims, or allow overlaps"
   echo "releasing $(($(wc -l <"$scratch/extra"))) claims, and staking $(($(wc -l <"$scratch/missing")))"
@@ -92,7 +106,7 @@ bring_back() {
   put_rules '{}'
   compare
   if ! $staked || [[ -s $scratch/extra || -s $scratch/missing ]]; then
-    fail "the server's claims still differ from the saved ones; mend the cause, and run this again"
+    fail "the server's claims still differ from the saved ones; fix the cause, and run this again"
   fi
   touch "$folder/done"
   warning=
@@ -103,6 +117,7 @@ usage="usage: salvage.sh save|bring-back URL FOLDER"
 (($# == 3)) || fail "$usage"
 url=$2 folder=$3 scratch=$(mktemp -d) warning=
 trap 'rm -rf "$scratch"; [[ -z $warning ]] || echo "salvage: $warning" >&2' EXIT
+echo "${GRIDSTAKE_TOKEN:+Authorization: Bearer $GRIDSTAKE_TOKEN}" >"$scratch/headers"
 case $1 in
   save) save ;;
   bring-back) bring_back ;;

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -24,7 +25,7 @@ func proxyToStandIn(t *testing.T, handler http.HandlerFunc) servertest.Client {
 	return startProxy(t, standIn.URL, standIn.URL, standIn.URL)
 }
 
-func TestProxyRepeatsOnlyReads(t *testing.T) {
+func TestProxyRetriesOnlyReads(t *testing.T) {
 	t.Parallel()
 	failures := map[string]func(http.ResponseWriter){
 		"hangs up":    func(http.ResponseWriter) { panic(http.ErrAbortHandler) },
@@ -50,13 +51,14 @@ func TestProxyRepeatsOnlyReads(t *testing.T) {
 						fail(w)
 					}
 				})
-				// nginx is readier to try again on a connection that it has used before.
+				// nginx is more willing to retry on a connection that it has used before.
 				if _, err := proxy.Try("GET", "/", ""); err != nil {
 					t.Fatal(err)
 				}
 				reply, err := proxy.Try(want.method, "/fails-once", want.body)
 				if err != nil || reply.Status != want.status || deliveries.Load() != want.deliveries {
-					t.Errorf("got %d after %d deliveries, %v; want %d after %d", reply.Status, deliveries.Load(), err, want.status, want.deliveries)
+					t.Errorf("got %d after %d deliveries, %v; want %d after %d",
+						reply.Status, deliveries.Load(), err, want.status, want.deliveries)
 				}
 			})
 		}
@@ -151,6 +153,28 @@ func TestProxyFollowsAChangeOfWriter(t *testing.T) {
 	}
 }
 
+func TestChangesThatMeetAColdProxyShareOneProbe(t *testing.T) {
+	t.Parallel()
+	var probes atomic.Int32
+	slow := startNamed(t, "a", func(http.ResponseWriter, *http.Request) {
+		probes.Add(1)
+		time.Sleep(300 * time.Millisecond) // for the other changes to arrive
+	})
+	proxy := startProxy(t, slow.URL, slow.URL, slow.URL)
+	var changes sync.WaitGroup
+	for range 50 {
+		changes.Go(func() {
+			if reply, err := proxy.Try("POST", "/claims", ""); err != nil || reply.Status != 200 {
+				t.Errorf("got %d, %v", reply.Status, err)
+			}
+		})
+	}
+	changes.Wait()
+	if probes.Load() > 5 { // On a busy machine, the choice may expire meanwhile.
+		t.Errorf("50 changes sent %d probes", probes.Load())
+	}
+}
+
 func TestProxyNamesTheClientAndKeepsItsConnection(t *testing.T) {
 	t.Parallel()
 	proxy := proxyToStandIn(t, func(w http.ResponseWriter, r *http.Request) {
@@ -171,7 +195,7 @@ func TestProxyNamesTheClientAndKeepsItsConnection(t *testing.T) {
 	t.Error("each request had a connection of its own")
 }
 
-// Neither the request's body nor the reply ever ends, so the echo comes back only if neither is buffered.
+// Neither the request's body nor the response ever ends, so the echo comes back only if neither is buffered.
 func TestProxyStreamsBothWays(t *testing.T) {
 	t.Parallel()
 	proxy := proxyToStandIn(t, func(w http.ResponseWriter, r *http.Request) {
@@ -207,7 +231,7 @@ func TestProxyBreaksOffAnExportThatItsReplicaDoes(t *testing.T) {
 	}
 }
 
-func TestProxyRefusesABodyThatNoReplicaWouldTake(t *testing.T) {
+func TestProxyRejectsABodyThatNoReplicaWouldTake(t *testing.T) {
 	t.Parallel()
 	proxy := proxyToStandIn(t, func(http.ResponseWriter, *http.Request) { t.Error("the request reached a replica") })
 	for path, limit := range map[string]int{"/territory": 40 << 20, "/claims/batch": 2 << 20} {
@@ -219,7 +243,7 @@ func TestProxyRefusesABodyThatNoReplicaWouldTake(t *testing.T) {
 	}
 }
 
-// firstLine announces a body of some length, sends only its start, and reads one line of the reply.
+// firstLine announces a body of some length, sends only its start, and reads one line of the response.
 func firstLine(t *testing.T, proxy servertest.Client, path string, length int, start string) servertest.Reply {
 	t.Helper()
 	conn, err := net.Dial("tcp", hostOf(proxy.URL))
@@ -228,7 +252,8 @@ func firstLine(t *testing.T, proxy servertest.Client, path string, length int, s
 	}
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(time.Minute)) // only to end a test that would hang
-	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n%s", path, conn.RemoteAddr(), length, start)
+	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\n\r\n%s",
+		path, conn.RemoteAddr(), length, start)
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil) //nolint:bodyclose // that would wait for its end
 	if err != nil {
 		t.Fatal(err)
