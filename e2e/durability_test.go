@@ -20,6 +20,7 @@ import (
 )
 
 func TestKillsLoseNothingAndAFeedSeesEachEventOnce(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	store, r := filepath.Join(t.TempDir(), "j.db"), newRush(t, 3000)
 	var followed []servertest.Event
@@ -34,7 +35,7 @@ func TestKillsLoseNothingAndAFeedSeesEachEventOnce(t *testing.T) {
 			followed, lastID = append(followed, e), feed.LastID
 		}
 	}
-	for round := range 6 {
+	for start := range 6 {
 		s := servertest.Start(t, "--store", store)
 		stop := r.at(32, s)
 		for range 2 { // reconnecting in between
@@ -42,7 +43,7 @@ func TestKillsLoseNothingAndAFeedSeesEachEventOnce(t *testing.T) {
 			follow(s, func() bool { return len(followed) == goal })
 		}
 		r.awaitGrants(100, s)
-		if round == 3 {
+		if start == 3 {
 			must(t, s.Stop())
 		}
 		s.Kill()
@@ -76,10 +77,11 @@ func TestSIGTERMAnswersWhatWasAccepted(t *testing.T) {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 	must(t, err)
 	defer conn.Close()
-	fmt.Fprintf(conn, "POST /claims HTTP/1.1\r\nHost: test\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", len(body))
-	replies := bufio.NewReader(conn)
+	fmt.Fprintf(conn, "POST /claims HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n",
+		len(body))
+	responses := bufio.NewReader(conn)
 	nextStatus := func() int {
-		response, err := http.ReadResponse(replies, nil)
+		response, err := http.ReadResponse(responses, nil)
 		must(t, err)
 		response.Body.Close()
 		return response.StatusCode
@@ -104,11 +106,11 @@ func TestSIGTERMAnswersWhatWasAccepted(t *testing.T) {
 		t.Error("a clean stop should leave the whole journal in one file")
 	}
 	if live := len(r.check(servertest.Start(t, "--store", store))); live != len(r.granted)+1 {
-		t.Errorf("%d claims were granted with no reply", live-len(r.granted)-1)
+		t.Errorf("%d claims were granted with no response", live-len(r.granted)-1)
 	}
 }
 
-func TestAFullDiskStopsWritesUntilThereIsRoom(t *testing.T) {
+func TestAFullDiskStopsWritesUntilThereIsSpace(t *testing.T) {
 	t.Parallel()
 	prlimit := servertest.Need(t, "prlimit")
 	store, r := filepath.Join(t.TempDir(), "j.db"), newRush(t, 100_000)
@@ -168,8 +170,9 @@ func TestAServerThatStartsOnAFullDiskServesReads(t *testing.T) {
 	s := servertest.Start(t, "--store", store)
 	granted := s.Stake(t, stake{Width: 1, Height: 1})
 	must(t, s.Stop())
-	for range 2 { // The second start meets the files that the first had no room to fill.
-		s, err := servertest.Launch(servertest.Command(prlimit, "--fsize=0", servertest.Binary(t), "--addr=127.0.0.1:0", "--store", store))
+	for range 2 { // The second start meets the files that the first had no space to fill.
+		cmd := servertest.Command(prlimit, "--fsize=0", servertest.Binary(t), "--addr=127.0.0.1:0", "--store", store)
+		s, err := servertest.Launch(cmd)
 		must(t, err)
 		t.Cleanup(s.Kill)
 		servertest.Eventually(t, "the claim is served", func() bool {
@@ -181,30 +184,45 @@ func TestAServerThatStartsOnAFullDiskServesReads(t *testing.T) {
 	servertest.Start(t, "--store", store).Stake(t, stake{X: 5, Width: 1, Height: 1})
 }
 
-func TestAServerRefusesAJournalThatItCannotTrust(t *testing.T) {
+func TestAPlainCopyOfAnIdleServersFileHasEveryClaim(t *testing.T) {
+	t.Parallel()
+	store, copied := filepath.Join(t.TempDir(), "j.db"), filepath.Join(t.TempDir(), "copy.db")
+	s := servertest.Start(t, "--store", store)
+	for x := range 200 {
+		s.Stake(t, stake{X: x, Width: 1, Height: 1})
+	}
+	servertest.Eventually(t, "a copy has them all", func() bool {
+		s.Post(t, "/claims", stake{Width: 2, Height: 2}.String(), 409) // A server that only rejects is idle too.
+		must(t, exec.Command("cp", store, copied).Run())
+		verdict, _ := servertest.Command(servertest.Binary(t), "verify", "--store", copied).Output()
+		return strings.Contains(string(verdict), "200 events are sound")
+	})
+}
+
+func TestAServerRejectsAJournalThatItCannotTrust(t *testing.T) {
 	t.Parallel()
 	store := filepath.Join(t.TempDir(), "j.db")
 	s := servertest.Start(t, "--store", store)
+	run(t, 1, "in use by another gridstake", "--store", store)
 	s.Stake(t, stake{Width: 1, Height: 1, Owner: "the first owner"})
 	s.Stake(t, stake{X: 1, Width: 1, Height: 1})
-	run(t, 1, "in use by another gridstake", "--store", store)
 	s.Kill()
 
-	refusedUntouched := func(path, words string, damage func([]byte) []byte) {
+	rejectedUntouched := func(path, words string, corrupt func([]byte) []byte) {
 		t.Helper()
-		sound, err := os.ReadFile(path)
+		valid, err := os.ReadFile(path)
 		must(t, err)
-		damaged := damage(bytes.Clone(sound))
-		must(t, os.WriteFile(path, damaged, 0o600))
+		corrupted := corrupt(bytes.Clone(valid))
+		must(t, os.WriteFile(path, corrupted, 0o600))
 		run(t, 1, words, "--store", store)
-		if after, _ := os.ReadFile(path); !bytes.Equal(after, damaged) {
+		if after, _ := os.ReadFile(path); !bytes.Equal(after, corrupted) {
 			t.Errorf("%s was changed", path)
 		}
-		must(t, os.WriteFile(path, sound, 0o600))
+		must(t, os.WriteFile(path, valid, 0o600))
 	}
 	flip := func(data []byte) []byte { return bytes.Replace(data, []byte("first owner"), []byte("first ownes"), 1) }
-	refusedUntouched(store+"-wal", "delete "+store+".lock to accept the loss", flip)
+	rejectedUntouched(store+"-wal", "delete "+store+".lock to accept the loss", flip)
 	must(t, servertest.Start(t, "--store", store).Stop())
-	refusedUntouched(store, "event 1 is missing or does not match its checksum", flip)
-	refusedUntouched(store, "not a gridstake journal", func([]byte) []byte { return []byte("my notes") })
+	rejectedUntouched(store, "event 1 is missing or does not match its checksum", flip)
+	rejectedUntouched(store, "not a gridstake journal", func([]byte) []byte { return []byte("my notes") })
 }

@@ -51,8 +51,9 @@ func TestAClaimThatNoStandbyHasIsNeverServed(t *testing.T) {
 	first.Kill()
 	must(t, p.primary.Crash())
 	must(t, p.primary.Resume())
-	if rows := (database{p.primary, p.url}).sql(t, "SELECT count(*) FROM gridstake_events WHERE owner = 'ada'"); rows != "1" {
-		t.Fatalf("the restart should have brought the stake to light, but there are %s rows", rows)
+	rows := database{p.primary, p.url}.sql(t, "SELECT count(*) FROM gridstake_events WHERE owner = 'ada'")
+	if rows != "1" {
+		t.Fatalf("the restart should have made the stake visible, but there are %s rows", rows)
 	}
 	must(t, bystander.Signal(syscall.SIGCONT))
 	restarted := servertest.StartUnready(t, "--store", p.url)
@@ -135,7 +136,9 @@ func TestAnIdleReplicaLeavesAnOldPrimaryThatNeverWentDown(t *testing.T) {
 	must(t, p.standby.Promote())
 	timed(t, "it read from the new primary", func() {
 		servertest.Start(t, "--store", p.url).Do(t, http.MethodDelete, sold.Path(), "", 204)
-		servertest.Eventually(t, "it sees the release", func() bool { return status(idle.Client, http.MethodGet, sold.Path(), "") == 404 })
+		servertest.Eventually(t, "it sees the release", func() bool {
+			return status(idle.Client, http.MethodGet, sold.Path(), "") == 404
+		})
 	})
 	idle.Stake(t, stake{Width: 1, Height: 1, Owner: "bo"})
 }
@@ -157,9 +160,11 @@ func TestAReplicaConnectsPastHostsThatAreSilentOrSlow(t *testing.T) {
 	var wg sync.WaitGroup
 	for name, c := range cases {
 		url := strings.Replace(cluster.Database(t), cluster.Address(), c.hosts, 1) + c.query
-		wg.Go(func() { // They mostly wait, so they need not take turns as parallel tests would.
+		wg.Go(func() { // They mostly wait, so they all run at once, beyond the limit on parallel tests.
 			t.Run(name, func(t *testing.T) {
-				timed(t, "it granted a claim", func() { servertest.Start(t, "--store", url).Stake(t, stake{Width: 1, Height: 1}) })
+				timed(t, "it granted a claim", func() {
+					servertest.Start(t, "--store", url).Stake(t, stake{Width: 1, Height: 1})
+				})
 			})
 		})
 	}

@@ -28,7 +28,8 @@ func TestThroughAPoolerACrashInARushLosesNothing(t *testing.T) {
 			direct := database{cluster, cluster.Database(t)}
 			direct.sql(t, "CREATE SCHEMA land AUTHORIZATION plain")
 			other := database{cluster, pooler.Through(pgtest.AsPlainRole(direct.url))} // client of the same pool
-			const selectSettings = "SELECT string_agg(name || '=' || setting, ' ' ORDER BY name) FROM pg_settings"
+			const selectSettings = `SELECT string_agg(name || '=' || setting, ' ' ORDER BY name) FROM pg_settings
+				WHERE name NOT LIKE 'plpgsql.%'` // Those appear once a session has loaded the language.
 			defaults := other.sql(t, selectSettings)
 
 			d, r := database{cluster, other.url + "&search_path=land"}, newRush(t, 100_000)

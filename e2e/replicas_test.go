@@ -91,7 +91,7 @@ func (d database) rushOnOneField(t *testing.T) {
 		}
 	}
 	if r.statuses[409] == 0 || len(r.statuses) != 2 {
-		t.Errorf("the replies were %v", r.statuses)
+		t.Errorf("the responses were %v", r.statuses)
 	}
 }
 
@@ -131,7 +131,8 @@ func (d database) lostReplicas(t *testing.T) {
 		servertest.Eventually(t, "it is frozen while it holds the lock", func() bool {
 			must(t, victim.Signal(syscall.SIGSTOP))
 			frozen = time.Now()
-			holder := d.sql(t, "SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND granted")
+			holder := d.sql(t, `SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid)
+				WHERE locktype = 'advisory' AND granted`)
 			if holder != "0" {
 				must(t, victim.Signal(syscall.SIGCONT))
 			}
@@ -152,7 +153,9 @@ func (d database) crash(t *testing.T) {
 	r.awaitGrants(100, replicas...)
 	must(t, d.Crash())
 	for _, s := range replicas {
-		servertest.Eventually(t, "it is not ready", func() bool { return status(s.Client, http.MethodGet, "/readyz", "") == 503 })
+		servertest.Eventually(t, "it is not ready", func() bool {
+			return status(s.Client, http.MethodGet, "/readyz", "") == 503
+		})
 		s.Get(t, "/healthz")
 		s.Post(t, "/claims", stake{X: -5, Width: 1, Height: 1}.String(), 503)
 		s.Do(t, http.MethodGet, "/claims/last", "", 503)
@@ -220,22 +223,22 @@ func (d database) restore(t *testing.T) {
 		old.Do(t, http.MethodGet, read, "", 503)
 	}
 	old.Post(t, "/claims", stake{X: 9, Width: 1, Height: 1}.String(), 503)
-	servertest.Eventually(t, "it says why", func() bool { return strings.Contains(old.Log(), "restart this server to accept their loss") })
+	awaitLog(t, old, "restart this server to accept their loss")
 	if e, err := feed.Next(); err == nil {
 		t.Errorf("the feed went on with %v", e)
 	}
 }
 
 func (d database) edited(t *testing.T) {
-	d.spoiled(t, "owner = 'thief'", "stopped writing, as the journal is damaged")
+	d.tampered(t, "owner = 'thief'", "stopped writing")
 }
 
 func (d database) unknownType(t *testing.T) {
-	d.spoiled(t, "type = 'leased'", "stopped serving, as a newer gridstake")
+	d.tampered(t, "type = 'leased'", "newer gridstake")
 }
 
-// spoiled changes an event that a replica has not seen yet. The replica must then write nothing more, and say why.
-func (d database) spoiled(t *testing.T, change, words string) {
+// tampered changes an event that a replica has not seen yet. The replica must then write nothing more, and say why.
+func (d database) tampered(t *testing.T, change, words string) {
 	replicas := d.replicas(t, 2)
 	frozen, other := replicas[0], replicas[1]
 	must(t, frozen.Signal(syscall.SIGSTOP))

@@ -28,7 +28,7 @@ import (
 // manyClaims is enough for a server to take a snapshot.
 const manyClaims = 100_000
 
-// largeJournal is the bytes of a journal of format 1 with manyClaims, far from where a rush stakes, and no snapshot.
+// largeJournal is the bytes of a journal with manyClaims, far from where a rush stakes, and no snapshot.
 var largeJournal = sync.OnceValues(func() ([]byte, error) {
 	at, events := time.Now().UTC().Truncate(time.Millisecond), make([]land.Event, manyClaims)
 	for i := range events {
@@ -54,8 +54,16 @@ var largeJournal = sync.OnceValues(func() ([]byte, error) {
 	return os.ReadFile(j.String())
 })
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+}
+
 func largeFile(t *testing.T) string {
 	t.Helper()
+	skipIfShort(t)
 	data, err := largeJournal()
 	must(t, err)
 	store := filepath.Join(t.TempDir(), "j.db")
@@ -119,14 +127,14 @@ func TestAFileStartsFromItsSnapshotOrDoesWithoutIt(t *testing.T) {
 		must(t, os.WriteFile(path, bytes.Replace(data, []byte(from), []byte(to), 1), 0o600))
 	}
 	edit(store+".snapshot", "settler 7.", "settler 0.")
-	run(t, 1, "the snapshot is damaged", "verify", "--store", store)
-	must(t, startWith(t, store, manyClaims+1, "the snapshot is damaged").Stop())
+	run(t, 1, "its snapshot should be deleted", "verify", "--store", store)
+	must(t, startWith(t, store, manyClaims+1, "replaying the whole journal").Stop())
 	run(t, 0, "snapshot at event 100001", "verify", "--store", store)
 
 	edit(store, "settler 70.", "settler 00.")
 	run(t, 1, "event 70 is missing or does not match its checksum", "verify", "--store", store)
 	s = servertest.StartUnready(t, "--store", store)
-	awaitLog(t, s, "stopped writing, as the journal is damaged")
+	awaitLog(t, s, "stopped writing")
 	s.Post(t, "/claims", stake{X: 5, Width: 1, Height: 1}.String(), 503)
 }
 
@@ -153,11 +161,11 @@ func TestAKillDuringASnapshotLeavesTheOldOne(t *testing.T) {
 	run(t, 0, "snapshot at event 100000", "verify", "--store", store)
 	startWith(t, store, manyClaims+more, fmt.Sprint("replayed=", more, " "))
 	if _, err := os.Stat(draft); err == nil {
-		t.Error("the unfinished snapshot was left to take up room")
+		t.Error("the unfinished snapshot was left to take up space")
 	}
 }
 
-func TestASnapshotThatFindsNoRoomHarmsNothing(t *testing.T) {
+func TestASnapshotOnAFullDiskHarmsNothing(t *testing.T) {
 	t.Parallel()
 	prlimit, store := servertest.Need(t, "prlimit"), largeFile(t)
 	must(t, startWith(t, store, manyClaims, "").Stop())
@@ -166,13 +174,13 @@ func TestASnapshotThatFindsNoRoomHarmsNothing(t *testing.T) {
 	must(t, exec.Command(prlimit, "--pid", fmt.Sprint(s.PID()), "--fsize=500000:").Run())
 	must(t, s.Stop())
 	if _, err := os.Stat(store + ".snapshot.tmp"); err == nil || !strings.Contains(s.Log(), "no snapshot was saved") {
-		t.Error("it should have given the snapshot up, and its room back")
+		t.Error("it should have abandoned the snapshot, and deleted its draft")
 	}
 	run(t, 0, "snapshot at event 100000", "verify", "--store", store)
 	startWith(t, store, manyClaims+more, fmt.Sprint("replayed=", more, " "))
 }
 
-func TestReplicasShareASnapshotThatAKillCannotSpoil(t *testing.T) {
+func TestReplicasShareASnapshotThatAKillCannotCorrupt(t *testing.T) {
 	t.Parallel()
 	d := largeDatabase(t, pgtest.Start(t))
 	first := startWith(t, d.url, manyClaims, "replayed=100000")
@@ -183,7 +191,8 @@ func TestReplicasShareASnapshotThatAKillCannotSpoil(t *testing.T) {
 
 	// A trigger holds the next snapshot up once it has deleted the old one and written a part.
 	d.sql(t, `CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(60); RETURN NEW; END';
-		CREATE TRIGGER stall BEFORE INSERT ON gridstake_snapshot FOR EACH ROW WHEN (NEW.part = 1) EXECUTE FUNCTION stall()`)
+		CREATE TRIGGER stall BEFORE INSERT ON gridstake_snapshot
+		FOR EACH ROW WHEN (NEW.part = 1) EXECUTE FUNCTION stall()`)
 	must(t, second.Signal(syscall.SIGTERM))
 	servertest.Eventually(t, "the snapshot is under way", func() bool {
 		return d.sql(t, "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'") == "1"

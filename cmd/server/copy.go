@@ -14,12 +14,12 @@ import (
 )
 
 type copyCommand struct {
-	From string `required:"" placeholder:"STORE" help:"The file or postgres:// URL to copy. A server may be running on it."`
+	From string `required:"" placeholder:"STORE" help:"The file or postgres:// URL to copy, even while it is in use."`
 	To   string `required:"" placeholder:"STORE" help:"The file or postgres:// URL to fill. It must be new or empty."`
 }
 
 func (c *copyCommand) Run(ctx context.Context) (err error) {
-	from, err := openSource(c.From)
+	from, err := openReader(c.From)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ var notAFile = regexp.MustCompile(`(?i)` + strings.Join([]string{
 	`^(\$[({]?\w+[)}]?|%\w+%)$`,       // a variable that nothing has expanded
 }, "|"))
 
-// isPostgres tells a URL from a file. It refuses what is neither without quoting it, as it may hold a password.
+// isPostgres tells a URL from a file. It rejects what is neither without quoting it, as it may hold a password.
 func isPostgres(store string) (bool, error) {
 	if strings.HasPrefix(store, "postgres://") || strings.HasPrefix(store, "postgresql://") {
 		return true, nil
@@ -52,13 +52,13 @@ func openJournal(store string) (namedJournal, error) {
 	return sqlite.Open(store)
 }
 
-func openSource(store string) (journal.Reader, error) {
+func openReader(store string) (journal.Reader, error) {
 	if shared, err := isPostgres(store); err != nil {
 		return nil, err
 	} else if shared {
-		return postgres.OpenSource(store)
+		return postgres.OpenReader(store)
 	}
-	return sqlite.OpenSource(store)
+	return sqlite.OpenReader(store)
 }
 
 func openTarget(store string) (journal.Target, error) {

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
@@ -18,7 +17,7 @@ type verifyCommand struct {
 }
 
 func (c *verifyCommand) Run(ctx context.Context) error {
-	source, err := openSource(c.Store)
+	source, err := openReader(c.Store)
 	if err != nil {
 		return err
 	}
@@ -36,10 +35,10 @@ func (c *verifyCommand) Run(ctx context.Context) error {
 }
 
 // verify checks every event that a journal has by now, and that its snapshot is what a replay of them gives.
-func verify(ctx context.Context, source journal.Reader, progress func(done, total land.Position)) (verdict string, err error) {
+func verify(ctx context.Context, source journal.Reader, progress journal.Progress) (verdict string, err error) {
 	// The snapshot comes first, as a running server may save a newer one, which could be past the head.
 	saved, snapshotErr := readSnapshot(ctx, source)
-	if errors.Is(snapshotErr, journal.ErrUnreachable) {
+	if errors.Is(snapshotErr, journal.ErrUnreachable) || errors.Is(snapshotErr, fs.ErrPermission) {
 		return "", snapshotErr
 	}
 	head, err := source.Head(ctx, land.Revision{})
@@ -56,49 +55,45 @@ func verify(ctx context.Context, source journal.Reader, progress func(done, tota
 		progress(chunk[len(chunk)-1].Position, head.Position)
 	}
 
-	sound := fmt.Sprintf("the journal's %d events are sound", head.Position)
+	// Backup scripts look for the words "are sound", as the manual's does.
+	verdict = fmt.Sprintf("the journal's %d events are sound", head.Position)
 	if errors.Is(snapshotErr, journal.ErrNoSnapshot) {
-		return sound + ", and it has no snapshot", nil
+		return verdict + ", and it has no snapshot", nil
 	}
-	if snapshotErr == nil {
-		snapshotErr = saved.compare(replay)
+	switch at := saved.revision.Position; {
+	case snapshotErr != nil:
+	case replay.Revision() != saved.revision:
+		snapshotErr = fmt.Errorf("it is of another history, whose event %d this journal lacks", at)
+	case fingerprintOf(replay) != saved:
+		snapshotErr = fmt.Errorf("it differs from a replay up to event %d", at)
+	default:
+		return fmt.Sprintf("%s, and so is its snapshot at event %d", verdict, at), nil
 	}
-	if snapshotErr != nil {
-		return "", fmt.Errorf("%s, but its snapshot should be deleted: %w", sound, snapshotErr)
-	}
-	return fmt.Sprintf("%s, and so is its snapshot at event %d", sound, saved.revision.Position), nil
+	return "", fmt.Errorf("%s, but its snapshot should be deleted: %w", verdict, snapshotErr)
 }
 
-// A fingerprint stands for a snapshot. One state always gives the same bytes, so their hash is enough to compare.
+// A fingerprint stands for a state, so that only one need be in memory. Equal states give equal snapshots.
 type fingerprint struct {
 	revision land.Revision
-	hash     []byte
+	hash     string
 }
 
+func fingerprintOf(state *store.Loader) fingerprint {
+	view, hash := state.Store().View(), sha256.New()
+	_ = view.WriteSnapshot(hash) // A hash takes every write.
+	return fingerprint{view.Revision(), string(hash.Sum(nil))}
+}
+
+// readSnapshot hashes the state and not the stored bytes, which may be of an older version.
 func readSnapshot(ctx context.Context, source journal.Reader) (fingerprint, error) {
 	snapshot, err := source.OpenSnapshot(ctx)
 	if err != nil {
 		return fingerprint{}, err
 	}
 	defer snapshot.Close()
-	hash := sha256.New()
-	state, err := store.ReadSnapshot(io.TeeReader(snapshot, hash))
+	state, err := store.ReadSnapshot(snapshot)
 	if err != nil {
 		return fingerprint{}, err
 	}
-	return fingerprint{state.Revision(), hash.Sum(nil)}, nil
-}
-
-func (f fingerprint) compare(replay *store.Loader) error {
-	if replay.Revision() != f.revision {
-		return fmt.Errorf("it is of another history, whose event %d this journal lacks", f.revision.Position)
-	}
-	hash := sha256.New()
-	if err := replay.Store().View().WriteSnapshot(hash); err != nil {
-		return err
-	}
-	if !bytes.Equal(hash.Sum(nil), f.hash) {
-		return fmt.Errorf("it differs from a replay up to event %d", f.revision.Position)
-	}
-	return nil
+	return fingerprintOf(state), nil
 }

@@ -47,14 +47,15 @@ func TestVerifyHoldsASnapshotToTheJournal(t *testing.T) {
 		view := state.Store().View()
 		must(j.SaveSnapshot(t.Context(), view.Revision(), view.WriteSnapshot))
 	}
-	want := func(sound bool, words string) {
+	want := func(valid bool, words string) {
 		t.Helper()
 		var shown strings.Builder
 		verdict, err := verify(t.Context(), j, progress{&shown}.show)
 		if err != nil {
 			verdict = err.Error()
 		}
-		if sound != (err == nil) || !strings.Contains(verdict, fmt.Sprint(len(events), " events are sound")) || !strings.Contains(verdict, words) {
+		checked := fmt.Sprint(len(events), " events are sound")
+		if valid != (err == nil) || !strings.Contains(verdict, checked) || !strings.Contains(verdict, words) {
 			t.Errorf("got %q, want %q", verdict, words)
 		}
 		first := fmt.Sprintf("\r%d of %d events (49%%)", journal.ChunkSize, len(events))
@@ -77,7 +78,7 @@ func TestVerifyHoldsASnapshotToTheJournal(t *testing.T) {
 	save(misapplied)
 	want(false, "differs from a replay up to event 100")
 	must(j.SaveSnapshot(t.Context(), events[0].Revision, func(io.Writer) error { return nil }))
-	want(false, "the snapshot is damaged")
+	want(false, "it does not start as a snapshot does")
 	must(os.Truncate(path+".snapshot", 3))
 	want(false, "j.db.snapshot cannot be read")
 }

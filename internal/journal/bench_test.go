@@ -58,6 +58,11 @@ func (d driver) benchmarks(b *testing.B) {
 				}
 			}
 		})
+		b.Run("look for an actor", func(b *testing.B) {
+			for b.Loop() {
+				must(b, errorOf(j.HasActor(b.Context())))
+			}
+		})
 		for name, f := range map[string]land.Filter{
 			"search for an owner": {Owner: "player 7"},
 			"search for a square": {Box: land.Span(land.Coord{X: 500_000, Y: 500_000}, land.Coord{X: 500_001, Y: 500_001})},

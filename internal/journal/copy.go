@@ -9,7 +9,7 @@ import (
 	"gridstake/internal/land"
 )
 
-// The ways in which a copy is refused.
+// The reasons to reject a copy.
 var (
 	ErrNotEmpty   = errors.New("the target is not empty")
 	ErrUnfinished = errors.New("the journal is a copy that was interrupted; run the same copy again to finish it")
@@ -21,10 +21,12 @@ type Target interface {
 	Finish(ctx context.Context) error
 }
 
+// A Progress is told how many events of a total are done.
+type Progress func(done, total land.Position)
+
 // Copy copies every event that a source has committed by now, and returns how many that is.
-// A target that an interrupted copy of the same source left behind is carried on with.
-// After each commit progress is told the positions reached and aimed at.
-func Copy(ctx context.Context, from Reader, to Target, progress func(done, total land.Position)) (land.Position, error) {
+// It resumes an interrupted copy of the same source, and calls progress after each commit.
+func Copy(ctx context.Context, from Reader, to Target, progress Progress) (land.Position, error) {
 	done, err := to.Head(ctx, land.Revision{})
 	if err != nil {
 		return 0, err
@@ -39,24 +41,18 @@ func Copy(ctx context.Context, from Reader, to Target, progress func(done, total
 		if err != nil {
 			return 0, err
 		}
-		if err := appendAlone(ctx, to, done, chunk); err != nil {
+		var intruded error
+		err = to.Append(ctx, done, func(missed []land.Event, _ time.Time) []land.Event {
+			if len(missed) > 0 {
+				intruded, chunk = fmt.Errorf("%w: another process is writing to it", ErrNotEmpty), nil
+			}
+			return chunk
+		})
+		if err := errors.Join(intruded, err); err != nil {
 			return 0, err
 		}
 		done = chunk[len(chunk)-1].Revision
 		progress(done.Position, head.Position)
 	}
 	return head.Position, to.Finish(ctx)
-}
-
-// appendAlone commits events that follow seen, unless somebody else has appended since.
-func appendAlone(ctx context.Context, to Journal, seen land.Revision, events []land.Event) error {
-	var intruded error
-	err := to.Append(ctx, seen, func(missed []land.Event, _ time.Time) []land.Event {
-		if len(missed) > 0 {
-			intruded = fmt.Errorf("%w: another process is writing to it", ErrNotEmpty)
-			return nil
-		}
-		return events
-	})
-	return errors.Join(intruded, err)
 }

@@ -22,7 +22,7 @@ func (d driver) copyTo(ctx context.Context, from journal.Reader, place string, p
 func (d driver) copyIsWhole(t *testing.T) {
 	events := history(30)
 	j, running := d.holding(t, events[:20])
-	from, err := d.source(running)
+	from, err := d.reader(running)
 	must(t, err)
 	defer from.Close()
 	place := d.place(t)
@@ -32,7 +32,7 @@ func (d driver) copyIsWhole(t *testing.T) {
 	}
 }
 
-func (d driver) copyRefusesTarget(t *testing.T) {
+func (d driver) copyRejectsTarget(t *testing.T) {
 	from, _ := d.holding(t, history(5))
 	to, place := d.holding(t, history(1))
 	must(t, to.Close())
@@ -60,7 +60,7 @@ func (d driver) copyInterrupted(t *testing.T) {
 	}
 }
 
-func (d driver) copyRefusesDamage(t *testing.T) {
+func (d driver) copyRejectsCorruption(t *testing.T) {
 	events := history(12)
 	events[7].By = "somebody else"
 	from, _ := d.holding(t, events)

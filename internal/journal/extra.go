@@ -11,26 +11,22 @@ import (
 // Format 2 adds one type of row, and the column extra: a JSON object with whatever has no column of its own.
 // A row that uses neither is a row of format 1, and has the same checksum.
 //
-// Format 3 adds only the member admin_only. An older replica would not enforce that rule, so it must stop.
+// Format 3 adds only the field admin_only to that object.
 
 const typeConfirmed = "confirmed"
 
-// formatOfType is the format that added each type of row.
-var formatOfType = map[string]int{typeStaked: 1, typeReleased: 1, typeAsteroidPut: 1, typeNoop: 1, typeConfirmed: 2}
+// hasKnownType reports whether some format up to NewestFormat has the row's type.
+func (row *Row) hasKnownType() bool { return row.HasClaim() || row.HasRules() || row.Type == typeNoop }
 
-// formatOf returns the oldest format that can hold an event and its row.
-func formatOf(e *land.Event, row *Row) int {
-	switch {
-	case row.HasRules() && e.Asteroid.Rules.AdminOnly:
-		return 3
-	case row.Extra != "":
-		return 2
-	default:
-		return formatOfType[row.Type]
+// ExtraColumn returns the SQL for the extra column of a table at some format. Format 1 has none.
+func ExtraColumn(format int) string {
+	if format == 1 {
+		return "CAST(NULL AS json)"
 	}
+	return "extra"
 }
 
-// format2 appends to the digest of format 1. The extra column counts by its stored bytes.
+// format2 appends to the digest of format 1. The extra column is hashed as its stored bytes.
 func (d digest) format2(row *Row) digest {
 	if row.Type == typeConfirmed {
 		d = d.claim(row, row.ClaimID, row.StakedAt)
@@ -42,7 +38,7 @@ func (d digest) format2(row *Row) digest {
 }
 
 // extra is the JSON of the extra column. A copy encodes each event again under its old checksum, so an event must give
-// the same bytes in every release: keep the members' names and order, and add new ones last.
+// the same bytes in every release: keep the fields' names and order, and add new ones last.
 type extra struct {
 	Ref         string        `json:"ref,omitzero"`
 	StakedAt    *time.Time    `json:"staked_at,omitzero"` // of a stake whose claim is older than its event

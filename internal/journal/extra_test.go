@@ -20,10 +20,10 @@ func sometimes[T any](r *rand.Rand, value T) (orZero T) {
 
 // releasedText spells out the bytes that released binaries write, which no upgrade of the JSON library may change.
 func releasedText(x extra) string {
-	var members []string
+	var fields []string
 	add := func(present bool, format string, value any) {
 		if present {
-			members = append(members, fmt.Sprintf(format, value))
+			fields = append(fields, fmt.Sprintf(format, value))
 		}
 	}
 	add(x.Ref != "", `"ref":"%s"`, releasedEscapes.Replace(x.Ref))
@@ -36,10 +36,10 @@ func releasedText(x extra) string {
 	add(x.Reason != "", `"reason":"%s"`, x.Reason)
 	add(x.HoldSeconds != 0, `"hold_seconds":%d`, x.HoldSeconds)
 	add(x.AdminOnly, `"admin_only":%t`, true)
-	if members == nil {
+	if fields == nil {
 		return ""
 	}
-	return "{" + strings.Join(members, ",") + "}"
+	return "{" + strings.Join(fields, ",") + "}"
 }
 
 var releasedEscapes = func() *strings.Replacer {
@@ -71,13 +71,14 @@ func TestACommitEncodesAnEventOnce(t *testing.T) {
 	events, spare := make([]land.Event, 1), make([]Row, 1)
 	decide := Decide(func([]land.Event, time.Time) []land.Event { events[0] = hold; return events })
 	encoding := testing.AllocsPerRun(100, func() { _, _ = extraOf(&hold).text() })
-	commit := testing.AllocsPerRun(100, func() { _, _, _ = decide.Rows(land.Revision{}, nil, time.Time{}, spare) })
+	commit := testing.AllocsPerRun(100, func() { _, _ = decide.Rows(land.Revision{}, nil, time.Time{}, spare) })
 	if events[0].Checksum == 0 || commit >= 2*encoding {
-		t.Errorf("the revision is %v, after %v allocations, where one encoding takes %v", events[0].Revision, commit, encoding)
+		t.Errorf("the revision is %v, after %v allocations, where one encoding takes %v",
+			events[0].Revision, commit, encoding)
 	}
 }
 
-func TestAnUnknownMemberUnderASoundChecksumIsNewer(t *testing.T) {
+func TestAnUnknownFieldUnderAValidChecksumIsNewer(t *testing.T) {
 	row := Row{Position: 1, Type: typeNoop, Extra: `{"rent":"due"}`}
 	row.Checksum = int64(checksum(0, &row, nil))
 	if _, err := EventsSince(land.Revision{}, []Row{row}); !errors.Is(err, ErrNewer) {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// This file is format 1, and must never change: released binaries and stored journals depend on every byte of it.
+// This file is format 1, and must never change: stored journals depend on every byte of it.
 // That is why it uses nothing from package land.
 
 // The types of row.

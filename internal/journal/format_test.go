@@ -1,6 +1,7 @@
 package journal_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -18,12 +19,14 @@ func laterHistory(n int) []land.Event {
 	events := history(12)
 	for i := len(events); i < n; i++ {
 		at := events[i-1].At.Add(time.Millisecond)
-		fresh := land.Claim{ID: land.Position(i + 1), Asteroid: "ceres", Owner: "ada", Plot: land.Span(land.Coord{}, land.Coord{X: int32(i), Y: 2}), StakedAt: at}
+		plot := land.Span(land.Coord{}, land.Coord{X: int32(i), Y: 2})
+		fresh := land.Claim{ID: land.Position(i + 1), Asteroid: "ceres", Owner: "ada", Plot: plot, StakedAt: at}
 		earlier := events[i-1].Claim
 		var e land.Event
 		switch i % 12 {
 		case 0:
-			e = land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres", Rules: land.Rules{MaxSide: 9, HoldSeconds: 600}}}
+			rules := land.Rules{MaxSide: 9, HoldSeconds: 600}
+			e = land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: "ceres", Rules: rules}}
 		case 1, 7:
 			fresh.Ref, fresh.ExpiresAt = "order \"№7\" \\ <&> \u2028😀", at.Add(10*time.Minute)
 			e = land.Event{Type: land.Staked, By: "ada", Claim: fresh}
@@ -62,7 +65,8 @@ func laterHistory(n int) []land.Event {
 func newestHistory(n int) []land.Event {
 	events := laterHistory(24)
 	for _, rules := range []land.Rules{{AdminOnly: true}, {MaxSide: 9}, {MaxSide: 9, HoldSeconds: 600, AdminOnly: true}} {
-		events = append(events, land.Event{Type: land.AsteroidPut, At: events[23].At, By: "shop", Asteroid: &land.Asteroid{Name: "vesta", Rules: rules}})
+		vesta := &land.Asteroid{Name: "vesta", Rules: rules}
+		events = append(events, land.Event{Type: land.AsteroidPut, At: events[23].At, By: "shop", Asteroid: vesta})
 	}
 	for len(events) < n {
 		e := events[13]
@@ -73,7 +77,7 @@ func newestHistory(n int) []land.Event {
 	return events
 }
 
-// sealedByAppend gives Append events without marks, from a writer that has missed some.
+// sealedByAppend gives Append events without revisions, from a writer that has missed some.
 func (d driver) sealedByAppend(t *testing.T) {
 	want := newestHistory(30)
 	j, _ := d.holding(t, want[:4])
@@ -83,7 +87,7 @@ func (d driver) sealedByAppend(t *testing.T) {
 	}
 	appendAll(t, j, want[1].Revision, events)
 	if !reflect.DeepEqual(events, want[4:]) {
-		t.Error("the caller's events did not get the marks that Seal gives")
+		t.Error("the caller's events did not get the revisions that Seal gives")
 	}
 	wantEvents(t, j, 0, want)
 }
@@ -95,40 +99,7 @@ func (d driver) wantFormat(t *testing.T, place, want string) {
 	}
 }
 
-func (d driver) raisedWhenNeeded(t *testing.T) {
-	events := laterHistory(40)
-	j, place := d.holding(t, events[:12])
-	reader, err := d.source(place)
-	must(t, err)
-	defer reader.Close()
-	wantEvents(t, reader, 0, events[:12])
-	d.wantFormat(t, place, "1")
-
-	// A commit that fails takes the raise back with it.
-	twice := []land.Event{events[12], events[12]}
-	if j.Append(t.Context(), events[11].Revision, func([]land.Event, time.Time) []land.Event { return twice }) == nil {
-		t.Fatal("one position was stored twice")
-	}
-	d.wantFormat(t, place, "1")
-
-	appendAll(t, j, events[11].Revision, events[12:30])
-	d.wantFormat(t, place, "2")
-	for e, err := range reader.Read(t.Context(), 12) { // which has not seen the new format yet
-		if err != nil || e.Claim != events[e.Position-1].Claim {
-			t.Fatalf("got %+v, %v", e, err)
-		}
-	}
-
-	must(t, j.Close())
-	j, err = d.open(place)
-	must(t, err)
-	defer j.Close()
-	appendAll(t, j, events[29].Revision, events[30:])
-	d.wantFormat(t, place, "2")
-	wantEvents(t, j, 0, events)
-}
-
-func (d driver) eachAdditionRaises(t *testing.T) {
+func (d driver) eachFieldIsStored(t *testing.T) {
 	for name, add := range map[string]func(put, staked, released *land.Event){
 		"hold_seconds": func(e, _, _ *land.Event) { e.Asteroid.Rules.HoldSeconds = 1 },
 		"ref":          func(_, e, _ *land.Event) { e.Claim.Ref = "7" },
@@ -144,36 +115,13 @@ func (d driver) eachAdditionRaises(t *testing.T) {
 			if journal.Seal(land.Revision{}, events) == history(4)[3].Revision {
 				t.Error("the checksum does not cover it")
 			}
-			j, place := d.holding(t, events)
-			d.wantFormat(t, place, "2")
+			j, _ := d.holding(t, events)
 			wantEvents(t, j, 0, events)
 		})
 	}
 }
 
-func (d driver) adminOnlyRaises(t *testing.T) {
-	events := newestHistory(30)
-	j, place := d.holding(t, events[:24])
-	d.wantFormat(t, place, "2")
-	appendAll(t, j, events[23].Revision, events[24:25])
-	d.wantFormat(t, place, "3")
-	appendAll(t, j, events[24].Revision, events[25:26]) // Dropping the rule lowers nothing.
-	d.wantFormat(t, place, "3")
-	wantEvents(t, j, 0, events[:26])
-
-	// From format 1, one commit takes both steps.
-	events = append(history(12), events[24])
-	journal.Seal(land.Revision{}, events)
-	place = d.fixture(t, "format-1")
-	j, err := d.open(place)
-	must(t, err)
-	defer j.Close()
-	appendAll(t, j, events[11].Revision, events[12:])
-	d.wantFormat(t, place, "3")
-	wantEvents(t, j, 0, events)
-}
-
-func (d driver) newerOrDamaged(t *testing.T) {
+func (d driver) newerOrCorrupt(t *testing.T) {
 	for change, want := range map[string]error{
 		"type = 'leased'":          journal.ErrNewer,
 		"extra = NULL":             journal.ErrCorrupt,
@@ -187,19 +135,7 @@ func (d driver) newerOrDamaged(t *testing.T) {
 		d.sql(t, place, "UPDATE "+d.events+" SET "+change+" WHERE position = 22")
 		_, err := readAll(j, 0)
 		wantError(t, err, want)
-		wantError(t, j.Append(t.Context(), events[20].Revision, func([]land.Event, time.Time) []land.Event { return nil }), want)
-	}
-}
-
-func (d driver) copyCarriesFormat(t *testing.T) {
-	for format, events := range map[string][]land.Event{"1": history(12), "2": laterHistory(24), "3": newestHistory(27)} {
-		from, _ := sqliteDriver.holding(t, events)
-		place := d.place(t)
-		must(t, d.copyTo(t.Context(), from, place, func() {}))
-		d.wantFormat(t, place, format)
-		if got, err := d.load(place); !slices.EqualFunc(got, events, func(a, b land.Event) bool { return a.Revision == b.Revision }) {
-			t.Errorf("the copy has %d events, %v", len(got), err)
-		}
+		wantError(t, tryAppend(t, j, events[20].Revision, nil), want)
 	}
 }
 
@@ -210,23 +146,79 @@ func testdata(t *testing.T, name string) []byte {
 	return data
 }
 
-// Since the events are sealed afresh here, this also holds each format's checksums and JSON to what they were.
+// fixtureEvents is how many events of newestHistory the fixture of each format holds.
+var fixtureEvents = map[string]int{"1": 12, "2": 24, "3": 27}
+
+var newestFormat = fmt.Sprint(journal.NewestFormat)
+
+// openFixture returns a journal that is open until the test ends, and its place.
+func (d driver) openFixture(t *testing.T, format string) (journal.Journal, string) {
+	t.Helper()
+	place := d.fixture(t, "format-"+format)
+	return d.mustOpen(t, place), place
+}
+
+func (d driver) startsAtNewestFormat(t *testing.T) {
+	_, place := d.holding(t, nil)
+	d.wantFormat(t, place, newestFormat)
+}
+
+// Since the events are sealed afresh here, this also pins each format's checksums and JSON.
 func (d driver) fixtures(t *testing.T) {
-	for format, stored := range map[string]int{"1": 12, "2": 24, "3": 27} {
-		place, events := d.fixture(t, "format-"+format), newestHistory(40)
-		j, err := d.open(place)
+	for format, stored := range fixtureEvents {
+		j, place := d.openFixture(t, format)
+		reader, err := d.reader(place)
 		must(t, err)
-		defer j.Close()
+		defer reader.Close()
+		events := newestHistory(40)
 		wantEvents(t, j, 0, events[:stored])
+		wantEvents(t, reader, 0, events[:stored])
 		if found, err := j.HasActor(t.Context()); !found {
 			t.Errorf("format %s: found no actor: %v", format, err)
 		}
+		byRef := land.EventFilter{Filter: land.Filter{Ref: "7"}}
+		if found := searchAll(t, j, byRef, 0, land.Position(stored), 10); (len(found) == 0) != (format == "1") {
+			t.Errorf("format %s: a search by ref found %v", format, found)
+		}
 		d.wantFormat(t, place, format)
+
 		for range 2 {
 			must(t, j.Migrate(t.Context()))
-			d.wantFormat(t, place, "3")
+			d.wantFormat(t, place, newestFormat)
 		}
 		appendAll(t, j, events[stored-1].Revision, events[stored:])
 		wantEvents(t, j, 0, events)
+		save(t, j, events[39].Revision, []byte("a snapshot"))
+		for e, err := range reader.Read(t.Context(), 12) { // It has not seen the new format yet.
+			if err != nil || e.Claim != events[e.Position-1].Claim {
+				t.Fatalf("got %+v, %v", e, err)
+			}
+		}
 	}
+}
+
+func (d driver) copyOfOlderFormat(t *testing.T) {
+	for format, stored := range fixtureEvents {
+		old, copied := d.fixture(t, "format-"+format), d.place(t)
+		from, err := d.reader(old)
+		must(t, err)
+		defer from.Close()
+		must(t, d.copyTo(t.Context(), from, copied, func() {}))
+		d.wantFormat(t, old, format)
+		d.wantFormat(t, copied, newestFormat)
+		wantEvents(t, d.mustOpen(t, copied), 0, newestHistory(27)[:stored])
+	}
+}
+
+func (d driver) copyIntoOlderFormat(t *testing.T) {
+	events := newestHistory(30)
+	from, _ := d.holding(t, events)
+	place := d.fixture(t, "format-1")
+	wantError(t, d.copyTo(t.Context(), from, place, func() {}), journal.ErrNotEmpty)
+	d.wantFormat(t, place, "1")
+
+	d.sql(t, place, "UPDATE "+d.state+" SET unfinished = true") // as an older release's copy was interrupted
+	must(t, d.copyTo(t.Context(), from, place, func() {}))
+	d.wantFormat(t, place, newestFormat)
+	wantEvents(t, d.mustOpen(t, place), 0, events)
 }

@@ -1,5 +1,5 @@
-// Package journal is the durable order of events: an append-only table with one row an event, each with a
-// checksum that is chained to the row before. The drivers are in sqlite and postgres.
+// Package journal is the durable order of events: an append-only table with one row for each event, whose checksum
+// is chained to the row before. The drivers are in sqlite and postgres.
 package journal
 
 import (
@@ -13,21 +13,20 @@ import (
 	"gridstake/internal/land"
 )
 
-// NewestFormat is the latest version of the rows and their checksums that this binary reads. A journal starts at
-// format 1, so that older releases can share it, and is raised by the first commit that needs more.
+// NewestFormat is the version of the tables that this binary writes. It reads every earlier one too.
 const NewestFormat = 3
 
-// The ways in which a journal is refused. Each leaves it untouched.
+// The reasons to reject a journal. Each leaves it untouched.
 var (
 	ErrForeign = errors.New("not a gridstake journal")
 	ErrNewer   = errors.New("the journal was written by a newer gridstake")
-	ErrCorrupt = errors.New("the journal is damaged")
+	ErrCorrupt = errors.New("the journal is corrupt")
 	ErrInUse   = errors.New("the journal is in use")
 	// ErrDiverged says that events which were once seen are gone, as after a restore from a backup.
 	ErrDiverged = errors.New("the journal no longer holds events that it once held")
 )
 
-// CheckFormat refuses a journal's format unless this binary reads it.
+// CheckFormat rejects a format that this binary cannot read.
 func CheckFormat(format int) error {
 	switch {
 	case format < 1:
@@ -41,11 +40,11 @@ func CheckFormat(format int) error {
 // ErrNoSnapshot says that no snapshot is kept with the journal.
 var ErrNoSnapshot = errors.New("there is no snapshot")
 
-// ErrUnreachable marks a failure that waiting may cure, such as a database that has not started yet.
+// ErrUnreachable marks a transient failure, such as a database that has not started yet.
 var ErrUnreachable = errors.New("the database is not available")
 
-// A Decide is shown the events that its caller had not seen, and the journal's clock.
-// It returns the events to commit after those. Append gives each its revision, in place, unless it has a checksum already.
+// A Decide is given the events that its caller had not seen, and the journal's clock. It returns the events to commit
+// after those. Append sets the revision of each, in place, unless it has a checksum already.
 type Decide func(missed []land.Event, now time.Time) []land.Event
 
 // A Journal is safe for concurrent use.
@@ -61,8 +60,8 @@ type Journal interface {
 	// Append takes the write lock, shows decide the events after seen, and commits what it returns.
 	// After an error they may still be stored. It returns ErrDiverged if seen is no longer in the journal.
 	Append(ctx context.Context, seen land.Revision, decide Decide) error
-	// SaveSnapshot replaces the snapshot with what write writes, which is the state at a revision. A failure or a crash
-	// leaves the old one. Appends go on meanwhile. While another replica is saving one, it does nothing.
+	// SaveSnapshot atomically replaces the snapshot with what write writes, which is the state at a revision.
+	// Appends go on meanwhile. While another replica is saving one, it does nothing.
 	SaveSnapshot(ctx context.Context, at land.Revision, write func(io.Writer) error) error
 	// Shared reports whether other processes may append too.
 	Shared() bool
@@ -76,9 +75,10 @@ type Reader interface {
 	// A database that has restarted or failed over may show rows that are not durable.
 	// So the next Head or Append fails, and until then so does every Read and Search.
 	Head(ctx context.Context, seen land.Revision) (land.Revision, error)
-	// Search returns up to limit events that a filter selects, after one position and through another. It looks at a
-	// bounded number, and end is the last of those. It checks each event that it returns, but may skip the others.
-	Search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) (events []land.Event, end land.Position, err error)
+	// Search returns up to limit events that a filter selects, after one position and through another. It scans a
+	// bounded number of rows, and end is the last of those. It checks each event that it returns.
+	Search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) (
+		events []land.Event, end land.Position, err error)
 	// OpenSnapshot returns the bytes that were last saved, unchecked, or ErrNoSnapshot.
 	OpenSnapshot(ctx context.Context) (io.ReadCloser, error)
 	// SnapshotRevision returns the revision that they were saved with, or ErrNoSnapshot. It may be of another history.

@@ -22,23 +22,28 @@ import (
 type driver struct {
 	place  func(tb testing.TB) string
 	open   func(place string) (journal.Journal, error)
-	source func(place string) (journal.Reader, error)
+	reader func(place string) (journal.Reader, error)
 	target func(place string) (journal.Target, error)
 
 	// fixture returns a place that holds the journal in testdata of some name.
 	fixture func(t *testing.T, name string) string
 	// sql runs a statement behind the driver's back, and returns the one value that it selects, if any.
-	sql                  func(t *testing.T, place, statement string) string
-	events, selectFormat string // the table's name, and the statement that tells the journal's format
+	sql func(t *testing.T, place, statement string) string
+
+	events, state string // the tables' names
+	selectFormat  string
 }
 
 var sqliteDriver = driver{
-	place:   func(tb testing.TB) string { tb.Helper(); return filepath.Join(tb.TempDir(), "a journal?#%.db") },
-	open:    func(place string) (journal.Journal, error) { return sqlite.Open(place) },
-	source:  func(place string) (journal.Reader, error) { return sqlite.OpenSource(place) },
-	target:  func(place string) (journal.Target, error) { return sqlite.OpenTarget(place) },
-	fixture: func(t *testing.T, name string) string { t.Helper(); return files{"": testdata(t, name+".db")}.write(t) },
-	sql:     sqliteSQL, events: "events", selectFormat: "PRAGMA user_version",
+	place:  func(tb testing.TB) string { tb.Helper(); return filepath.Join(tb.TempDir(), "a journal?#%.db") },
+	open:   func(place string) (journal.Journal, error) { return sqlite.Open(place) },
+	reader: func(place string) (journal.Reader, error) { return sqlite.OpenReader(place) },
+	target: func(place string) (journal.Target, error) { return sqlite.OpenTarget(place) },
+	fixture: func(t *testing.T, name string) string {
+		t.Helper()
+		return files{"": testdata(t, name+".db")}.write(t)
+	},
+	sql: sqliteSQL, events: "events", state: "state", selectFormat: "PRAGMA user_version",
 }
 
 func sqliteSQL(t *testing.T, path, statement string) (result string) {
@@ -58,7 +63,7 @@ func postgresDriver(cluster *pgtest.Cluster) driver {
 	return driver{
 		place:  cluster.Database,
 		open:   func(place string) (journal.Journal, error) { return postgres.Open(place) },
-		source: func(place string) (journal.Reader, error) { return postgres.OpenSource(place) },
+		reader: func(place string) (journal.Reader, error) { return postgres.OpenReader(place) },
 		target: func(place string) (journal.Target, error) { return postgres.OpenTarget(place) },
 		sql: func(t *testing.T, url, statement string) string {
 			t.Helper()
@@ -73,7 +78,7 @@ func postgresDriver(cluster *pgtest.Cluster) driver {
 			must(t, err)
 			return url
 		},
-		events: "gridstake_events", selectFormat: "SELECT format FROM gridstake_state",
+		events: "gridstake_events", state: "gridstake_state", selectFormat: "SELECT format FROM gridstake_state",
 	}
 }
 
@@ -87,23 +92,23 @@ func (d driver) suite(t *testing.T) {
 		"a writer is shown what it missed":                d.missed,
 		"concurrent writers make one chain":               d.concurrent,
 		"a revision that is gone is noticed":              d.diverged,
-		"a gap is damage wherever a read starts":          d.gap,
-		"a journal is raised by the commit that needs it": d.raisedWhenNeeded,
+		"a gap is corruption wherever a read starts":      d.gap,
+		"a new journal has the newest format":             d.startsAtNewestFormat,
 		"a commit seals its events":                       d.sealedByAppend,
-		"each new member raises the journal":              d.eachAdditionRaises,
-		"admin_only raises the journal to format 3":       d.adminOnlyRaises,
-		"an unknown type is newer, an edit is damage":     d.newerOrDamaged,
-		"a copy carries the format":                       d.copyCarriesFormat,
+		"each field of extra is checksummed and stored":   d.eachFieldIsStored,
+		"a copy leaves an older source unchanged":         d.copyOfOlderFormat,
+		"an unknown type is newer, an edit is corruption": d.newerOrCorrupt,
+		"a copy migrates an older target":                 d.copyIntoOlderFormat,
 		"a search finds what the filter selects":          d.searchAgrees,
-		"a search notices damage and a restore":           d.searchChecks,
-		"a snapshot is replaced whole or not at all":      d.snapshotIsAtomic,
+		"a search notices corruption and a restore":       d.searchChecks,
+		"a snapshot is replaced atomically":               d.snapshotIsAtomic,
 		"a snapshot holds up no commit":                   d.snapshotBesideAppend,
-		"a journal of each format opens whole":            d.fixtures,
+		"a journal of each format opens and migrates":     d.fixtures,
 		"an actor is found wherever it is":                d.hasActor,
 		"a copy is whole":                                 d.copyIsWhole,
-		"a copy refuses a target that is not empty":       d.copyRefusesTarget,
-		"an interrupted copy is refused, and resumes":     d.copyInterrupted,
-		"a copy of a damaged journal is never whole":      d.copyRefusesDamage,
+		"a copy rejects a target that is not empty":       d.copyRejectsTarget,
+		"an interrupted copy is rejected, and resumes":    d.copyInterrupted,
+		"a copy of a corrupt journal is never whole":      d.copyRejectsCorruption,
 	} {
 		t.Run(name, test)
 	}
@@ -123,19 +128,23 @@ func wantError(t *testing.T, err, want error) {
 	}
 }
 
-// history returns n sealed events of every kind that format 1 has. The fixtures hold history(12), so it must not change.
+// history returns n sealed events of every kind that format 1 has.
+// The fixtures hold history(12), so it must not change.
 func history(n int) []land.Event {
 	at := time.Date(2026, 1, 2, 3, 4, 5, 678e6, time.UTC)
 	whole := land.Span(land.Coord{X: -land.MaxCoord, Y: -land.MaxCoord}, land.Coord{X: land.MaxCoord, Y: land.MaxCoord})
 	events := make([]land.Event, n)
 	for i := range events {
 		at = at.Add(time.Millisecond)
-		claim := land.Claim{ID: land.Position(i + 1), Asteroid: "ceres", Plot: land.Span(land.Coord{}, land.Coord{X: int32(i), Y: 1}), StakedAt: at}
+		plot := land.Span(land.Coord{}, land.Coord{X: int32(i), Y: 1})
+		claim := land.Claim{ID: land.Position(i + 1), Asteroid: "ceres", Plot: plot, StakedAt: at}
 		switch i % 6 {
 		case 0:
-			events[i] = land.Event{Type: land.AsteroidPut, By: "admin", Asteroid: &land.Asteroid{Name: "ceres", Rules: land.Rules{
-				Bounds: whole, OpensAt: at.Add(1), ClosesAt: at.AddDate(100, 0, 0), MaxSide: 50, MaxClaimsPerOwner: 3, AllowOverlaps: true,
-			}}}
+			ceres := &land.Asteroid{Name: "ceres", Rules: land.Rules{
+				Bounds: whole, OpensAt: at.Add(1), ClosesAt: at.AddDate(100, 0, 0),
+				MaxSide: 50, MaxClaimsPerOwner: 3, AllowOverlaps: true,
+			}}
+			events[i] = land.Event{Type: land.AsteroidPut, By: "admin", Asteroid: ceres}
 		case 1:
 			claim.Owner, claim.Plot = `Zoë'); DROP TABLE events; -- "007" \`, whole
 			events[i] = land.Event{Type: land.Staked, By: "007", Claim: claim}
@@ -156,7 +165,11 @@ func history(n int) []land.Event {
 
 func appendAll(tb testing.TB, j journal.Journal, seen land.Revision, events []land.Event) {
 	tb.Helper()
-	must(tb, j.Append(tb.Context(), seen, func([]land.Event, time.Time) []land.Event { return events }))
+	must(tb, tryAppend(tb, j, seen, events))
+}
+
+func tryAppend(tb testing.TB, j journal.Journal, seen land.Revision, events []land.Event) error {
+	return j.Append(tb.Context(), seen, func([]land.Event, time.Time) []land.Event { return events })
 }
 
 // readAll reads a journal as a server does at its start.
@@ -196,11 +209,18 @@ func wantEvents(t *testing.T, from journal.Reader, after land.Position, want []l
 func (d driver) holding(tb testing.TB, events []land.Event) (journal.Journal, string) {
 	tb.Helper()
 	place := d.place(tb)
+	j := d.mustOpen(tb, place)
+	appendAll(tb, j, land.Revision{}, events)
+	return j, place
+}
+
+// mustOpen returns a journal that is open until the test ends.
+func (d driver) mustOpen(tb testing.TB, place string) journal.Journal {
+	tb.Helper()
 	j, err := d.open(place)
 	must(tb, err)
 	tb.Cleanup(func() { j.Close() })
-	appendAll(tb, j, land.Revision{}, events)
-	return j, place
+	return j
 }
 
 // load opens a place as a server does, and closes it again.
@@ -272,7 +292,7 @@ func (d driver) diverged(t *testing.T) {
 	for _, gone := range []land.Revision{events[11].Revision, {Position: 4, Checksum: 1}} {
 		_, err := j.Head(t.Context(), gone)
 		wantError(t, err, journal.ErrDiverged)
-		wantError(t, j.Append(t.Context(), gone, func([]land.Event, time.Time) []land.Event { return events[10:] }), journal.ErrDiverged)
+		wantError(t, tryAppend(t, j, gone, events[10:]), journal.ErrDiverged)
 		for _, err = range journal.Between(t.Context(), j, land.Revision{}, gone) { // as if it had gone during the read
 			if err != nil {
 				break

@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
 	"gridstake/internal/testonly/pgtest"
@@ -26,15 +24,16 @@ func TestPostgresAlone(t *testing.T) {
 	cluster := pgtest.Start(t)
 	d := database{postgresDriver(cluster), cluster}
 	t.Run("replicas that start together create one schema", d.startTogether)
-	t.Run("a journal that is not ours to read is refused", d.refused)
+	t.Run("a journal that is not ours to read is rejected", d.rejected)
 	t.Run("a change of schemas leads to no second journal", d.schemas)
 	t.Run("a database that is read-only stays so", d.readOnly)
-	t.Run("a backup in progress delays only the adding of a column", d.raiseBesideBackup)
-	t.Run("the URL may ask for prepared statements", func(t *testing.T) { d.serves(t, d.place(t)+"&default_query_exec_mode=cache_statement") })
+	t.Run("the URL may ask for prepared statements", func(t *testing.T) {
+		d.serves(t, d.place(t)+"&default_query_exec_mode=cache_statement")
+	})
 	t.Run("a restart is reported once", d.restart)
 	t.Run("a reset of the statistics counts as one restart", d.statisticsReset)
 	t.Run("one replica saves a snapshot at a time", d.oneSnapshotAtATime)
-	t.Run("a running replica notices a copy, and a newer format", d.changedUnderfoot)
+	t.Run("a running replica notices a copy, and a newer format", d.changedWhileRunning)
 	t.Run("a writer that stalls with the lock is evicted", d.stalled)
 	t.Run("a commit that no standby has is shown to nobody", d.unreplicated)
 }
@@ -45,7 +44,7 @@ func (d database) startTogether(t *testing.T) {
 	for range 6 {
 		wg.Go(func() {
 			_, err := d.load(url)
-			for errors.Is(err, journal.ErrUnreachable) { // as a server does, when its turn is slow to come
+			for errors.Is(err, journal.ErrUnreachable) { // as a server does, when it times out on the lock
 				_, err = d.load(url)
 			}
 			if err != nil {
@@ -54,12 +53,12 @@ func (d database) startTogether(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if rows := d.sql(t, url, "SELECT * FROM gridstake_state"); rows != "1|f" {
+	if rows := d.sql(t, url, "SELECT * FROM gridstake_state"); rows != newestFormat+"|f" {
 		t.Errorf("the state is %q", rows)
 	}
 }
 
-func (d database) refused(t *testing.T) {
+func (d database) rejected(t *testing.T) {
 	for sql, want := range map[string]error{
 		"UPDATE gridstake_state SET format = 99":                      journal.ErrNewer,
 		"DELETE FROM gridstake_state":                                 journal.ErrCorrupt,
@@ -78,18 +77,18 @@ func (d database) refused(t *testing.T) {
 	}
 }
 
-func (d database) changedUnderfoot(t *testing.T) {
+func (d database) changedWhileRunning(t *testing.T) {
 	replica, url := d.holding(t, nil)
-	refused := func(want error) {
+	rejected := func(want error) {
 		_, err := replica.Head(t.Context(), land.Revision{})
 		wantError(t, err, want)
-		wantError(t, replica.Append(t.Context(), land.Revision{}, func([]land.Event, time.Time) []land.Event { return history(1) }), want)
+		wantError(t, tryAppend(t, replica, land.Revision{}, history(1)), want)
 	}
 	from, _ := sqliteDriver.holding(t, history(6))
-	must(t, d.copyTo(t.Context(), from, url, func() { refused(journal.ErrUnfinished) }))
+	must(t, d.copyTo(t.Context(), from, url, func() { rejected(journal.ErrUnfinished) }))
 	wantEvents(t, replica, 0, history(6))
 	d.sql(t, url, "UPDATE gridstake_state SET format = 99")
-	refused(journal.ErrNewer)
+	rejected(journal.ErrNewer)
 }
 
 func (d database) stalled(t *testing.T) {
@@ -159,28 +158,8 @@ func (d database) unreplicatedAt(t *testing.T, url string) {
 // setDefault changes a setting for the later sessions of a database.
 func (d database) setDefault(t *testing.T, url, setting string) {
 	t.Helper()
-	d.sql(t, url+"&options=-cdefault_transaction_read_only%3Doff", "ALTER DATABASE "+d.sql(t, url, "SELECT current_database()")+" SET "+setting)
-}
-
-func (d database) raiseBesideBackup(t *testing.T) {
-	events := laterHistory(24)
-	_, created := d.holding(t, events[:12])
-	for url, want := range map[string]error{created: nil, d.fixture(t, "format-1"): journal.ErrUnreachable} {
-		j, err := d.open(url)
-		must(t, err)
-		defer j.Close()
-		backup, err := pgx.Connect(t.Context(), url)
-		must(t, err)
-		_, err = backup.Exec(t.Context(), "BEGIN; LOCK gridstake_events, gridstake_state IN ACCESS SHARE MODE") // as pg_dump does
-		must(t, err)
-		wantError(t, j.Append(t.Context(), events[11].Revision, func([]land.Event, time.Time) []land.Event { return events[12:] }), want)
-		must(t, backup.Close(t.Context()))
-		if want != nil {
-			d.wantFormat(t, url, "1")
-			appendAll(t, j, events[11].Revision, events[12:])
-		}
-		wantEvents(t, j, 0, events)
-	}
+	name := d.sql(t, url, "SELECT current_database()")
+	d.sql(t, url+"&options=-cdefault_transaction_read_only%3Doff", "ALTER DATABASE "+name+" SET "+setting)
 }
 
 func (d database) readOnly(t *testing.T) {
@@ -191,7 +170,7 @@ func (d database) readOnly(t *testing.T) {
 	must(t, err)
 	defer j.Close()
 	wantEvents(t, j, 0, events[:6])
-	wantError(t, j.Append(t.Context(), events[5].Revision, func([]land.Event, time.Time) []land.Event { return events[6:] }), journal.ErrUnreachable)
+	wantError(t, tryAppend(t, j, events[5].Revision, events[6:]), journal.ErrUnreachable)
 	d.setDefault(t, url, "default_transaction_read_only = off")
 	appendAll(t, j, events[5].Revision, events[6:])
 }
@@ -204,7 +183,7 @@ func (d database) schemas(t *testing.T) {
 			t.Fatalf("got %d events, want %d: %v", len(got), n, err)
 		}
 	}
-	wantRefused := func(words string) {
+	wantRejected := func(words string) {
 		t.Helper()
 		if _, err := d.load(url); err == nil || !strings.Contains(err.Error(), words) {
 			t.Fatalf("got %v, want %s", err, words)
@@ -214,12 +193,12 @@ func (d database) schemas(t *testing.T) {
 	wantLoaded(url, 6)
 
 	d.setDefault(t, url, "search_path = gridstake")
-	wantRefused(`the schema "public", which is not on this role's search path`)
+	wantRejected(`the schema "public", which is not on this role's search path`)
 	wantLoaded(url+"&search_path=public", 6)
 	wantLoaded(url+"&search_path=gridstake", 0) // A second journal is there for the asking.
 
 	d.setDefault(t, url, "search_path = gridstake, public")
-	wantRefused(`"gridstake" and another in "public"`)
+	wantRejected(`"gridstake" and another in "public"`)
 	save(t, running, history(1)[0].Revision, []byte("by a new connection"))
 	wantEvents(t, running, 0, history(6))
 	if parts := d.sql(t, url, "SELECT count(*) FROM public.gridstake_snapshot"); parts != "1" {
@@ -235,7 +214,7 @@ func (d database) restart(t *testing.T) {
 			return err
 		},
 		"Append": func(j journal.Journal) error {
-			return j.Append(t.Context(), land.Revision{}, func([]land.Event, time.Time) []land.Event { return nil })
+			return tryAppend(t, j, land.Revision{}, nil)
 		},
 	}
 	for how, restart := range map[string]func() error{
@@ -249,7 +228,7 @@ func (d database) restart(t *testing.T) {
 		must(t, restart())
 		for name, use := range uses {
 			j := journals[name]
-			// Another reader meets the dead connection, so the pool has a sound one by the time that it matters.
+			// Another reader meets the dead connection, so the pool has a live one by the time that it matters.
 			servertest.Eventually(t, "it connects again", func() bool {
 				_, err := j.SnapshotRevision(t.Context())
 				return errors.Is(err, journal.ErrNoSnapshot)

@@ -31,7 +31,7 @@ func rowsAfter(seen land.Revision, rows []Row) ([]Row, error) {
 		return rows, nil
 	}
 	if len(rows) > 0 && rows[0].revision().Position > seen.Position { // No restore or failover leaves a gap.
-		return nil, damagedAt(seen.Position)
+		return nil, corruptAt(seen.Position)
 	}
 	if len(rows) == 0 || rows[0].revision() != seen {
 		return nil, Diverged(seen)
@@ -44,32 +44,34 @@ func Diverged(seen land.Revision) error {
 	return fmt.Errorf("%w: event %d is gone or is another", ErrDiverged, seen.Position)
 }
 
-func damagedAt(position land.Position) error {
+func corruptAt(position land.Position) error {
 	return fmt.Errorf("%w: event %d is missing or does not match its checksum", ErrCorrupt, position)
 }
 
-// A Fetch appends up to limit rows to a slice, from a position on and in order, in one short transaction.
-type Fetch func(ctx context.Context, rows []Row, from land.Position, limit int) ([]Row, error)
+// A Table implements Reader.Read and Reader.Search with a driver's queries, each of which is one short transaction.
+type Table struct {
+	// Fetch appends up to limit rows to a slice, from a position on and in order.
+	Fetch func(ctx context.Context, rows []Row, from land.Position, limit int) ([]Row, error)
+	Find  func(ctx context.Context, q Query) ([]Hit, error)
+}
 
 // Pages start small, as most readers want few events, and double up to lastPage.
 const firstPage, lastPage = 128, 4096
 
-// ReadPages is Reader.Read for a driver that can fetch a page.
-func ReadPages(ctx context.Context, after land.Position, fetch Fetch) iter.Seq2[land.Event, error] {
+// Read implements Reader.
+func (t Table) Read(ctx context.Context, after land.Position) iter.Seq2[land.Event, error] {
 	return func(yield func(land.Event, error) bool) {
 		var page []Row
 		seen := land.Revision{Position: after} // whose checksum the first page will tell
 		for size := firstPage; ; size = min(2*size, lastPage) {
 			// Each page repeats the last row of the one before, which ties their chains together.
-			var err error
-			if page, err = fetch(ctx, page[:0], max(seen.Position, 1), size); err != nil {
-				yield(land.Event{}, err)
-				return
-			}
-			if size == firstPage {
+			rows, err := t.Fetch(ctx, page[:0], max(seen.Position, 1), size)
+			if page = rows; size == firstPage {
 				seen = revisionOfFirst(after, page)
 			}
-			rows, err := rowsAfter(seen, page)
+			if err == nil {
+				rows, err = rowsAfter(seen, page)
+			}
 			if err != nil {
 				yield(land.Event{}, err)
 				return
@@ -88,7 +90,7 @@ func ReadPages(ctx context.Context, after land.Position, fetch Fetch) iter.Seq2[
 	}
 }
 
-// revisionOfFirst returns the revision at a position, for a reader who must take it on trust from the rows that start there.
+// revisionOfFirst returns the revision at a position, taking its checksum on trust from the rows that start there.
 func revisionOfFirst(position land.Position, rows []Row) land.Revision {
 	if position == 0 || len(rows) == 0 {
 		return land.Revision{Position: position}
@@ -136,11 +138,7 @@ const (
 	chunksInFlight = 4
 )
 
-func (c Cut) endsBefore(chunk []land.Event, next *land.Event) bool {
-	return len(chunk) >= ChunkSize && (c == Anywhere || !next.At.Equal(chunk[len(chunk)-1].At))
-}
-
-// Chunks is Between, some events at a time. A second goroutine reads and checks the next chunks while the caller
+// Chunks is Between, a slice at a time. A second goroutine reads ahead and checks the next chunks while the caller
 // works on one. No chunk is empty, and its memory is reused once the caller asks for the next.
 func Chunks(ctx context.Context, source Reader, from, to land.Revision, cut Cut) iter.Seq2[[]land.Event, error] {
 	return func(yield func([]land.Event, error) bool) {
@@ -152,11 +150,11 @@ func Chunks(ctx context.Context, source Reader, from, to land.Revision, cut Cut)
 		for range chunksInFlight {
 			spare <- nil
 		}
-		var err error // the reader's, until it has closed full
+		var err error // belongs to the reader until it has closed full
 		var reader sync.WaitGroup
 		reader.Go(func() {
 			defer close(full)
-			err = fillChunks(Between(ctx, source, from, to), cut, spare, full)
+			err = cut.fill(Between(ctx, source, from, to), spare, full)
 		})
 		defer func() {
 			cancel()
@@ -175,14 +173,14 @@ func Chunks(ctx context.Context, source Reader, from, to land.Revision, cut Cut)
 	}
 }
 
-// fillChunks takes chunks from spare, until that is closed, and sends them to full.
-func fillChunks(events iter.Seq2[land.Event, error], cut Cut, spare <-chan []land.Event, full chan<- []land.Event) error {
+// fill takes empty chunks from spare, until that is closed, fills them with events and sends them to full.
+func (c Cut) fill(events iter.Seq2[land.Event, error], spare <-chan []land.Event, full chan<- []land.Event) error {
 	chunk := <-spare
 	for e, err := range events {
 		if err != nil {
 			return err
 		}
-		if cut.endsBefore(chunk, &e) {
+		if len(chunk) >= ChunkSize && (c == Anywhere || !e.At.Equal(chunk[len(chunk)-1].At)) {
 			full <- chunk
 			var wanted bool
 			if chunk, wanted = <-spare; !wanted {

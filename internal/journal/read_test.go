@@ -58,7 +58,7 @@ func TestAChunkIsBoundedOrEndsWithACommit(t *testing.T) {
 	}
 }
 
-func TestChunksEndAtDamageWithoutPartOfItsCommit(t *testing.T) {
+func TestChunksEndAtCorruptionWithoutPartOfItsCommit(t *testing.T) {
 	db := new(memdb.Database)
 	j, head := commitsOf(t, db, journal.ChunkSize, journal.ChunkSize+9)
 	_, err := chunkSizes(t, j, land.Revision{Position: 5, Checksum: 1}, head, journal.Anywhere)
@@ -68,7 +68,7 @@ func TestChunksEndAtDamageWithoutPartOfItsCommit(t *testing.T) {
 	sizes, err := chunkSizes(t, j, land.Revision{}, head, journal.BetweenCommits)
 	wantError(t, err, journal.ErrCorrupt)
 	if !slices.Equal(sizes, []int{journal.ChunkSize}) {
-		t.Errorf("before the damage, got %v", sizes)
+		t.Errorf("before the corruption, got %v", sizes)
 	}
 }
 

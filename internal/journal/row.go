@@ -60,35 +60,33 @@ func checksum(before uint64, row *Row, rules *storedRules) uint64 {
 	return xxhash.Sum64(make(digest, 0, 256).format1(before, row, rules).format2(row))
 }
 
-// Rows is the part of Append that all drivers share. It checks the rows that are stored from seen's own on, calls decide,
-// and returns the rows to insert, for which it reuses the memory of spare, and the oldest format that can hold them.
-func (decide Decide) Rows(seen land.Revision, stored []Row, now time.Time, spare []Row) (rows []Row, format int, err error) {
+// Rows is the part of Append that all drivers share. It checks the stored rows, which start with seen's own, and calls
+// decide. It returns the rows to insert, for which it reuses the memory of spare.
+func (decide Decide) Rows(seen land.Revision, stored []Row, now time.Time, spare []Row) ([]Row, error) {
 	missed, err := EventsSince(seen, stored)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	last := seen
 	if len(missed) > 0 {
-		last = missed[len(missed)-1].Revision
+		seen = missed[len(missed)-1].Revision
 	}
 	events := decide(missed, now)
-	rows, format = slices.Grow(spare[:0], len(events)), 1
+	rows := slices.Grow(spare[:0], len(events))
 	for i := range events {
-		e := &events[i]
-		row, err := sealedRow(last, e)
+		row, err := sealedRow(seen, &events[i])
 		if err != nil {
-			return nil, 0, fmt.Errorf("event %d: %w", last.Position+1, err)
+			return nil, fmt.Errorf("event %d: %w", seen.Position+1, err)
 		}
-		rows, format, last = append(rows, row), max(format, formatOf(e, &row)), e.Revision
+		rows, seen = append(rows, row), events[i].Revision
 	}
-	return rows, format, nil
+	return rows, nil
 }
 
 // sealedRow returns the row that stores an event. If the event has no checksum yet, it seals both to follow a revision.
 // That is Seal's result, without encoding the event a second time while the journal is locked.
 func sealedRow(before land.Revision, e *land.Event) (_ Row, err error) {
 	row, rules := rowOf(e)
-	if _, known := formatOfType[row.Type]; !known {
+	if !row.hasKnownType() {
 		return Row{}, fmt.Errorf("no format has the type %q", row.Type)
 	}
 	if rules != nil {
@@ -139,23 +137,23 @@ func (row *Row) revision() land.Revision {
 
 // eventAfter checks that the row is the one that was sealed after a revision, and returns its event.
 func (row *Row) eventAfter(before land.Revision) (land.Event, error) {
-	if _, known := formatOfType[row.Type]; !known {
+	if !row.hasKnownType() {
 		return land.Event{}, fmt.Errorf("%w: event %d has the unknown type %.40q", ErrNewer, row.Position, row.Type)
 	}
 	var rules *storedRules
 	if row.HasRules() {
 		rules = new(storedRules)
 		if err := json.Unmarshal([]byte(row.Rules), rules); err != nil {
-			return land.Event{}, fmt.Errorf("%w: the rules in event %d cannot be read: %w", ErrCorrupt, row.Position, err)
+			return land.Event{}, fmt.Errorf("%w: event %d has invalid rules: %w", ErrCorrupt, row.Position, err)
 		}
 	}
-	if row.revision() != (land.Revision{Position: before.Position + 1, Checksum: checksum(before.Checksum, row, rules)}) {
-		return land.Event{}, damagedAt(before.Position + 1)
+	if row.Position != int64(before.Position+1) || uint64(row.Checksum) != checksum(before.Checksum, row, rules) {
+		return land.Event{}, corruptAt(before.Position + 1)
 	}
 	e := row.event(rules)
 	if row.Extra != "" {
 		var x extra
-		// The checksum holds, so this is what its writer meant.
+		// The checksum matches, so an unknown field comes from a newer release and not from corruption.
 		if err := json.Unmarshal([]byte(row.Extra), &x, json.RejectUnknownMembers(true)); err != nil {
 			return land.Event{}, fmt.Errorf("%w: event %d cannot be read: %w", ErrNewer, row.Position, err)
 		}

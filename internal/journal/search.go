@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -32,25 +33,27 @@ type Hit struct {
 	Before int64
 }
 
-// A Find runs a query. It returns ErrDiverged if the journal ends before the query does.
-type Find func(ctx context.Context, q Query) ([]Hit, error)
-
-// Search is Reader.Search for a driver that can fetch a page and run a query.
-func Search(ctx context.Context, q Query, fetch Fetch, find Find) ([]land.Event, land.Position, error) {
-	if q.Filter == (land.EventFilter{}) {
-		return searchPage(ctx, q, fetch)
+// Search implements Reader.
+func (t Table) Search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) (
+	[]land.Event, land.Position, error) {
+	q := Query{Filter: f, After: after, Through: through, Limit: limit}
+	if f == (land.EventFilter{}) {
+		return t.searchPage(ctx, q)
 	}
-	return searchSteps(ctx, q, find)
+	if last, err := t.Fetch(ctx, nil, through, 1); err != nil || len(last) == 0 && through > 0 {
+		return nil, 0, cmp.Or(err, Diverged(land.Revision{Position: through}))
+	}
+	return t.searchSteps(ctx, q)
 }
 
 // searchPage reads one page whole, and so checks its whole chain. That costs no more when nearly every row is wanted.
-func searchPage(ctx context.Context, q Query, fetch Fetch) (events []land.Event, end land.Position, err error) {
+func (t Table) searchPage(ctx context.Context, q Query) (events []land.Event, end land.Position, err error) {
 	end = min(q.Through, q.After+land.Position(q.Limit+spareRows))
 	if end <= q.After {
 		return nil, end, nil
 	}
 	from := max(q.After, 1)
-	rows, err := fetch(ctx, nil, from, int(end-from)+1)
+	rows, err := t.Fetch(ctx, nil, from, int(end-from)+1)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -69,11 +72,11 @@ func searchPage(ctx context.Context, q Query, fetch Fetch) (events []land.Event,
 }
 
 // searchSteps leaves the filtering to the database.
-func searchSteps(ctx context.Context, q Query, find Find) (events []land.Event, end land.Position, err error) {
+func (t Table) searchSteps(ctx context.Context, q Query) (events []land.Event, end land.Position, err error) {
 	end = min(q.Through, q.After+searchSpan)
 	for after := q.After; after < end; after += searchStep {
-		// One hit more than the limit tells where the next search should start.
-		hits, err := find(ctx, Query{Filter: q.Filter, After: after, Through: min(after+searchStep, end), Limit: q.Limit - len(events) + 1})
+		limit := q.Limit - len(events) + 1 // One hit more than is wanted tells where the next search should start.
+		hits, err := t.Find(ctx, Query{Filter: q.Filter, After: after, Through: min(after+searchStep, end), Limit: limit})
 		if err != nil {
 			return nil, 0, err
 		}
@@ -100,48 +103,37 @@ func ActorQuery(table string) string {
 		coalesce((SELECT min(position) FROM %[1]s WHERE position >= $1 + %[2]d), 0)`, table, searchStep)
 }
 
-// Parameters collects the values of a statement. Each method takes one, and returns the SQL that stands for it.
-type Parameters interface {
-	Integer(int64) string
-	Text(string) string
-	Time(time.Time) string
-}
-
-// Clauses returns the query's SQL from WHERE on, for a table at some format. Both databases read it alike.
-func (q Query) Clauses(format int, p Parameters) string {
+// Clauses returns the query's SQL from WHERE on, for a table at some format in either database, and the values of its
+// parameters. Each is an int64, a string or a time.Time.
+func (q Query) Clauses(format int) (sql string, args []any) {
+	parameter := func(value any) string {
+		args = append(args, value)
+		return fmt.Sprint("$", len(args))
+	}
+	sql = "WHERE position > " + parameter(int64(q.After))
+	require := func(applies bool, test string, value any) {
+		if applies {
+			sql += " AND " + test + " " + parameter(value)
+		}
+	}
 	f := &q.Filter
-	conditions := []string{"position > " + p.Integer(int64(q.After)), "position <= " + p.Integer(int64(q.Through))}
-	require := func(test, value string) { conditions = append(conditions, test+" "+value) }
+	require(true, "position <=", int64(q.Through))
 	// SQLite tests conditions in their order, so those that rule out the most rows come first.
-	if f.Owner != "" {
-		require("owner =", p.Text(f.Owner))
-	}
-	if !f.Box.Empty() {
-		require("x1 <", p.Integer(int64(f.Box.Max.X)))
-		require("x2 >", p.Integer(int64(f.Box.Min.X)))
-		require("y1 <", p.Integer(int64(f.Box.Max.Y)))
-		require("y2 >", p.Integer(int64(f.Box.Min.Y)))
-	}
-	if !f.Since.IsZero() {
-		require("at >=", p.Time(roundUp(f.Since)))
-	}
-	if !f.Until.IsZero() {
-		require("at <", p.Time(roundUp(f.Until)))
-	}
-	if f.Asteroid != "" {
-		require("asteroid =", p.Text(f.Asteroid))
-	}
-	if f.Ref != "" && format >= 2 {
-		require("extra ->> 'ref' =", p.Text(f.Ref))
-	} else if f.Ref != "" {
-		conditions = append(conditions, "false")
-	}
+	require(f.Owner != "", "owner =", f.Owner)
+	require(!f.Box.Empty(), "x1 <", int64(f.Box.Max.X))
+	require(!f.Box.Empty(), "x2 >", int64(f.Box.Min.X))
+	require(!f.Box.Empty(), "y1 <", int64(f.Box.Max.Y))
+	require(!f.Box.Empty(), "y2 >", int64(f.Box.Min.Y))
+	require(!f.Since.IsZero(), "at >=", roundUp(f.Since))
+	require(!f.Until.IsZero(), "at <", roundUp(f.Until))
+	require(f.Asteroid != "", "asteroid =", f.Asteroid)
+	require(f.Ref != "", ExtraColumn(format)+" ->> 'ref' =", f.Ref)
 	types := []string{"NULL"} // which matches nothing, and keeps an empty list valid SQL
 	for _, t := range f.SelectedTypes().List() {
-		types = append(types, p.Text(string(t)))
+		types = append(types, parameter(string(t)))
 	}
-	require("type IN", "("+strings.Join(types, ", ")+")")
-	return fmt.Sprintf("WHERE %s ORDER BY position LIMIT %s", strings.Join(conditions, " AND "), p.Integer(int64(q.Limit)))
+	sql += " AND type IN (" + strings.Join(types, ", ") + ") ORDER BY position LIMIT " + parameter(int64(q.Limit))
+	return sql, args
 }
 
 // roundUp returns the first time from t on that an event can have.

@@ -26,9 +26,10 @@ func randomHistory(r *rand.Rand, n int, refs ...string) []land.Event {
 	events := make([]land.Event, n)
 	for i := range events {
 		e := &events[i]
-		e.Type, e.At = pick(r, land.Staked, land.Staked, land.Released, land.Noop, land.AsteroidPut), epoch.Add(time.Duration(r.IntN(50))*time.Millisecond)
+		e.Type = pick(r, land.Staked, land.Staked, land.Released, land.Confirmed, land.Noop, land.AsteroidPut)
+		e.At = epoch.Add(time.Duration(r.IntN(50)) * time.Millisecond)
 		if e.Type == land.AsteroidPut {
-			e.Asteroid = &land.Asteroid{Name: "ceres"}
+			e.Asteroid = &land.Asteroid{Name: pick(r, "ceres", "vesta")}
 		} else if e.AboutClaim() {
 			e.Claim = land.Claim{
 				ID: land.Position(i + 1), Asteroid: pick(r, "ceres", "vesta"), Owner: pick(r, "", "ada", "Ada", "' OR 1=1 --"),
@@ -47,14 +48,19 @@ func randomFilter(r *rand.Rand) land.EventFilter {
 	if r.IntN(8) == 0 {
 		return land.EventFilter{}
 	}
-	return land.EventFilter{Since: someTime(), Until: someTime(), Filter: land.Filter{
+	types := pick(r, 0, land.EventTypes(r.IntN(16))) // any set of the four
+	if r.IntN(4) == 0 {                              // A change of rules can match only such a filter.
+		return land.EventFilter{Since: someTime(), Types: types, Filter: land.Filter{Asteroid: pick(r, "", "ceres")}}
+	}
+	return land.EventFilter{Since: someTime(), Until: someTime(), Types: types, Filter: land.Filter{
 		Asteroid: pick(r, "", "", "ceres"), Owner: pick(r, "", "", "ada", "' OR 1=1 --"),
 		Ref: pick(r, "", "", "", "7", `"é\`), Box: pick(r, land.Plot{}, randomPlot(r)),
 	}}
 }
 
 // searchAll follows a search to its end.
-func searchAll(tb testing.TB, from journal.Reader, f land.EventFilter, after, through land.Position, limit int) (all []land.Event) {
+func searchAll(tb testing.TB, from journal.Reader, f land.EventFilter, after, through land.Position, limit int) (
+	all []land.Event) {
 	tb.Helper()
 	for after < through {
 		events, end, err := from.Search(tb.Context(), f, after, through, limit)
@@ -68,10 +74,10 @@ func searchAll(tb testing.TB, from journal.Reader, f land.EventFilter, after, th
 
 func (d driver) searchAgrees(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	for _, refs := range [][]string{{""}, {"", "7", "70", `"é\`}} { // a journal of each format
+	for _, refs := range [][]string{{""}, {"", "7", "70", `"é\`}} { // without and with the extra column in use
 		events := randomHistory(r, 400, refs...)
 		j, _ := d.holding(t, events)
-		found := 0
+		found := map[land.EventType]int{}
 		for range 150 {
 			f, after, limit := randomFilter(r), pick(r, 0, r.IntN(200)), pick(r, 3, 20, 1000)
 			through := pick(r, len(events), after+r.IntN(200))
@@ -79,15 +85,15 @@ func (d driver) searchAgrees(t *testing.T) {
 			for _, e := range events[after:through] {
 				if f.Selects(&e) {
 					want = append(want, e)
+					found[e.Type]++
 				}
 			}
 			if got := searchAll(t, j, f, land.Position(after), land.Position(through), limit); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%+v from %d through %d: got %d events, want %d", f, after, through, len(got), len(want))
 			}
-			found += len(want)
 		}
-		if found < 1000 {
-			t.Errorf("the filters selected only %d events", found)
+		if found[land.Staked] < 1000 || found[land.AsteroidPut] < 100 || found[land.Confirmed] < 100 {
+			t.Errorf("the filters selected only %v", found)
 		}
 	}
 }
@@ -115,10 +121,12 @@ func TestALongSearchIsCutIntoStepsThatLeaveNoGap(t *testing.T) {
 		next, longest = q.Through, max(longest, q.Through-q.After)
 		return nil, nil
 	}
-	calls := 0
+	fetch := func(context.Context, []journal.Row, land.Position, int) ([]journal.Row, error) {
+		return []journal.Row{{Position: head}}, nil
+	}
+	table, calls := journal.Table{Fetch: fetch, Find: find}, 0
 	for after := land.Position(0); after < head; calls++ {
-		q := journal.Query{Filter: land.EventFilter{Since: epoch}, After: after, Through: head, Limit: 100}
-		_, end, err := journal.Search(t.Context(), q, nil, find)
+		_, end, err := table.Search(t.Context(), land.EventFilter{Since: epoch}, after, head, 100)
 		if err != nil || end != next {
 			t.Fatalf("a search ended at %d, and its last step at %d: %v", end, next, err)
 		}

@@ -71,7 +71,7 @@ func (d driver) snapshotIsAtomic(t *testing.T) {
 		return err
 	}), context.Canceled)
 
-	other, err := d.source(place)
+	other, err := d.reader(place)
 	must(t, err)
 	defer other.Close()
 	begun, err := other.OpenSnapshot(t.Context())
@@ -79,7 +79,6 @@ func (d driver) snapshotIsAtomic(t *testing.T) {
 	save(t, j, events[11].Revision, []byte("shorter"))
 	wantBytes(t, begun, old)
 	wantSnapshot(t, other, events[11].Revision, []byte("shorter"))
-	d.wantFormat(t, place, "1")
 }
 
 func (d driver) snapshotBesideAppend(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"strings"
 	"testing"
-	"time"
 
 	"gridstake/internal/journal"
 	"gridstake/internal/journal/sqlite"
@@ -32,19 +31,19 @@ func TestAHardLinkIsNoSecondJournal(t *testing.T) {
 	j, path := sqliteDriver.holding(t, history(6))
 	link := filepath.Join(t.TempDir(), "link.db")
 	must(t, os.Link(path, link))
-	refused := func() {
+	rejected := func() {
 		t.Helper()
 		_, err := sqlite.Open(link)
 		wantError(t, err, journal.ErrInUse)
 	}
-	refused()
+	rejected()
 	must(t, j.Close())
-	refused() // Had the server been killed, its last commits would be only in the WAL of its own name.
+	rejected() // Had the server been killed, its last commits would be only in the WAL of its own name.
 	if got, err := sqliteDriver.load(path); len(got) != 6 {
 		t.Errorf("by its own name it has %d events, %v", len(got), err)
 	}
 	must(t, os.Link(path+".lock", link+".lock")) // as cp -al does
-	refused()
+	rejected()
 }
 
 func TestAJournalThatIsRenamedWhileInUseIsStillLocked(t *testing.T) {
@@ -67,7 +66,7 @@ func TestNothingIsCommittedToAFileThatIsGone(t *testing.T) {
 	} {
 		j, path := sqliteDriver.holding(t, events[:6])
 		must(t, remove(path))
-		err := j.Append(t.Context(), events[5].Revision, func([]land.Event, time.Time) []land.Event { return events[6:] })
+		err := tryAppend(t, j, events[5].Revision, events[6:])
 		if err == nil || !strings.Contains(err.Error(), "deleted, moved or replaced") {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -88,7 +87,7 @@ func TestAServerWhoseFilesWereReplacedLeavesTheNewOnesAlone(t *testing.T) {
 		t.Error("the old server saved a snapshot beside the new journal")
 	}
 	must(t, old.Close())
-	must(t, filesAt(path).refusal(t))
+	must(t, filesAt(path).rejection(t))
 	if got, err := sqliteDriver.load(path + ".old"); len(got) != 6 {
 		t.Errorf("the old journal has %d events, %v", len(got), err)
 	}

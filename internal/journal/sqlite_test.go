@@ -2,6 +2,7 @@ package journal_test
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"maps"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -52,8 +54,8 @@ func twoStates(t *testing.T) (killed, closed files) {
 	return killed, filesAt(path)
 }
 
-// refusal loads files, and requires that they are either whole, or refused and left as they were.
-func (f files) refusal(t *testing.T) error {
+// rejection loads files, and requires that they are either whole, or rejected and left as they were.
+func (f files) rejection(t *testing.T) error {
 	t.Helper()
 	path := f.write(t)
 	got, err := sqliteDriver.load(path)
@@ -71,41 +73,41 @@ func (f files) refusal(t *testing.T) error {
 func TestAFlippedBitNeverChangesOrDropsAnEvent(t *testing.T) {
 	killed, closed := twoStates(t)
 	delete(closed, ".lock") // as when only the file itself is moved
-	for suffix, sound := range map[string]files{"": closed, "-wal": killed} {
-		refused, size := 0, len(sound[suffix])
+	for suffix, valid := range map[string]files{"": closed, "-wal": killed} {
+		rejected, size := 0, len(valid[suffix])
 		for at := range size {
 			// Every byte of each page's header, where one flip can drop many rows, and a sample of the rest.
 			if inHeader := suffix == "" && at%4096 < 12; !inHeader && at%97 != 0 {
 				continue
 			}
-			damaged := maps.Clone(sound)
-			damaged[suffix] = bytes.Clone(sound[suffix])
-			damaged[suffix][at] ^= 1 << (at % 8)
-			if damaged.refusal(t) != nil {
-				refused++
+			corrupt := maps.Clone(valid)
+			corrupt[suffix] = bytes.Clone(valid[suffix])
+			corrupt[suffix][at] ^= 1 << (at % 8)
+			if corrupt.rejection(t) != nil {
+				rejected++
 			}
 		}
-		if refused < 30 {
-			t.Errorf("only %d flips in j.db%s were refused", refused, suffix)
+		if rejected < 30 {
+			t.Errorf("only %d flips in j.db%s were rejected", rejected, suffix)
 		}
 	}
 }
 
-func TestAJournalThatLostItsEndIsRefusedWithAWayOut(t *testing.T) {
+func TestAJournalThatLostItsEndIsRejectedWithAdvice(t *testing.T) {
 	killed, closed := twoStates(t)
-	must(t, killed.refusal(t))
+	must(t, killed.rejection(t))
 	for name, f := range map[string]files{
-		"a lost WAL":          {"": killed[""], ".lock": killed[".lock"]},
-		"a WAL cut short":     {"": killed[""], ".lock": killed[".lock"], "-wal": killed["-wal"][:len(killed["-wal"])-1]},
-		"a lost file":         {".lock": closed[".lock"]},
-		"a WAL with no file":  {"-wal": killed["-wal"]},
-		"a file that is void": {"": {}, ".lock": closed[".lock"]},
+		"a lost WAL":           {"": killed[""], ".lock": killed[".lock"]},
+		"a WAL cut short":      {"": killed[""], ".lock": killed[".lock"], "-wal": killed["-wal"][:len(killed["-wal"])-1]},
+		"a lost file":          {".lock": closed[".lock"]},
+		"a WAL with no file":   {"-wal": killed["-wal"]},
+		"a file that is empty": {"": {}, ".lock": closed[".lock"]},
 	} {
-		if err := f.refusal(t); !errors.Is(err, journal.ErrCorrupt) || !strings.Contains(err.Error(), ".lock") {
+		if err := f.rejection(t); !errors.Is(err, journal.ErrCorrupt) || !strings.Contains(err.Error(), ".lock") {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	wantError(t, files{"": closed[""][:len(closed[""])-4096]}.refusal(t), journal.ErrCorrupt)
+	wantError(t, files{"": closed[""][:len(closed[""])-4096]}.rejection(t), journal.ErrCorrupt)
 	if _, err := sqliteDriver.load(files{"": killed[""]}.write(t)); err != nil {
 		t.Errorf("without the lock file, the loss should be accepted: %v", err)
 	}
@@ -121,11 +123,11 @@ func edited(t *testing.T, file []byte, sql string) files {
 	return filesAt(path)
 }
 
-func TestAFileThatIsNotOursToReadIsRefused(t *testing.T) {
+func TestAFileThatIsNotOursToReadIsRejected(t *testing.T) {
 	_, closed := twoStates(t)
-	wantError(t, files{"": []byte("my notes\n")}.refusal(t), journal.ErrForeign)
-	wantError(t, edited(t, nil, "CREATE TABLE events (x)").refusal(t), journal.ErrForeign)
-	wantError(t, edited(t, closed[""], "PRAGMA user_version = 99; DROP TABLE state").refusal(t), journal.ErrNewer)
+	wantError(t, files{"": []byte("my notes\n")}.rejection(t), journal.ErrForeign)
+	wantError(t, edited(t, nil, "CREATE TABLE events (x)").rejection(t), journal.ErrForeign)
+	wantError(t, edited(t, closed[""], "PRAGMA user_version = 99; DROP TABLE state").rejection(t), journal.ErrNewer)
 	for _, sql := range []string{
 		"UPDATE events SET owner = 'bo' WHERE position = 2",
 		"UPDATE events SET rules = '{' WHERE position = 1",
@@ -135,7 +137,7 @@ func TestAFileThatIsNotOursToReadIsRefused(t *testing.T) {
 		"DELETE FROM state",
 		"DROP TABLE events",
 	} {
-		wantError(t, edited(t, closed[""], sql).refusal(t), journal.ErrCorrupt)
+		wantError(t, edited(t, closed[""], sql).rejection(t), journal.ErrCorrupt)
 	}
 }
 
@@ -155,7 +157,7 @@ func TestALookWithTheShellHarmsNothing(t *testing.T) {
 	must(t, j.Close())
 	for _, path := range []string{path, killed} {
 		look(path, "60")
-		must(t, filesAt(path).refusal(t))
+		must(t, filesAt(path).rejection(t))
 	}
 }
 
@@ -187,7 +189,7 @@ func TestAWALThatASlowReaderSwelledShrinksAgain(t *testing.T) {
 func TestAReaderOfAClosedFileFollowsAServerThatStartsOnIt(t *testing.T) {
 	_, closed := twoStates(t)
 	path, events := closed.write(t), history(500)
-	from, err := sqliteDriver.source(path)
+	from, err := sqliteDriver.reader(path)
 	must(t, err)
 	defer from.Close()
 	wantEvents(t, from, 0, events[:60])
@@ -196,4 +198,46 @@ func TestAReaderOfAClosedFileFollowsAServerThatStartsOnIt(t *testing.T) {
 	defer j.Close()
 	appendAll(t, j, events[59].Revision, events[60:])
 	wantEvents(t, from, 0, events)
+}
+
+func TestAPlainCopyOfAnIdleJournalIsWhole(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for two checkpoints")
+	}
+	t.Parallel()
+	events := history(60)
+	j, path := sqliteDriver.holding(t, events[:20])
+	copied := func() int {
+		got, _ := sqliteDriver.load(files{"": filesAt(path)[""]}.write(t))
+		return len(got)
+	}
+	// A reader keeps the later commits out of the file, until it ends.
+	reader, err := sqlite3.Open("file:" + url.PathEscape(path))
+	must(t, err)
+	must(t, reader.Exec("BEGIN; SELECT count(*) FROM events"))
+	appendAll(t, j, events[19].Revision, events[20:])
+	servertest.Eventually(t, "a checkpoint has met the reader", func() bool {
+		index, err := os.ReadFile(path + "-shm")
+		must(t, err)
+		const attemptedFrames = 128 // where SQLite's index of the WAL has nBackfillAttempted
+		return binary.NativeEndian.Uint32(index[attemptedFrames:]) > 0
+	})
+	must(t, reader.Close())
+	servertest.Eventually(t, "the file has every event", func() bool { return copied() == len(events) })
+}
+
+func TestOnlyItsOwnerMayReadAJournalsFiles(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no file modes")
+	}
+	j, path := sqliteDriver.holding(t, history(6))
+	save(t, j, land.Revision{}, []byte("a snapshot"))
+	must(t, sqliteDriver.copyTo(t.Context(), j, path+".backup", func() {}))
+	for _, suffix := range []string{"", "-wal", "-shm", ".lock", ".snapshot", ".backup"} {
+		if info, err := os.Stat(path + suffix); err != nil {
+			t.Error(err)
+		} else if info.Mode() != 0o600 {
+			t.Errorf("%s has the mode %v", info.Name(), info.Mode())
+		}
+	}
 }

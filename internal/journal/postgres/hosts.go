@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// laggardWait is how long findPrimary waits for the other hosts once one has answered.
-	laggardWait = 2 * time.Second
+	// slowHostWait is how long findPrimary waits for the other hosts once one has answered.
+	slowHostWait = 2 * time.Second
 	// reprobeAfter is how soon findPrimary asks a host again that has failed, while it still waits for another.
 	reprobeAfter = 500 * time.Millisecond
 	// watchEvery is how often a server looks for a newer primary than the one that it uses.
@@ -26,14 +26,16 @@ const (
 
 // A host is one of the servers that a URL names.
 type host struct {
+	index   int // in the URL
 	address string
 	pool    *pgxpool.Pool
 }
 
-// A candidate is a host that has answered.
+// A candidate is the result of probing a host.
 type candidate struct {
 	*host
 	timeline int64 // which each promotion raises; 0 for a standby
+	err      error
 }
 
 // A cluster chooses among a URL's hosts. After a promotion the old primary may boot again and still call itself the
@@ -50,13 +52,13 @@ type cluster struct {
 func newCluster(config *pgxpool.Config) (*cluster, error) {
 	c := &cluster{}
 	c.lifetime, c.end = context.WithCancel(mayDial(context.Background()))
-	for _, one := range splitByHost(config) {
+	for i, one := range splitByHost(config) {
 		pool, err := pgxpool.NewWithConfig(context.Background(), one)
 		if err != nil {
 			c.close()
 			return nil, err
 		}
-		c.hosts = append(c.hosts, &host{address: addressOf(one.ConnConfig.Host, one.ConnConfig.Port), pool: pool})
+		c.hosts = append(c.hosts, &host{i, addressOf(one.ConnConfig.Host, one.ConnConfig.Port), pool})
 	}
 	return c, nil
 }
@@ -125,14 +127,14 @@ func (c *cluster) choose(ctx context.Context) (*host, error) {
 	}
 }
 
-// doubt makes the next use choose afresh, after a host has failed.
-func (c *cluster) doubt(h *host) {
+// forget makes the next use choose afresh, after a host has failed.
+func (c *cluster) forget(h *host) {
 	if chosen := c.chosen.Load(); chosen != nil && chosen.host == h {
 		c.chosen.CompareAndSwap(chosen, nil)
 	}
 }
 
-// watch moves on to a newer primary until the cluster is closed. An old primary goes on answering reads without an error.
+// watch polls for a newer primary until the cluster is closed, since an old one answers reads without an error.
 func (c *cluster) watch() {
 	for {
 		select {
@@ -150,39 +152,31 @@ func (c *cluster) watch() {
 	}
 }
 
-// An answer is how one probe of a host ended.
-type answer struct {
-	index    int // of the host
-	timeline int64
-	err      error
-}
-
 // findPrimary asks all the hosts at once, and returns the one with the highest timeline, or the first of those.
 // It fails once each host has.
 func (c *cluster) findPrimary() (*candidate, error) {
 	ctx, cancel := context.WithCancel(c.lifetime)
 	defer cancel()
-	answers := make(chan answer)
-	for i, h := range c.hosts {
-		go h.probeUntilAnswered(ctx, i, answers)
+	results := make(chan candidate)
+	for _, h := range c.hosts {
+		go h.probeUntilAnswered(ctx, results)
 	}
-	var best *answer
+	var best *candidate
 	var enough <-chan time.Time
-	heard, failures := map[int]bool{}, make([]error, len(c.hosts))
-wait:
+	heard, failures := map[*host]bool{}, make([]error, len(c.hosts))
 	for len(heard) < len(c.hosts) {
 		select {
-		case a := <-answers:
-			heard[a.index] = true
-			failures[a.index] = a.err
-			if a.err == nil && best == nil {
-				enough = time.After(laggardWait)
-			}
-			if a.err == nil && (best == nil || a.beats(best)) {
-				best = &a
+		case r := <-results:
+			heard[r.host], failures[r.index] = true, r.err
+			switch {
+			case r.err != nil:
+			case best == nil:
+				best, enough = &r, time.After(slowHostWait)
+			case r.timeline > best.timeline, r.timeline == best.timeline && r.index < best.index:
+				best = &r
 			}
 		case <-enough:
-			break wait
+			return best, nil
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -190,21 +184,16 @@ wait:
 	if best == nil {
 		return nil, errors.Join(failures...)
 	}
-	return &candidate{host: c.hosts[best.index], timeline: best.timeline}, nil
+	return best, nil
 }
 
-func (a *answer) beats(b *answer) bool {
-	return a.timeline > b.timeline || a.timeline == b.timeline && a.index < b.index
-}
-
-// probeUntilAnswered goes on after a failure, as a standby may be promoted while a silent host keeps findPrimary waiting.
-func (h *host) probeUntilAnswered(ctx context.Context, index int, answers chan<- answer) {
+// probeUntilAnswered retries, since a standby may be promoted while a silent host keeps findPrimary waiting.
+func (h *host) probeUntilAnswered(ctx context.Context, results chan<- candidate) {
 	for {
 		timeline, err := h.timeline(ctx)
 		select {
-		case answers <- answer{index: index, timeline: timeline, err: err}:
+		case results <- candidate{h, timeline, err}:
 		case <-ctx.Done():
-			return
 		}
 		if err == nil {
 			return
@@ -230,7 +219,7 @@ func (h *host) timeline(ctx context.Context) (timeline int64, err error) {
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
 		err := pooled.QueryRow(ctx, selectTimeline).Scan(&timeline)
-		// After a failure that may pass, a guess could rank the new primary below the old.
+		// After a transient failure, a guess could rank the new primary below the old.
 		if err != nil && (!isTransient(err) || hasCode(err, notInPrerequisiteState)) {
 			return pooled.QueryRow(ctx, selectIsPrimary).Scan(&timeline)
 		}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,13 +30,14 @@ const (
 // A Journal is the tables gridstake_events and gridstake_state of a database.
 // It connects at its first use, and again whenever it must.
 type Journal struct {
+	journal.Table
 	cluster    *cluster
 	database   string
 	role       role
 	searchPath searchPath
 
-	format atomic.Int64           // as it was last read; another replica may have raised it since
-	run    atomic.Pointer[string] // of the server that the last Head or Append used
+	format atomic.Int64           // as it was last read; another replica may have migrated it since
+	run    atomic.Pointer[string] // the run of the database server that the last Head or Append used
 
 	setUpMu sync.Mutex // guards schema
 	schema  string     // that holds the tables; empty until they have been found
@@ -46,15 +48,15 @@ type role int
 
 const (
 	server role = iota
-	source
+	reader
 	target
 )
 
 // Open returns the journal at a postgres:// URL, whose tables it creates if there are none.
 func Open(url string) (*Journal, error) { return open(url, server) }
 
-// OpenSource returns a journal that exists, only to be read.
-func OpenSource(url string) (*Journal, error) { return open(url, source) }
+// OpenReader returns a journal that exists, only to be read.
+func OpenReader(url string) (*Journal, error) { return open(url, reader) }
 
 // OpenTarget returns a journal that is new, empty or an unfinished copy. Its first use marks it as an unfinished copy.
 func OpenTarget(url string) (*Journal, error) { return open(url, target) }
@@ -72,7 +74,9 @@ func open(url string, role role) (*Journal, error) {
 	if role == server && len(cluster.hosts) > 1 {
 		go cluster.watch()
 	}
-	return &Journal{cluster: cluster, database: config.ConnConfig.Database, role: role, searchPath: path}, nil
+	j := &Journal{cluster: cluster, database: config.ConnConfig.Database, role: role, searchPath: path}
+	j.Table = journal.Table{Fetch: j.fetch, Find: j.find}
+	return j, nil
 }
 
 // String names the database and its hosts. Unlike the URL, it holds no password.
@@ -109,22 +113,22 @@ func (j *Journal) use(ctx context.Context, do func(conn) error) error {
 	connected := false
 	err = h.pool.AcquireFunc(mayDial(ctx), func(pooled *pgxpool.Conn) (err error) {
 		connected = true
-		c := conn{Conn: pooled.Conn(), pooled: pooled, needsPrimary: j.role != source}
+		c := conn{Conn: pooled.Conn(), pooled: pooled, needsPrimary: j.role != reader}
 		if c.schema, err = j.setUp(ctx, c); err != nil {
 			return err
 		}
 		return do(c)
 	})
 	if isTransient(err) && !errors.Is(err, context.Canceled) {
-		j.cluster.doubt(h)
+		j.cluster.forget(h)
 		// The other connections are most likely dead too, and each would cost a failure.
-		// But a reset would also throw away a slow attempt to connect, which the next use may profit by.
+		// But a reset would also throw away a slow attempt to connect, which the next use could have had.
 		if connected {
 			h.pool.Reset()
 		}
 	}
-	// Connections to the run before may be alive, as behind a proxy after a failover.
-	// Each change between one of those and a new one would count as another restart.
+	// Connections to the previous server may be alive, as behind a proxy after a failover.
+	// Each switch between one of those and a new one would count as another restart.
 	if errors.Is(err, errRestarted) {
 		h.pool.Reset()
 	}
@@ -143,10 +147,10 @@ func (j *Journal) read(ctx context.Context, do func(context.Context, conn) error
 	})
 }
 
-// explain makes an error name its database, and tell whether waiting may cure it.
+// explain makes an error name its database, and marks a transient one as journal.ErrUnreachable.
 func explain(name string, err error) error {
-	if wayOut, refused := poolerRefusal(err); refused {
-		return fmt.Errorf("%s: %w; %s", name, err, wayOut)
+	if advice := poolerRejection(err); advice != "" {
+		return fmt.Errorf("%s: %w; %s", name, err, advice)
 	}
 	if isTransient(err) {
 		return fmt.Errorf("%s: %w: %w", name, journal.ErrUnreachable, err)
@@ -162,6 +166,7 @@ const (
 	undefinedTable         = "42P01"
 	notInPrerequisiteState = "55000"
 	lockNotAvailable       = "55P03"
+	internalError          = "XX000"
 )
 
 func hasCode(err error, code string) bool {
@@ -169,42 +174,42 @@ func hasCode(err error, code string) bool {
 	return ok && pgErr.Code == code
 }
 
-// isTransient tells a database that is down, starting, busy or read-only from one that turns us away.
+// isTransient tells a database that is down, starting, busy or read-only from one that rejects us for good.
 func isTransient(err error) bool {
-	if _, refused := poolerRefusal(err); refused {
-		return false
-	}
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
-		const connection, resources, state, intervention = "08", "53", "55", "57"
-		class := pgErr.Code[:2]
-		return class == connection || class == resources || class == state || class == intervention || pgErr.Code == readOnlyTransaction
-	}
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		const connection, resources, state, intervention = "08", "53", "55", "57" // classes of codes
+		// Supavisor and Neon use internalError for a full pool, or for a database that has yet to wake up.
+		fromProxy := pgErr.Code == internalError && (connecting || pgErr.Severity == "FATAL")
+		return poolerRejection(err) == "" && (fromProxy || pgErr.Code == readOnlyTransaction ||
+			slices.Contains([]string{connection, resources, state, intervention}, pgErr.Code[:2]))
+	}
 	_, network := errors.AsType[net.Error](err)
 	return connecting || network || errors.Is(err, errStandby) ||
 		errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || pgconn.SafeToRetry(err)
 }
 
-// poolerRefusals are the words with which PgBouncer turns a client away for good, and the way out of each.
-// It sends them with the same code as the failures that pass, such as a database that is down.
-var poolerRefusals = []struct{ words, wayOut string }{
+// poolerRejections are the messages with which a pooler rejects a client for good, and what to do about each.
+// They come with the same codes as its transient failures, such as a database that is down.
+var poolerRejections = []struct{ message, advice string }{
 	{"statement pooling", "set the pooler's mode to transaction or session, or connect to PostgreSQL directly"},
 	{"unsupported startup parameter", "take it out of the URL, and set it with ALTER ROLE instead"},
 	{"authentication failed", "check the URL's user and password"},
 	{"no such user", "check the URL's user"},
+	{"user not found", "check the URL's user, which for Supavisor ends in a dot and the project's id"},
 	{"no such database", "check the URL's database"},
 	{"does not exist", "check the URL's user and database"},
 	{"login rejected", "check the pooler's rules of access"},
 	{"SSL required", "add sslmode=verify-full to the URL's query"},
 }
 
-func poolerRefusal(err error) (wayOut string, refused bool) {
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == protocolViolation {
-		for _, refusal := range poolerRefusals {
-			if strings.Contains(pgErr.Message, refusal.words) {
-				return refusal.wayOut, true
-			}
+// poolerRejection returns the advice for one of poolerRejections, or "" for any other error.
+func poolerRejection(err error) string {
+	for _, rejection := range poolerRejections {
+		if (hasCode(err, protocolViolation) || hasCode(err, internalError)) &&
+			strings.Contains(err.Error(), rejection.message) {
+			return rejection.advice
 		}
 	}
-	return "", false
+	return ""
 }

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"gridstake/internal/journal"
 )
 
-// createTables starts a journal at format 1. It has the later formats' columns already, which older releases ignore,
-// since adding one to a table in use must wait for every reader.
+// createTables is the newest format.
 const createTables = `
 CREATE TABLE {schema}.gridstake_events (
 	position  bigint PRIMARY KEY,   -- from 1, with no gaps; a claim's id is the position that staked it
@@ -26,13 +26,23 @@ CREATE TABLE {schema}.gridstake_events (
 	staked_at timestamptz,          -- of the same claim
 	rules     json,                 -- of the asteroid put
 	checksum  bigint NOT NULL,      -- chained to the row before
-	extra     json                  -- from format 2
+	extra     json
 );
 CREATE TABLE {schema}.gridstake_state (
 	format     integer NOT NULL,
 	unfinished boolean NOT NULL     -- while a copy is filling this journal
 );
-INSERT INTO {schema}.gridstake_state VALUES (1, false);` + createSnapshotTable
+`
+
+// revokeAll takes back what the database's default privileges have granted to other roles on a new table.
+// Supabase's would let its anonymous key read and delete the rows.
+func revokeAll(table string) string {
+	return fmt.Sprintf(`DO $revoke$ DECLARE who text; BEGIN
+		FOR who IN SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+			FROM pg_class, aclexplode(relacl) WHERE reltype = pg_typeof(NULL::%[1]s) AND grantee <> relowner
+		LOOP EXECUTE 'REVOKE ALL ON ' || pg_typeof(NULL::%[1]s) || ' FROM ' || who; END LOOP;
+		END $revoke$`, "{schema}."+table)
+}
 
 // setUp returns the schema that holds the journal. Its first call finds or creates the tables, and from then on no
 // change of the search path, and no new schema on it, can lead to others.
@@ -53,9 +63,8 @@ func (j *Journal) findOrCreate(ctx context.Context, c conn) (schema string, err 
 	if j.searchPath.value != "" {
 		b.queue("SELECT set_config('search_path', $1, true)", j.searchPath.value)
 	}
-	b.queue("SELECT current_setting('server_encoding'), current_setting('client_encoding')").QueryRow(func(row pgx.Row) error {
-		return row.Scan(&text.server, &text.client)
-	})
+	b.scan([]any{&text.server, &text.client},
+		"SELECT current_setting('server_encoding'), current_setting('client_encoding')")
 	// Replicas that start together take turns, and all but the first find the tables there.
 	b.queue(takeLock, lockClass, schemaLock)
 	if err := b.send(ctx); err != nil {
@@ -65,7 +74,7 @@ func (j *Journal) findOrCreate(ctx context.Context, c conn) (schema string, err 
 		return "", err
 	}
 	isNew := c.schema == ""
-	if isNew && j.role == source {
+	if isNew && j.role == reader {
 		return "", errNoTables
 	}
 	if err := text.check(); err != nil && (isNew || j.role == target) {
@@ -78,51 +87,53 @@ func (j *Journal) findOrCreate(ctx context.Context, c conn) (schema string, err 
 			return "", err
 		}
 	}
-	if err := j.checkFormat(ctx, c); err != nil {
-		return "", err
-	}
 	if j.role == target {
-		if err := markUnfinished(ctx, c); err != nil {
+		if err := j.markUnfinished(ctx, c); err != nil {
 			return "", err
 		}
 	}
-	if _, err := c.Exec(ctx, "COMMIT"); err != nil {
+	b = c.batch()
+	j.queueState(b)
+	b.queue("COMMIT")
+	if err := b.send(ctx); err != nil {
 		return "", err
 	}
 	return c.schema, nil
 }
 
-// A place is a schema that has tables of ours.
-type place struct {
+// A foundSchema is a schema that has tables of ours.
+type foundSchema struct {
 	Name   string
 	Tables int
 	OnPath bool
 }
 
-// selectPlaces lists those on the search path first, and in its order.
+// selectSchemas lists those on the search path first, and in its order.
 // A query of the catalog, unlike to_regclass, sees what was committed while the connection waited.
-const selectPlaces = `SELECT schemaname::text, count(*), schemaname = ANY (current_schemas(false))
+const selectSchemas = `SELECT schemaname::text, count(*), schemaname = ANY (current_schemas(false))
 	FROM pg_tables WHERE tablename IN ('gridstake_events', 'gridstake_state')
 	GROUP BY schemaname ORDER BY array_position(current_schemas(false), schemaname), schemaname`
 
 var errNoTables = fmt.Errorf("%w: it lacks the table gridstake_events or gridstake_state", journal.ErrForeign)
 
 // findSchema returns the schema that holds the journal, or "" if one is to be created. A second journal would grant
-// the same land again, so unless the URL names the search path it refuses to guess.
+// the same land again, so unless the URL names the search path it does not guess.
 func (j *Journal) findSchema(ctx context.Context, c conn) (string, error) {
-	rows, _ := c.Query(ctx, selectPlaces) // CollectRows returns its error.
-	places, err := pgx.CollectRows(rows, pgx.RowToStructByPos[place])
-	if err != nil || len(places) == 0 {
+	rows, _ := c.Query(ctx, selectSchemas) // CollectRows returns its error.
+	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[foundSchema])
+	if err != nil || len(found) == 0 {
 		return "", err
 	}
-	const wayOut = "add search_path=SCHEMA to the URL's query to say which schema to use"
-	switch first := places[0]; {
+	const advice = "add search_path=SCHEMA to the URL's query to say which schema to use"
+	switch first := found[0]; {
 	case !first.OnPath && j.searchPath.named:
 		return "", nil
 	case !first.OnPath:
-		return "", fmt.Errorf("it has a journal in the schema %q, which is not on this role's search path; %s", first.Name, wayOut)
-	case len(places) > 1 && places[1].OnPath && !j.searchPath.named:
-		return "", fmt.Errorf("it has a journal in the schema %q and another in %q; %s", first.Name, places[1].Name, wayOut)
+		return "", fmt.Errorf("it has a journal in the schema %q, which is not on this role's search path; %s",
+			first.Name, advice)
+	case len(found) > 1 && found[1].OnPath && !j.searchPath.named:
+		return "", fmt.Errorf("it has a journal in the schema %q and another in %q; %s",
+			first.Name, found[1].Name, advice)
 	case first.Tables != 2:
 		return "", errNoTables
 	default:
@@ -139,100 +150,80 @@ type encodings struct{ server, client string }
 
 // check fails unless PostgreSQL stores our text as what it is. SQL_ASCII stands for bytes that are never converted.
 func (e encodings) check() error {
-	const garbles = "which garbles names that are not ASCII"
+	const garbles = "its %s is %s, which garbles names that are not ASCII; %s"
 	switch {
 	case e.server != "UTF8" && e.server != "SQL_ASCII":
-		return fmt.Errorf("its encoding is %s, %s; use a database that was created with ENCODING 'UTF8' TEMPLATE template0", e.server, garbles)
+		return fmt.Errorf(garbles, "encoding", e.server, "create a database with ENCODING 'UTF8' TEMPLATE template0")
 	case e.client != "UTF8" && e.client != "SQL_ASCII":
-		return fmt.Errorf("its client_encoding is %s, %s; for a new journal, add client_encoding=UTF8 to the URL's query", e.client, garbles)
+		return fmt.Errorf(garbles, "client_encoding", e.client, "for a new journal, add client_encoding=UTF8 to the URL")
 	}
 	return nil
 }
 
 // create makes an empty journal in the first schema of the search path, and returns that.
 func create(ctx context.Context, c conn) (schema string, err error) {
-	const wayOut = "give the role a schema of its own, with CREATE SCHEMA AUTHORIZATION and the role's name, " +
+	const advice = "give the role a schema of its own, with CREATE SCHEMA AUTHORIZATION and the role's name, " +
 		"or name one that it may create tables in with search_path=SCHEMA in the URL's query"
 	if err := c.QueryRow(ctx, "SELECT coalesce(current_schema()::text, '')").Scan(&c.schema); err != nil {
 		return "", err
 	}
 	if c.schema == "" {
-		return "", errors.New("it has no journal yet, and the search path has no schema that this role may use; " + wayOut)
+		return "", errors.New("it has no journal yet, and its search path has no schema that this role may use; " + advice)
 	}
-	_, err = c.Exec(ctx, c.qualify(createTables))
+	err = c.exec(ctx, strings.Join([]string{
+		createTables, createSnapshotTable, setReplicaIdentity,
+		revokeAll("gridstake_events"), revokeAll("gridstake_state"), revokeAll("gridstake_snapshot"),
+		fmt.Sprintf("INSERT INTO {schema}.gridstake_state VALUES (%d, false)", journal.NewestFormat),
+	}, ";"))
 	if hasCode(err, insufficientPrivilege) {
-		return "", fmt.Errorf("it has no journal yet, and this role cannot create one: %w; %s", err, wayOut)
+		return "", fmt.Errorf("it has no journal yet, and this role cannot create one: %w; %s", err, advice)
 	}
 	return c.schema, err
 }
 
-// checkFormat reads no column but the one that every format has.
-func (j *Journal) checkFormat(ctx context.Context, c conn) error {
-	var s state
-	if err := c.QueryRow(ctx, c.qualify("SELECT coalesce(max(format), 0) FROM {schema}.gridstake_state")).Scan(&s.format); err != nil {
-		return err
-	}
-	return j.accept(s)
-}
-
-// A state is the row of gridstake_state. It is read with every query of the events,
+// queueState checks the row of gridstake_state. Every query of the events does,
 // since a copy or another replica may change it while this one runs.
-type state struct {
-	format     int
-	unfinished bool
-}
-
-func (j *Journal) queueState(b *batch, s *state) {
+func (j *Journal) queueState(b *batch) {
 	b.queue("SELECT format, unfinished FROM {schema}.gridstake_state").QueryRow(func(row pgx.Row) error {
-		if err := row.Scan(&s.format, &s.unfinished); err != nil {
+		var format int
+		var unfinished bool
+		if err := row.Scan(&format, &unfinished); err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return err
 		}
-		return j.accept(*s)
+		return j.accept(format, unfinished)
 	})
 }
 
-// accept refuses a journal that is not ours to use in its present state, and otherwise notes its format.
-func (j *Journal) accept(s state) error {
-	if err := journal.CheckFormat(s.format); err != nil {
+// accept rejects a journal that cannot be used in its present state, and otherwise notes its format.
+func (j *Journal) accept(format int, unfinished bool) error {
+	if err := journal.CheckFormat(format); err != nil {
 		return err
 	}
-	if s.unfinished && j.role != target {
+	if unfinished && j.role != target {
 		return journal.ErrUnfinished
 	}
-	j.format.Store(int64(s.format))
+	j.format.Store(int64(format))
 	return nil
 }
 
-// raise takes a journal to a later format, in a transaction that holds the write lock.
-// It adds the column extra to a table that the first release created.
-func raise(ctx context.Context, c conn, format int) error {
-	// ADD COLUMN IF NOT EXISTS would not do: even if the column is there, it needs the owner and waits for all readers.
-	const selectHasExtra = "SELECT EXISTS (SELECT FROM pg_attribute WHERE attrelid = to_regclass($1) AND attname = 'extra')"
-	var hasExtra bool
-	if err := c.QueryRow(ctx, selectHasExtra, c.qualify("{schema}.gridstake_events")).Scan(&hasExtra); err != nil {
-		return err
-	}
-	b := c.batch()
-	if !hasExtra {
-		b.queue("SET LOCAL lock_timeout = '2s'") // Autovacuum gives way only after a second.
-		b.queue("ALTER TABLE {schema}.gridstake_events ADD COLUMN extra json")
-	}
-	b.queue("UPDATE {schema}.gridstake_state SET format = $1", format)
-	return b.send(ctx)
-}
-
 // markUnfinished makes a journal the target of a copy. It holds the lock, so no replica appends from here on.
-func markUnfinished(ctx context.Context, c conn) error {
-	if _, err := c.Exec(ctx, takeLock, lockClass, appendLock); err != nil {
+func (j *Journal) markUnfinished(ctx context.Context, c conn) error {
+	var usable bool
+	b := c.batch()
+	b.queue(takeLock, lockClass, appendLock)
+	j.queueState(b)
+	b.scan([]any{&usable},
+		"SELECT unfinished OR NOT EXISTS (SELECT FROM {schema}.gridstake_events) FROM {schema}.gridstake_state")
+	if err := b.send(ctx); err != nil {
 		return err
 	}
-	const revision = `UPDATE {schema}.gridstake_state SET unfinished = true
-		WHERE unfinished OR NOT EXISTS (SELECT FROM {schema}.gridstake_events)`
-	marked, err := c.Exec(ctx, c.qualify(revision))
-	if err == nil && marked.RowsAffected() == 0 {
+	if !usable {
 		return fmt.Errorf("%w: it holds events", journal.ErrNotEmpty)
 	}
-	return err
+	if err := j.migrate(ctx, c); err != nil {
+		return err
+	}
+	return c.exec(ctx, "UPDATE {schema}.gridstake_state SET unfinished = true")
 }
 
 // Finish implements journal.Target. It fails after a restart, which may have taken some of the copy back.
@@ -243,7 +234,6 @@ func (j *Journal) Finish(ctx context.Context) error {
 		if err := b.send(ctx); err != nil {
 			return err
 		}
-		_, err := c.Exec(ctx, "COMMIT")
-		return err
+		return c.exec(ctx, "COMMIT")
 	})
 }

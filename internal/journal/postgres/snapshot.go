@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -14,14 +13,9 @@ import (
 	"gridstake/internal/land"
 )
 
-// createSnapshotTable runs with a new journal, or else with its first snapshot. The first release ignores the table.
-const createSnapshotTable = `
-CREATE TABLE IF NOT EXISTS {schema}.gridstake_snapshot (
-	part     integer PRIMARY KEY,   -- from 0
-	position bigint NOT NULL,       -- of the last event that the snapshot covers
-	checksum bigint NOT NULL,       -- of that event
-	data     bytea NOT NULL
-)`
+// createSnapshotTable makes the table for a snapshot's parts, from 0 on. Each has the revision of the whole snapshot.
+const createSnapshotTable = `CREATE TABLE {schema}.gridstake_snapshot
+	(part integer PRIMARY KEY, position bigint NOT NULL, checksum bigint NOT NULL, data bytea NOT NULL)`
 
 const (
 	partSize = 1 << 20
@@ -53,30 +47,29 @@ func (j *Journal) beginSnapshot(ctx context.Context, how beginning) (*snapshotCo
 	return s, err
 }
 
-// do runs one statement.
-func (s *snapshotConn) do(step func(context.Context) error) error {
+// query runs one statement. If that selects a row, it scans it into dest.
+func (s *snapshotConn) query(dest any, sql string, args ...any) (err error) {
 	ctx, cancel := context.WithTimeout(s.ctx, snapshotStepTimeout)
 	defer cancel()
-	if err := step(ctx); err != nil {
+	if dest == nil {
+		err = s.conn.exec(ctx, sql, args...)
+	} else {
+		err = s.conn.QueryRow(ctx, s.conn.qualify(sql), args...).Scan(dest)
+	}
+	if err != nil {
 		return explain(s.name, err)
 	}
 	return nil
 }
 
-func (s *snapshotConn) exec(sql string, args ...any) error {
-	return s.do(func(ctx context.Context) error {
-		_, err := s.conn.Exec(ctx, s.conn.qualify(sql), args...)
-		return err
-	})
-}
+func (s *snapshotConn) exec(sql string, args ...any) error { return s.query(nil, sql, args...) }
 
 // Close rolls back whatever is not committed. It waits for that, so that the next snapshot finds the lock free.
 func (s *snapshotConn) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
-	const idle = 'I'
-	if s.conn.PgConn().TxStatus() != idle {
-		_, _ = s.conn.Exec(ctx, "ROLLBACK") // If this fails, closing does the same a moment later.
+	if s.conn.inTransaction() {
+		_ = s.conn.exec(ctx, "ROLLBACK") // If this fails, closing does the same a moment later.
 	}
 	return s.conn.Close(ctx)
 }
@@ -88,18 +81,9 @@ func (j *Journal) SaveSnapshot(ctx context.Context, at land.Revision, write func
 		return err
 	}
 	defer s.Close()
-	var ourTurn, hasTable bool
-	err = s.do(func(ctx context.Context) error {
-		const query = "SELECT pg_try_advisory_xact_lock($1, $2), to_regclass($3) IS NOT NULL"
-		return s.conn.QueryRow(ctx, query, lockClass, snapshotLock, s.conn.qualify("{schema}.gridstake_snapshot")).Scan(&ourTurn, &hasTable)
-	})
-	if err != nil || !ourTurn {
+	var locked bool
+	if err := s.query(&locked, "SELECT pg_try_advisory_xact_lock($1, $2)", lockClass, snapshotLock); !locked {
 		return err
-	}
-	if !hasTable { // IF NOT EXISTS alone would need the right to create tables, even when this one is there.
-		if err := s.exec(createSnapshotTable); err != nil {
-			return fmt.Errorf("creating the table gridstake_snapshot: %w", err)
-		}
 	}
 	if err := s.exec("DELETE FROM {schema}.gridstake_snapshot"); err != nil {
 		return err
@@ -124,7 +108,8 @@ type partWriter struct {
 func (w *partWriter) Write(data []byte) (written int, err error) {
 	for written < len(data) {
 		part := data[written:min(written+partSize, len(data))]
-		err := w.exec("INSERT INTO {schema}.gridstake_snapshot VALUES ($1, $2, $3, $4)", w.next, int64(w.at.Position), int64(w.at.Checksum), part)
+		err := w.exec("INSERT INTO {schema}.gridstake_snapshot VALUES ($1, $2, $3, $4)",
+			w.next, int64(w.at.Position), int64(w.at.Checksum), part)
 		if err != nil {
 			return written, err
 		}
@@ -142,7 +127,7 @@ func (j *Journal) OpenSnapshot(ctx context.Context) (io.ReadCloser, error) {
 	}
 	r := &partReader{snapshotConn: s}
 	if err := noSnapshot(r.nextPart()); err != nil {
-		_ = s.Close() // The first error is the one to tell.
+		_ = s.Close() // The first error is the one to report.
 		return nil, err
 	}
 	return r, nil
@@ -169,9 +154,7 @@ func (r *partReader) Read(buffer []byte) (int, error) {
 }
 
 func (r *partReader) nextPart() error {
-	err := r.do(func(ctx context.Context) error {
-		return r.conn.QueryRow(ctx, r.conn.qualify("SELECT data FROM {schema}.gridstake_snapshot WHERE part = $1"), r.next).Scan(&r.unread)
-	})
+	err := r.query(&r.unread, "SELECT data FROM {schema}.gridstake_snapshot WHERE part = $1", r.next)
 	if err == nil {
 		r.next++
 	}
@@ -183,9 +166,7 @@ func (j *Journal) SnapshotRevision(ctx context.Context) (land.Revision, error) {
 	var position, checksum int64
 	err := j.read(ctx, func(ctx context.Context, c conn) error {
 		b := c.begin(implicit, anyRun)
-		b.queue("SELECT position, checksum FROM {schema}.gridstake_snapshot WHERE part = 0").QueryRow(func(row pgx.Row) error {
-			return row.Scan(&position, &checksum)
-		})
+		b.scan([]any{&position, &checksum}, "SELECT position, checksum FROM {schema}.gridstake_snapshot WHERE part = 0")
 		return b.send(ctx)
 	})
 	return land.Revision{Position: land.Position(position), Checksum: uint64(checksum)}, noSnapshot(err)

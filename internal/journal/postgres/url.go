@@ -25,13 +25,15 @@ const (
 )
 
 // errURL shows none of the URL. In one that does not parse, there is no telling which part is the password.
-var errURL = errors.New("the PostgreSQL URL is not valid: it should look like postgres://user:password@host:5432/database, " +
-	"with known parameters, and any @ / ? # or % in the password percent-encoded")
+var errURL = errors.New("the PostgreSQL URL is not valid: it should look like " +
+	"postgres://user:password@host:5432/database, with known parameters, " +
+	"and any @ / ? # or % in the password percent-encoded")
 
 // urlParts splits a URL into all up to its hosts, its path and its query. It allows an @ only after the user and in
 // a parameter's value. Anywhere else it shows a stray delimiter in the password, whose rest would be taken for a host
 // or a database, which errors do name.
-var urlParts = regexp.MustCompile(`^(\w+://(?:[^@/?#]*@)?[^@/?]*)(/[^@?]*)?(\?(?:(?:[a-z_]+=[^&]*|[^@&]*)(?:&|$))*)?$`)
+var urlParts = regexp.MustCompile(
+	`^(\w+://(?:[^@/?#]*@)?[^@/?]*)(/[^@?]*)?(\?(?:(?:[a-z_]+=[^&]*|[^@&]*)(?:&|$))*)?$`)
 
 func parseURL(url string, role role) (*pgxpool.Config, error) {
 	parts := urlParts.FindStringSubmatch(url)
@@ -58,13 +60,13 @@ func parseURL(url string, role role) (*pgxpool.Config, error) {
 	if c.RuntimeParams["application_name"] == "" {
 		c.RuntimeParams["application_name"] = "gridstake"
 	}
-	if c.ValidateConnect == nil && role != source { // A standby would serve stale reads.
+	if c.ValidateConnect == nil && role != reader { // A standby would serve stale reads.
 		c.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
 	}
 	c.DialFunc = dialOnlyForUse(c.DialFunc)
 	c.OnNotice = noteCancelledWait
 	// A statement that is prepared by name belongs to a session, and a pooler may give each transaction another.
-	// In this mode statements have no names, and still need no round trip of their own. But they are planned each time.
+	// In this mode statements have no names and still need no round trip of their own, but are planned each time.
 	if !strings.Contains(parts[3], "default_query_exec_mode=cache_statement") {
 		c.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
@@ -78,7 +80,7 @@ type searchPath struct {
 	value string // of that parameter
 }
 
-// takeSearchPath keeps the parameter search_path from being sent with each new connection, as poolers refuse it.
+// takeSearchPath keeps the parameter search_path from being sent with each new connection, as poolers reject it.
 func takeSearchPath(config *pgxpool.Config) searchPath {
 	params := config.ConnConfig.RuntimeParams
 	value := params["search_path"]

@@ -14,7 +14,7 @@ func TestAURLMayHaveAnAtSignInItsQuery(t *testing.T) {
 		"postgres://db.example.com:6432?dbname=land&user=ada@example.com":       "database land at db.example.com:6432",
 		"postgresql://ada@[::1]/land":                                           "database land at [::1]:5432",
 	} {
-		j, err := postgres.OpenSource(url) // which connects only when it is used
+		j, err := postgres.OpenReader(url) // which connects only when it is used
 		if err != nil || j.String() != want {
 			t.Fatalf("%s: %v, %v", url, j, err)
 		}

@@ -22,7 +22,7 @@ type conn struct {
 	db         *sqlite3.Conn
 	statements map[string]*sqlite3.Stmt // by their SQL
 	immutable  bool                     // It takes no locks, and ignores the WAL.
-	values     []value                  // of the last insert; the next reuses their memory
+	format     int                      // of the journal, in the current transaction
 }
 
 func connect(path string, mode sqlite3.OpenFlag, immutable bool) (*conn, error) {
@@ -57,7 +57,7 @@ func (c *conn) close() error {
 	return c.db.Close()
 }
 
-// prepare returns a statement, which it keeps for the next time. One that does not fit the tables is a sign of damage.
+// prepare returns a cached statement. If one does not fit the tables, the journal is corrupt.
 func (c *conn) prepare(sql string) (*sqlite3.Stmt, error) {
 	if stmt, ok := c.statements[sql]; ok {
 		return stmt, nil
@@ -72,16 +72,21 @@ func (c *conn) prepare(sql string) (*sqlite3.Stmt, error) {
 	return stmt, nil
 }
 
-// query runs a statement, and calls visit at each row of its result.
-func (c *conn) query(sql string, visit func(*sqlite3.Stmt), values ...value) error {
+// query runs a statement, and calls visit at each row of its result. Each argument is an int64, a string or a time.
+func (c *conn) query(sql string, visit func(*sqlite3.Stmt), args ...any) error {
 	stmt, err := c.prepare(sql)
+	for i := 0; i < len(args) && err == nil; i++ {
+		switch arg := args[i].(type) {
+		case string:
+			err = stmt.BindText(i+1, arg)
+		case time.Time:
+			err = stmt.BindInt64(i+1, arg.UnixMilli())
+		default:
+			err = stmt.BindInt64(i+1, arg.(int64))
+		}
+	}
 	if err != nil {
 		return err
-	}
-	for i, v := range values {
-		if err := v.bind(stmt, i+1); err != nil {
-			return err
-		}
 	}
 	for stmt.Step() {
 		visit(stmt)
@@ -89,22 +94,19 @@ func (c *conn) query(sql string, visit func(*sqlite3.Stmt), values ...value) err
 	return stmt.Reset() // which returns the error of the last step
 }
 
-func (c *conn) exec(sql string, values ...value) error {
-	return c.query(sql, func(*sqlite3.Stmt) {}, values...)
-}
+func (c *conn) exec(sql string) error { return c.query(sql, func(*sqlite3.Stmt) {}) }
 
-// transact runs do in one transaction, and tells it the journal's format, which any commit may raise.
-func (c *conn) transact(begin string, do func(format int) error) error {
-	var format int
+// transact runs do in one transaction. It reads the format first, as a server may migrate the journal at any time.
+func (c *conn) transact(begin string, do func() error) error {
 	err := c.exec(begin)
 	if err == nil {
-		err = c.query("PRAGMA user_version", func(s *sqlite3.Stmt) { format = s.ColumnInt(0) })
+		err = c.query("PRAGMA user_version", func(s *sqlite3.Stmt) { c.format = s.ColumnInt(0) })
 	}
 	if err == nil {
-		err = journal.CheckFormat(format)
+		err = journal.CheckFormat(c.format)
 	}
 	if err == nil {
-		err = do(format)
+		err = do()
 	}
 	if err == nil {
 		err = c.exec("COMMIT")
@@ -113,25 +115,4 @@ func (c *conn) transact(begin string, do func(format int) error) error {
 		err = errors.Join(err, c.db.Exec("ROLLBACK"))
 	}
 	return err
-}
-
-// A value is an integer or a text for a statement's parameter. The zero value is NULL.
-type value struct {
-	kind    sqlite3.Datatype
-	integer int64
-	text    string
-}
-
-func integer(n int64) value { return value{kind: sqlite3.INTEGER, integer: n} }
-func text(s string) value   { return value{kind: sqlite3.TEXT, text: s} }
-
-func (v value) bind(stmt *sqlite3.Stmt, parameter int) error {
-	switch v.kind {
-	case sqlite3.INTEGER:
-		return stmt.BindInt64(parameter, v.integer)
-	case sqlite3.TEXT:
-		return stmt.BindText(parameter, v.text)
-	default:
-		return stmt.BindNull(parameter)
-	}
 }

@@ -16,9 +16,12 @@ import (
 	"gridstake/internal/journal"
 )
 
-const applicationID = 0x4753544B // "GSTK"
+const (
+	applicationID = 0x4753544B // "GSTK"
+	ownerOnly     = 0o600      // the mode of the files that we create, since they hold owners and refs
+)
 
-// identify reports whether a journal exists, and refuses any other file without letting SQLite near it.
+// identify reports whether a journal exists, and rejects any other file before SQLite could change it.
 func identify(path string) (exists bool, err error) {
 	header := make([]byte, 100)
 	n := 0
@@ -36,7 +39,7 @@ func identify(path string) (exists bool, err error) {
 		return false, nil
 	case err != nil && n == 0:
 		return false, err
-	case !bytes.HasPrefix(header, []byte("SQLite format 3\x00")) || binary.BigEndian.Uint32(header[68:]) != applicationID:
+	case !bytes.HasPrefix(header, []byte("SQLite format 3\x00")), binary.BigEndian.Uint32(header[68:]) != applicationID:
 		return false, journal.ErrForeign
 	}
 	return true, nil
@@ -47,10 +50,11 @@ func hasWAL(path string) bool {
 	return err == nil
 }
 
-// create makes an empty journal under another name and then renames it, so a crash leaves all of it or nothing.
+// create makes an empty journal under another name and then renames it, so that it appears atomically.
 func create(path string, unfinished bool) error {
 	draft := path + ".creating"
-	if err := os.WriteFile(draft, nil, 0o644); err != nil {
+	_ = os.Remove(draft) // One that a crash left would keep its mode.
+	if err := os.WriteFile(draft, nil, ownerOnly); err != nil {
 		return err
 	}
 	defer os.Remove(draft)
@@ -59,9 +63,9 @@ func create(path string, unfinished bool) error {
 		return err
 	}
 	err = db.Exec(fmt.Sprintf(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-		PRAGMA application_id = %d; PRAGMA user_version = 1; %s
+		PRAGMA application_id = %d; PRAGMA user_version = %d; %s
 		INSERT INTO state VALUES (%t, 0);
-		PRAGMA journal_mode = WAL`, applicationID, schema, unfinished))
+		PRAGMA journal_mode = WAL`, applicationID, journal.NewestFormat, schema, unfinished))
 	if err := errors.Join(err, db.Close(), syncFile(draft, os.O_RDWR)); err != nil {
 		return err
 	}
@@ -84,11 +88,15 @@ func hasEmptyWAL(path string) bool {
 	return err == nil && wal.Size() == 0
 }
 
-func syncWAL(path string) error {
-	if !hasWAL(path) {
-		return nil
+// createWAL gives the WAL and its index the journal's mode. The driver would let every user of the machine read them.
+// If that fails, so does the driver, with a better error.
+func createWAL(file pinned) {
+	for _, path := range []string{file.path + "-wal", file.path + "-shm"} {
+		if created, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, ownerOnly); err == nil {
+			_ = created.Close()
+		}
+		_ = os.Chmod(path, file.info.Mode().Perm()|ownerOnly)
 	}
-	return syncFile(path+"-wal", os.O_RDWR)
 }
 
 func syncFile(path string, flag int) error {
@@ -99,7 +107,7 @@ func syncFile(path string, flag int) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-// inFile makes an error name its file, and turns SQLite's words for damage into ours.
+// inFile makes an error name its file, and maps SQLite's errors for corruption to ErrCorrupt.
 func inFile(path string, err error) error {
 	switch {
 	case err == nil:
@@ -125,8 +133,8 @@ func resolve(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// refuseHardLink refuses a file with several names, except by the name that has a lock file of its own.
-func refuseHardLink(path string) error {
+// rejectHardLink rejects a file with several names, except by the name that has a lock file of its own.
+func rejectHardLink(path string) error {
 	links := countLinks(path)
 	if links <= 1 || countLinks(lockPath(path)) == 1 {
 		return nil

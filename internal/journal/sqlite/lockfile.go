@@ -13,8 +13,8 @@ import (
 	"gridstake/internal/land"
 )
 
-// A lockFile keeps a second server out, and remembers how long the journal is. SQLite takes a WAL that is damaged
-// or lost for one that ends early, and would silently drop the commits after that point.
+// A lockFile keeps a second server out, and remembers how long the journal is. SQLite mistakes a corrupt or lost WAL
+// for one that ends early, and would silently drop the commits after that point.
 type lockFile struct {
 	lock  *flock.Flock
 	file  *os.File
@@ -29,7 +29,7 @@ var errInUse = fmt.Errorf("%w by another gridstake; stop that one, or choose ano
 func lockPath(path string) string { return path + ".lock" }
 
 func acquire(path string) (*lockFile, error) {
-	lock := flock.New(lockPath(path), flock.SetPermissions(0o644))
+	lock := flock.New(lockPath(path), flock.SetPermissions(ownerOnly))
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -55,7 +55,7 @@ func (l *lockFile) lockJournal(path string) error {
 }
 
 // note records a position that is durable. A note that fails or is lost in a power cut only lags,
-// which weakens the check but never refuses a sound journal. So it needs no fsync.
+// which weakens the check but never rejects a valid journal. So it needs no fsync.
 func (l *lockFile) note(head land.Position) {
 	_, _ = l.file.WriteAt(fmt.Appendf(nil, noteFormat, head), noteOffset)
 }

@@ -30,8 +30,7 @@ func (j *Journal) SaveSnapshot(ctx context.Context, at land.Revision, write func
 		return err
 	}
 	draft := snapshotDraftPath(j.path)
-	// Whoever may not read the journal may not read its snapshot either.
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, j.file.info.Mode().Perm())
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, ownerOnly)
 	if err != nil {
 		return err
 	}
@@ -71,22 +70,22 @@ func (w *syncingWriter) Write(data []byte) (int, error) {
 }
 
 // OpenSnapshot implements journal.Reader.
-func (s *Source) OpenSnapshot(context.Context) (io.ReadCloser, error) {
-	file, _, err := s.openSnapshot()
+func (r *Reader) OpenSnapshot(context.Context) (io.ReadCloser, error) {
+	file, _, err := r.openSnapshot()
 	return file, err
 }
 
 // SnapshotRevision implements journal.Reader.
-func (s *Source) SnapshotRevision(context.Context) (land.Revision, error) {
-	file, at, err := s.openSnapshot()
+func (r *Reader) SnapshotRevision(context.Context) (land.Revision, error) {
+	file, at, err := r.openSnapshot()
 	if err != nil {
 		return land.Revision{}, err
 	}
 	return at, file.Close()
 }
 
-func (s *Source) openSnapshot() (_ io.ReadCloser, at land.Revision, err error) {
-	file, err := os.Open(snapshotPath(s.path))
+func (r *Reader) openSnapshot() (_ io.ReadCloser, at land.Revision, err error) {
+	file, err := os.Open(snapshotPath(r.path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, at, journal.ErrNoSnapshot
 	} else if err != nil {

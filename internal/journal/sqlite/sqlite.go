@@ -1,14 +1,14 @@
 // Package sqlite keeps the journal in one SQLite file, which one server owns and anybody may read.
 //
-// Closing a writable connection moves the WAL into the file, which would destroy the evidence in a journal that is
-// damaged. So a journal is only read until its first Append, by when its owner has checked every event
-// that no snapshot covers.
+// A writable connection checkpoints the WAL into the file, which would destroy the evidence in a corrupt journal. So a
+// journal is only read until its first write, by when its owner has checked every event that no snapshot covers.
 package sqlite
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"sync"
 	"time"
@@ -21,15 +21,17 @@ import (
 
 // A Journal is a journal file that this process has locked.
 type Journal struct {
-	*Source
-	lock *lockFile
-	file pinned
+	*Reader
+	lock     *lockFile
+	file     pinned
+	outdated bool // it had an older format when it was opened
 
 	snapshotMu sync.Mutex // held while a snapshot is saved
 
 	writeMu sync.Mutex // guards the fields below
 	writer  *writer    // nil until the first write
 	head    land.Position
+	idle    *time.Timer // runs checkpoint; set with writer
 }
 
 // Open opens the journal in a file, and creates it if there is none.
@@ -64,7 +66,7 @@ func open(path string, asTarget bool) (_ *Journal, err error) {
 	if _, err := identify(path); err != nil {
 		return nil, err
 	}
-	if err := refuseHardLink(path); err != nil {
+	if err := rejectHardLink(path); err != nil {
 		return nil, err
 	}
 	j := &Journal{}
@@ -99,15 +101,15 @@ func (j *Journal) start(path string, asTarget bool) error {
 	if j.file, err = pin(path); err != nil {
 		return err
 	}
-	// A killed server may have left a commit that is written but not synced. It is about to be served as true.
-	if err := syncWAL(path); err != nil {
+	// A killed server may have left a commit that is written but not synced. It must be durable before it is served.
+	if err := syncFile(path+"-wal", os.O_RDWR); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if j.Source, err = openSource(path, asTarget); err != nil {
+	if j.Reader, err = openReader(path, asTarget); err != nil {
 		return err
 	}
-	j.head = j.opened
-	_ = os.Remove(snapshotDraftPath(path)) // A killed server may have left one, which only takes up room.
+	j.head, j.outdated = j.opened, j.conn.format < journal.NewestFormat
+	_ = os.Remove(snapshotDraftPath(path)) // A killed server may have left one, which only takes up space.
 	return nil
 }
 
@@ -117,28 +119,21 @@ func (j *Journal) Shared() bool { return false }
 // HasActor implements journal.Journal.
 func (j *Journal) HasActor(ctx context.Context) (found bool, err error) {
 	for next := int64(1); next != 0 && !found && err == nil; {
-		err = j.read(ctx, func(int) error {
-			return j.reader.query(journal.ActorQuery("events"), func(row *sqlite3.Stmt) {
+		err = j.read(ctx, func() error {
+			return j.conn.query(journal.ActorQuery("events"), func(row *sqlite3.Stmt) {
 				found, next = row.ColumnBool(0), row.ColumnInt64(1)
-			}, integer(next))
+			}, next)
 		})
 	}
 	return found, err
 }
 
 // Migrate implements journal.Journal.
-func (j *Journal) Migrate(ctx context.Context) error {
-	var stored int
-	err := j.read(ctx, func(format int) error {
-		stored = format
+func (j *Journal) Migrate(context.Context) error {
+	if !j.outdated {
 		return nil
-	})
-	if err != nil || stored == journal.NewestFormat {
-		return err
 	}
-	return j.write(func(w *writer) error {
-		return w.transact("BEGIN IMMEDIATE", func(format int) error { return w.add(format, journal.NewestFormat, nil) })
-	})
+	return j.write(func(*writer) error { return nil }) // Opening the writer migrates.
 }
 
 // Append implements journal.Journal, with one fsync.
@@ -147,20 +142,20 @@ func (j *Journal) Append(ctx context.Context, seen land.Revision, decide journal
 		return err
 	}
 	return j.write(func(w *writer) error {
-		err := w.transact("BEGIN IMMEDIATE", func(format int) error {
-			stored, err := w.fetch(format, nil, seen.Position, noLimit)
+		err := w.transact("BEGIN IMMEDIATE", func() error {
+			stored, err := w.fetch(nil, seen.Position, noLimit)
 			if err != nil {
 				return err
 			}
-			var needed int
-			if w.rows, needed, err = decide.Rows(seen, stored, time.Now(), w.rows); err != nil {
+			if w.rows, err = decide.Rows(seen, stored, time.Now(), w.rows); err != nil {
 				return err
 			}
-			return w.add(format, needed, w.rows)
+			return w.insert(w.rows)
 		})
 		if err == nil && len(w.rows) > 0 {
 			j.head = land.Position(w.rows[len(w.rows)-1].Position)
 			j.lock.note(j.head)
+			j.idle.Reset(checkpointAfter)
 		}
 		return err
 	})
@@ -181,7 +176,10 @@ func (j *Journal) write(do func(*writer) error) error {
 	defer j.writeMu.Unlock()
 	err := j.file.check()
 	if err == nil && j.writer == nil {
-		j.writer, err = j.startWriting()
+		createWAL(j.file)
+		if j.writer, err = j.startWriting(); err == nil {
+			j.idle = time.AfterFunc(checkpointAfter, j.checkpoint)
+		}
 	}
 	if err == nil {
 		err = j.writer.wal.check()
@@ -192,12 +190,30 @@ func (j *Journal) write(do func(*writer) error) error {
 	return inFile(j.path, err)
 }
 
+// checkpointAfter is how long after the last commit the WAL is checkpointed.
+const checkpointAfter = time.Second
+
+// checkpoint copies the WAL into the file, so that a plain copy of an idle server's file has every event.
+// It waits for no reader, and tries again if one was in its way or the disk was full.
+func (j *Journal) checkpoint() {
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
+	if j.writer == nil {
+		return
+	}
+	frames, copied, err := j.writer.db.WALCheckpoint("main", sqlite3.CHECKPOINT_PASSIVE)
+	if err != nil || copied < frames {
+		j.idle.Reset(checkpointAfter)
+	}
+}
+
 // Close leaves the whole journal in the one file, if it was written to and nobody else has it open.
 func (j *Journal) Close() error {
 	j.writeMu.Lock()
 	defer j.writeMu.Unlock()
-	err := j.Source.Close() // first, as only the last connection to close moves the WAL into the file
+	err := j.Reader.Close() // first, as only the last connection to close moves the WAL into the file
 	if j.writer != nil {
+		j.idle.Stop()
 		// With this, a file that is moved without its lock file still knows its own length. On a full disk it may fail.
 		_ = j.writer.db.Exec(fmt.Sprintf("UPDATE state SET closed_at = %d WHERE closed_at < %[1]d", j.head))
 		err = errors.Join(err, j.writer.close())
@@ -215,7 +231,7 @@ const writerSettings = `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PR
 type writer struct {
 	*conn
 	wal  pinned
-	rows []journal.Row // of the commit in hand; the next reuses their memory
+	rows []journal.Row // of the current commit; the next reuses their memory
 }
 
 func newWriter(path string) (*writer, error) {
@@ -226,8 +242,7 @@ func newWriter(path string) (*writer, error) {
 	w := &writer{conn: c}
 	err = w.db.Exec(writerSettings)
 	if err == nil {
-		// Setting the format to what it is changes nothing, but is a real write, so a full disk shows from the start.
-		err = w.transact("BEGIN IMMEDIATE", w.setFormat)
+		err = w.transact("BEGIN IMMEDIATE", w.migrate)
 	}
 	if err == nil {
 		w.wal, err = pin(path + "-wal")
@@ -238,17 +253,11 @@ func newWriter(path string) (*writer, error) {
 	return w, nil
 }
 
-func (w *writer) setFormat(format int) error {
-	return w.db.Exec(fmt.Sprint("PRAGMA user_version = ", format))
-}
-
-// add inserts rows into a journal that is at some format, which it raises if they need a later one.
-func (w *writer) add(format, needed int, rows []journal.Row) error {
-	for format < needed {
-		format++
-		if err := errors.Join(w.db.Exec(upgrades[format]), w.setFormat(format)); err != nil {
-			return err
-		}
+// migrate is a real write even at the newest format, so a full disk shows from the start.
+func (w *writer) migrate() error {
+	sql := fmt.Sprint("PRAGMA user_version = ", journal.NewestFormat)
+	if w.format == 1 {
+		sql += "; ALTER TABLE events ADD COLUMN extra TEXT"
 	}
-	return w.insert(format, rows)
+	return w.db.Exec(sql)
 }

@@ -109,7 +109,7 @@ func (c *Conn) Append(ctx context.Context, seen land.Revision, decide journal.De
 		return err
 	}
 	defer c.unlock()
-	if rows, _, err = decide.Rows(seen, rows, now, nil); err != nil {
+	if rows, err = decide.Rows(seen, rows, now, nil); err != nil {
 		return err
 	}
 	err = c.at(ctx, Decided, func() error {
@@ -174,17 +174,20 @@ func (c *Conn) Head(ctx context.Context, seen land.Revision) (head land.Revision
 
 // Read implements journal.Reader.
 func (c *Conn) Read(ctx context.Context, after land.Position) iter.Seq2[land.Event, error] {
-	return journal.ReadPages(ctx, after, func(ctx context.Context, rows []journal.Row, from land.Position, limit int) ([]journal.Row, error) {
-		err := c.at(ctx, Calling, func() error {
-			rows = append(rows, c.db.from(from, limit)...)
-			return nil
-		})
-		return rows, err
+	return journal.Table{Fetch: c.fetch}.Read(ctx, after)
+}
+
+func (c *Conn) fetch(ctx context.Context, rows []journal.Row, from land.Position, limit int) ([]journal.Row, error) {
+	err := c.at(ctx, Calling, func() error {
+		rows = append(rows, c.db.from(from, limit)...)
+		return nil
 	})
+	return rows, err
 }
 
 // Search implements journal.Reader.
-func (c *Conn) Search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) (events []land.Event, end land.Position, err error) {
+func (c *Conn) Search(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) (
+	events []land.Event, end land.Position, err error) {
 	end = after
 	for e, err := range c.Read(ctx, after) {
 		if err != nil {

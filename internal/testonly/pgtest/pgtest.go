@@ -31,6 +31,9 @@ type Cluster struct {
 // Start runs a new cluster until the test ends, or skips the test.
 func Start(tb testing.TB) *Cluster {
 	tb.Helper()
+	if testing.Short() {
+		tb.Skip("it needs PostgreSQL")
+	}
 	c, err := New()
 	if errors.Is(err, errNotInstalled) {
 		tb.Skip(err)
@@ -44,7 +47,8 @@ func Start(tb testing.TB) *Cluster {
 // New makes a cluster and starts it.
 func New() (*Cluster, error) {
 	return create(rand.Text(), func(c *Cluster) error {
-		_, err := c.run("initdb", "-D", "data", "-U", "gridstake", "--pwfile", "password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync")
+		_, err := c.run("initdb", "-D", "data", "-U", "gridstake", "--pwfile", "password",
+			"-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync")
 		return err
 	})
 }
@@ -90,7 +94,7 @@ func findPrograms() (string, error) {
 }
 
 func (c *Cluster) command(args ...string) *exec.Cmd {
-	if os.Geteuid() == 0 { // PostgreSQL and PgBouncer refuse to run as root.
+	if os.Geteuid() == 0 { // PostgreSQL and PgBouncer will not run as root.
 		args = append([]string{"setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"}, args...)
 	}
 	cmd := exec.Command(args[0], args[1:]...)
@@ -108,7 +112,7 @@ func (c *Cluster) run(program string, args ...string) (string, error) {
 
 // Resume starts the server, and waits until it takes connections.
 func (c *Cluster) Resume() error {
-	options := fmt.Sprintf("-p %d -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=300", c.Port)
+	options := fmt.Sprint("-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=300 -p ", c.Port)
 	_, err := c.run("pg_ctl", "start", "-w", "-D", "data", "-l", "log", "-o", options)
 	return err
 }
@@ -191,7 +195,8 @@ func (c *Cluster) SQL(url, statements string) (string, error) {
 func (c *Cluster) StartStandby(tb testing.TB) *Cluster {
 	tb.Helper()
 	standby, err := create(c.Password, func(standby *Cluster) error {
-		_, err := standby.run("pg_basebackup", "-D", "data", "-d", c.url("postgres"), "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+		_, err := standby.run("pg_basebackup", "-D", "data", "-d", c.url("postgres"),
+			"--write-recovery-conf", "--checkpoint=fast", "--no-sync")
 		return err
 	})
 	if err != nil {

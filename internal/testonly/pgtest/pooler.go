@@ -49,7 +49,8 @@ func (c *Cluster) StartPooler(tb testing.TB, mode string, settings ...string) *P
 	name := filepath.Join(c.dir, fmt.Sprint("pooler-", port))
 	users := fmt.Appendf(nil, "\"gridstake\" %[1]q\n\"plain\" %[1]q\n", c.Password)
 	config := fmt.Appendf(nil, poolerConfig, c.Port, port, name+".users", mode, strings.Join(settings, "\n"))
-	if err := errors.Join(os.WriteFile(name+".users", users, 0o644), os.WriteFile(name+".ini", config, 0o644)); err != nil {
+	err = errors.Join(os.WriteFile(name+".users", users, 0o644), os.WriteFile(name+".ini", config, 0o644))
+	if err != nil {
 		tb.Fatal(err)
 	}
 	var log strings.Builder
