@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -16,37 +15,39 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"gridstake/internal/testonly/servertest"
 )
 
-// A watcher reads a feed as cheaply as a client can, since thousands share the cores with the server.
+// A spectator reads a feed as cheaply as a client can, since thousands share the cores with the server.
 // It decodes nothing, not even HTTP's chunks. It counts events by the one [ in each, which opens the plot.
-type watcher struct {
+type spectator struct {
 	conn    net.Conn
 	events  atomic.Int64
 	dropped atomic.Bool // the feed has ended
 }
 
 // watch opens a feed.
-func watch(url string) *watcher {
+func watch(url string) *spectator {
 	request := must(http.NewRequest(http.MethodGet, url, nil))
-	w := &watcher{conn: dial(request)}
-	check(request.Write(w.conn))
-	head := bufio.NewReader(w.conn)
+	s := &spectator{conn: dial(request)}
+	check(request.Write(s.conn))
+	head := bufio.NewReader(s.conn)
 	response := must(http.ReadResponse(head, request)) //nolint:bodyclose // the rest is read from the connection
 	if response.StatusCode != http.StatusOK {
-		_ = w.conn.Close()
+		_ = s.conn.Close()
 		failf("GET %s: %s", request.URL.RequestURI(), response.Status)
 	}
-	must(w.Write(must(head.Peek(head.Buffered()))))
+	must(s.Write(must(head.Peek(head.Buffered()))))
 	go func() {
-		defer w.dropped.Store(true)
-		if plain, isPlain := w.conn.(*net.TCPConn); isPlain {
-			w.readSocket(plain)
+		defer s.dropped.Store(true)
+		if plain, isPlain := s.conn.(*net.TCPConn); isPlain {
+			s.readSocket(plain)
 		} else {
-			_, _ = io.Copy(w, w.conn)
+			_, _ = io.Copy(s, s.conn)
 		}
 	}()
-	return w
+	return s
 }
 
 // dial connects to the server of a request.
@@ -63,15 +64,16 @@ func dial(request *http.Request) net.Conn {
 }
 
 // Write counts the events in a part of the feed.
-func (w *watcher) Write(part []byte) (int, error) {
-	w.events.Add(int64(bytes.Count(part, []byte("["))))
+func (s *spectator) Write(part []byte) (int, error) {
+	s.events.Add(int64(bytes.Count(part, []byte("["))))
 	return len(part), nil
 }
 
 var readBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
 
-// readSocket holds a buffer only while there is something to read, so all watchers share a few that stay in the CPU's cache.
-func (w *watcher) readSocket(conn *net.TCPConn) {
+// readSocket holds a buffer only while there is something to read. So all spectators share a few buffers,
+// which stay in the CPU's cache.
+func (s *spectator) readSocket(conn *net.TCPConn) {
 	socket, err := conn.SyscallConn()
 	if err != nil {
 		return
@@ -84,110 +86,99 @@ func (w *watcher) readSocket(conn *net.TCPConn) {
 			if n <= 0 {
 				return !errors.Is(err, syscall.EAGAIN)
 			}
-			_, _ = w.Write(buffer[:n])
+			_, _ = s.Write(buffer[:n])
 		}
 	})
 }
 
-// An audience is many watchers.
-type audience []*watcher
+// spectators are many clients of one feed.
+type spectators []*spectator
 
 // watchAll opens a feed n times.
-func watchAll(url string, n int) (a audience) {
+func watchAll(url string, n int) (all spectators) {
 	for range n {
-		a = append(a, watch(url))
-	}
-	return a
-}
-
-func (a audience) leave() {
-	for _, w := range a {
-		_ = w.conn.Close()
-	}
-}
-
-// events is how many the watchers have had between them.
-func (a audience) events() (sum int64) {
-	for _, w := range a {
-		sum += w.events.Load()
-	}
-	return sum
-}
-
-// hasAll reports whether each watcher has had some number of events. It fails if one has had more, or was dropped.
-func (a audience) hasAll(want int64) bool {
-	all := true
-	for i, w := range a {
-		got := w.events.Load()
-		if got > want || w.dropped.Load() {
-			failf("watcher %d has had %d of %d events; dropped: %t", i, got, want, w.dropped.Load())
-		}
-		all = all && got == want
+		all = append(all, watch(url))
 	}
 	return all
 }
 
+func (all spectators) close() {
+	for _, s := range all {
+		_ = s.conn.Close()
+	}
+}
+
+// events is how many the spectators have had between them.
+func (all spectators) events() (sum int64) {
+	for _, s := range all {
+		sum += s.events.Load()
+	}
+	return sum
+}
+
+// haveAll reports whether each spectator has had some number of events. It fails if one has had more, or was dropped.
+func (all spectators) haveAll(want int64) bool {
+	done := true
+	for i, s := range all {
+		got := s.events.Load()
+		if got > want || s.dropped.Load() {
+			failf("spectator %d has had %d of %d events; dropped: %t", i, got, want, s.dropped.Load())
+		}
+		done = done && got == want
+	}
+	return done
+}
+
 // dropped is how many of the feeds have ended.
-func (a audience) dropped() (n int) {
-	for _, w := range a {
-		if w.dropped.Load() {
+func (all spectators) dropped() (n int) {
+	for _, s := range all {
+		if s.dropped.Load() {
 			n++
 		}
 	}
 	return n
 }
 
-// A follower reads every event of a feed, to check their order and to see how late they come.
+// A follower reads every event of an unfiltered feed, and checks that their positions are consecutive.
 type follower struct {
-	events atomic.Int64
-	latest atomic.Int64 // the longest time from an event's at to its arrival
-	ended  chan error
-	leave  context.CancelFunc
+	events    atomic.Int64
+	lastEvent atomic.Pointer[time.Time] // when it arrived
+	ended     chan error
+	close     func() error
 }
 
-// follow opens a feed. Unless it is filtered, the positions of its events must be consecutive.
-func follow(ctx context.Context, url string, filtered bool) *follower {
-	f := &follower{ended: make(chan error, 1)}
-	ctx, f.leave = context.WithCancel(ctx)
-	response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, url, nil)))) //nolint:bodyclose // with ctx
+func follow(c servertest.Client, path string) *follower {
+	response := must(c.Open(http.MethodGet, path, "")) //nolint:bodyclose // by follower.close
 	if response.StatusCode != http.StatusOK {
-		f.leave()
-		failf("GET %s: %s", url, response.Status)
+		_ = response.Body.Close()
+		failf("GET %s: %s", path, response.Status)
 	}
-	go func() { f.ended <- f.read(response.Body, filtered) }()
+	f := &follower{ended: make(chan error, 1), close: response.Body.Close}
+	go func() { f.ended <- f.read(response.Body) }()
 	return f
 }
 
-func (f *follower) read(feed io.Reader, filtered bool) error {
+func (f *follower) read(feed io.Reader) error {
 	lines, last := bufio.NewScanner(feed), 0
 	lines.Buffer(make([]byte, 64<<10), mib)
 	for lines.Scan() {
-		if !bytes.HasPrefix(lines.Bytes(), []byte("data:")) {
+		if !bytes.HasPrefix(lines.Bytes(), []byte("data:")) || !bytes.Contains(lines.Bytes(), []byte(`"claim":`)) {
 			continue
 		}
-		position, err := strconv.Atoi(between(lines.Bytes(), `"position":`, `,`))
+		_, rest, _ := bytes.Cut(lines.Bytes(), []byte(`"position":`))
+		digits, _, _ := bytes.Cut(rest, []byte(","))
+		position, err := strconv.Atoi(string(digits))
 		if err != nil {
 			return err
 		}
-		if position <= last || (!filtered && last > 0 && position != last+1) {
+		if last > 0 && position != last+1 {
 			return fmt.Errorf("event %d followed event %d", position, last)
 		}
 		last = position
-		at, err := time.Parse(time.RFC3339, between(lines.Bytes(), `"at":"`, `"`))
-		if err != nil {
-			return err
-		}
-		f.latest.Store(max(f.latest.Load(), int64(time.Since(at))))
+		f.lastEvent.Store(new(time.Now()))
 		f.events.Add(1)
 	}
 	return fmt.Errorf("the feed ended after event %d: %w", last, cmp.Or(lines.Err(), io.EOF))
-}
-
-// between returns the text from the first start to the next end.
-func between(text []byte, start, end string) string {
-	_, text, _ = bytes.Cut(text, []byte(start))
-	text, _, _ = bytes.Cut(text, []byte(end))
-	return string(text)
 }
 
 // has reports whether the follower has had some number of events. It fails if its feed has ended, or was out of order.
@@ -199,5 +190,3 @@ func (f *follower) has(events int64) bool {
 	}
 	return f.events.Load() >= events
 }
-
-func (f *follower) latestMilliseconds() float64 { return milliseconds(time.Duration(f.latest.Load())) }

@@ -12,34 +12,34 @@ import (
 // A sample is what one run measured, by the name of each figure.
 type sample map[string]float64
 
-// A contender makes one run. A yardstick ignores the binary.
-type contender func(binary string) sample
+// A variant makes one run. A baseline ignores the binary.
+type variant func(binary string) sample
 
-// A series is one figure of one contender: for each binary, its value in each round.
+// A series is one figure of one variant: for each binary, its value in each round.
 type series [][]float64
 
-// results are the series of one contender, by the name of each figure.
+// results are the series of one variant, by the name of each figure.
 type results map[string]series
 
-// interleave runs each contender with each binary once a round, in random order.
+// interleave runs each variant with each binary once a round, in random order.
 // Changes in the machine's speed, and what one run leaves behind for the next, thus fall on all alike.
-func (l *lab) interleave(contenders ...contender) []results {
-	return l.interleaveFor(l.rounds, contenders...)
+func (b *bench) interleave(variants ...variant) []results {
+	return b.interleaveFor(b.rounds, variants...)
 }
 
-func (l *lab) interleaveFor(rounds int, contenders ...contender) []results {
-	all := make([]results, len(contenders))
+func (b *bench) interleaveFor(rounds int, variants ...variant) []results {
+	all := make([]results, len(variants))
 	for i := range all {
 		all[i] = results{}
 	}
-	runs := len(contenders) * len(l.binaries)
+	runs := len(variants) * len(b.binaries)
 	for range rounds {
 		for _, run := range rand.Perm(runs) {
-			check(l.ctx.Err())
-			who, binary := run/len(l.binaries), run%len(l.binaries)
-			for name, value := range contenders[who](l.binaries[binary]) {
+			check(b.ctx.Err())
+			who, binary := run/len(b.binaries), run%len(b.binaries)
+			for name, value := range variants[who](b.binaries[binary]) {
 				if all[who][name] == nil {
-					all[who][name] = make(series, len(l.binaries))
+					all[who][name] = make(series, len(b.binaries))
 				}
 				all[who][name][binary] = append(all[who][name][binary], value)
 			}
@@ -48,11 +48,11 @@ func (l *lab) interleaveFor(rounds int, contenders ...contender) []results {
 	return all
 }
 
-// repeat is interleave for a single contender.
-func (l *lab) repeat(c contender) results { return l.interleave(c)[0] }
+// repeat is interleave for a single variant.
+func (b *bench) repeat(c variant) results { return b.interleave(c)[0] }
 
-// once is for a contender that takes too long to repeat.
-func (l *lab) once(c contender) results { return l.interleaveFor(1, c)[0] }
+// once is for a variant that takes too long to repeat.
+func (b *bench) once(c variant) results { return b.interleaveFor(1, c)[0] }
 
 func median(values []float64) float64 {
 	sorted := slices.Sorted(slices.Values(values))
@@ -97,6 +97,8 @@ func printRow(measure string, s series, medians string) {
 	}
 	printCells(cells)
 }
+
+func printTitle(r row) { printCells([]string{fmt.Sprintf("**%s**: %s", r.name, r.about)}) }
 
 func printCells(cells []string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
 

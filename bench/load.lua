@@ -32,7 +32,7 @@ local function staker()
   return function(owner)
     local x, y = left + random(width) - 1, top + random(height) - 1
     local right, bottom = x + random(side), y + random(side)
-    local more = option.members
+    local more = option.fields
     if owner then more = format('%s,"owner":"p%d"', more, owner) end
     return format('{"plot":[{"x":%d,"y":%d},{"x":%d,"y":%d},{"x":%d,"y":%d},{"x":%d,"y":%d}]%s}',
       x, y, right, y, x, bottom, right, bottom, more)
@@ -90,7 +90,7 @@ function init(args)
   end
   math.randomseed(number("seed"))
   next_request = modes[option.mode]()
-  if option.statuses == "true" then -- It costs wrk the parsing of every reply.
+  if option.statuses == "true" then -- It costs wrk the parsing of every response.
     function response(status) statuses[status] = (statuses[status] or 0) + 1 end
   end
 end
@@ -100,7 +100,7 @@ function request() return next_request() end
 function done(summary, latency)
   local counts, e = {}, summary.errors
   for status, count in pairs(thread:get("statuses")) do counts[#counts + 1] = format('"%d":%d', status, count) end
-  print(format('RESULT {"Replies":%d,"Seconds":%f,"P99":%f,"Refused":%d,"Broken":%d,"Statuses":{%s}}',
+  print(format('RESULT {"Responses":%d,"Seconds":%f,"P99":%f,"Rejected":%d,"Broken":%d,"Statuses":{%s}}',
     summary.requests, summary.duration / 1e6, latency:percentile(99) / 1e3,
     e.status, e.connect + e.read + e.write + e.timeout, table.concat(counts, ",")))
 end

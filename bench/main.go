@@ -1,6 +1,6 @@
-// Command bench runs gridstake and some yardsticks on loopback, interleaved, and prints medians and ratios.
+// Command bench runs gridstake and some baselines on loopback, interleaved, and prints medians and ratios.
 // With -url it rehearses a sale on a running deployment instead. It needs Linux and wrk.
-// It is a module of its own, which keeps the yardsticks' dependencies out of the product.
+// It is a module of its own, which keeps the baselines' dependencies out of the product.
 //
 //	go run -C bench . [flags] [suite[/row]...]
 package main
@@ -19,22 +19,21 @@ import (
 	"time"
 )
 
-// A suite prints one table.
+// A suite prints one table. So that -against works, it uses only flags and requests that the last release has too.
 type suite struct {
 	name, about string
-	run         func(*lab)
+	run         func(*bench)
 	rows        []string // that can be run alone
-	compares    bool     // it also runs the binary of -against, so it uses only what every release has
 }
 
 var suites = []suite{
-	{name: "real", about: "a rush with tokens and watchers, as a share of a bare one", run: realRush, rows: realRows, compares: true},
-	{name: "rush", about: "a bare rush, against plain handlers, carts and batches", run: bareRush, rows: namesOf(rivals)},
-	{name: "replicas", about: "a rush behind nginx, with PostgreSQL 5 ms away", run: replicas, compares: true},
-	{name: "sharing", about: "how long others wait beside a greedy client or a busy asteroid", run: sharing, rows: namesOf(scenes), compares: true},
-	{name: "startup", about: "start-up and memory, by replay and from a snapshot", run: startUp, compares: true},
-	{name: "territory", about: "large boards", run: territory, compares: true},
-	{name: "tiling", about: "a large tiling over HTTP", run: tiling, compares: true},
+	{"opening", "20,000 players with new tokens each stake once", runOpening, namesOf(openings)},
+	{"rush", "a bare rush, compared with plain handlers, carts and batches", runRush, namesOf(rushes)},
+	{"replicas", "a rush behind nginx, with PostgreSQL 5 ms away", replicas, nil},
+	{"sharing", "latency beside a greedy client or a busy asteroid", sharing, namesOf(scenarios)},
+	{"startup", "start-up and memory, by replay and from a snapshot", startUp, nil},
+	{"territory", "large boards", territory, nil},
+	{"tiling", "a large tiling over HTTP", tiling, nil},
 }
 
 // A row is a part of a suite that can be chosen by its name.
@@ -56,10 +55,11 @@ type options struct {
 	rounds      int
 	duration    time.Duration
 	slowFor     time.Duration
-	mostClaims  int
+	maxClaims   int
 	cache       string
 	binary      string
 	against     string
+	profileDir  string
 	serverFlags string
 	rehearsal
 }
@@ -67,14 +67,16 @@ type options struct {
 func main() {
 	log.SetFlags(0)
 	var o options
-	flag.IntVar(&o.rounds, "rounds", 3, "how often to run each contender")
-	flag.DurationVar(&o.duration, "duration", 3*time.Second, "how long one rush or scene lasts, in whole seconds")
-	flag.DurationVar(&o.slowFor, "slow-for", 4*time.Minute, "how long the clients of sharing/slow read slowly, before they hurry to the end")
-	flag.IntVar(&o.mostClaims, "claims", fullSize, "the size of the largest registry; the others shrink with it")
-	flag.StringVar(&o.cache, "cache", "", "the absolute `path` of a directory that keeps the registries for later runs")
-	flag.StringVar(&o.binary, "binary", "", "the absolute `path` of a gridstake to measure, instead of building this checkout")
-	flag.StringVar(&o.against, "against", "", "the absolute `path` of another gridstake, to run in turn with it in the suites marked *")
-	flag.StringVar(&o.serverFlags, "server-flags", "", "more `flags` for the measured server, such as --debug-addr=127.0.0.1:0")
+	flag.IntVar(&o.rounds, "rounds", 3, "how often to run each row")
+	flag.DurationVar(&o.duration, "duration", 3*time.Second,
+		"how long a rush, a scenario or a profile lasts, in whole seconds")
+	flag.DurationVar(&o.slowFor, "slow-for", 4*time.Minute, "how long the clients of sharing/slow read slowly")
+	flag.IntVar(&o.maxClaims, "claims", fullSize, "the size of the largest dataset; the others shrink with it")
+	flag.StringVar(&o.cache, "cache", "", "the absolute `path` of a directory that keeps the datasets for later runs")
+	flag.StringVar(&o.binary, "binary", "", "the absolute `path` of a gridstake to measure, instead of this checkout")
+	flag.StringVar(&o.against, "against", "", "the absolute `path` of another gridstake, to compare with")
+	flag.StringVar(&o.profileDir, "profile", "", "the absolute `path` of a directory for CPU profiles of the server")
+	flag.StringVar(&o.serverFlags, "server-flags", "", "more `flags` for the measured server, such as --access-log")
 	o.addRehearsalFlags()
 	flag.Usage = usage
 	flag.Parse()
@@ -84,16 +86,16 @@ func main() {
 		chosen = []suite{{name: "rehearsal", about: "a sale on the asteroid " + o.asteroid, run: rehearse}}
 		err = o.rehearsal.validate(flag.Args())
 	}
-	if err = errors.Join(err, o.validate(chosen), refuseUnusedFlags(o.url != "")); err != nil {
+	if err = errors.Join(err, o.validate(chosen), rejectUnusedFlags(o.url != "")); err != nil {
 		log.Printf("bench: %v; see -help", err)
 		os.Exit(2)
 	}
 	signal.Ignore(syscall.SIGPIPE) // or a closed output would end the run before it has removed its servers and files
-	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		endings = append(endings, syscall.SIGHUP)
+		signals = append(signals, syscall.SIGHUP)
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), endings...)
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	err = run(ctx, o, chosen)
 	stop()
 	if err != nil {
@@ -105,11 +107,7 @@ func usage() {
 	log.Println("usage: go run -C bench . [flags] [suite[/row,...]...]")
 	log.Println("       go run -C bench . -url URL -asteroid NAME [flags]")
 	for _, s := range suites {
-		name := s.name
-		if s.compares {
-			name += " *"
-		}
-		log.Printf("  %-12s %s", name, s.about)
+		log.Printf("  %-12s %s", s.name, s.about)
 		if s.rows != nil {
 			log.Printf("  %-12s rows: %s", "", strings.Join(s.rows, ", "))
 		}
@@ -124,20 +122,20 @@ func (o options) validate(chosen []suite) error {
 		return errors.New("-rounds must be at least 1")
 	case o.duration < time.Second || o.duration%time.Second != 0:
 		return errors.New("-duration must be a whole number of seconds")
-	case o.mostClaims < 100_000 || o.mostClaims > 100_000_000:
+	case o.maxClaims < 100_000 || o.maxClaims > 100_000_000:
 		return errors.New("-claims must be from 100000 to 100000000")
 	case o.slowFor < time.Second:
 		return errors.New("-slow-for must be at least a second")
 	case readsSlowly && o.restOfSlowFeed() < 16*mib:
-		return errors.New("sharing/slow needs more of a feed than sockets can buffer; raise -claims, lower -slow-for, or name other rows")
+		return errors.New("sharing/slow needs a longer feed than sockets can buffer; raise -claims or lower -slow-for")
 	case o.against != "" && o.against == o.binary:
 		return errors.New("-against must be another file than -binary; to see the noise, give it a copy")
 	}
 	return nil
 }
 
-// refuseUnusedFlags refuses a rehearsal the flags of the suites, and the suites those of a rehearsal.
-func refuseUnusedFlags(isRehearsal bool) (err error) {
+// rejectUnusedFlags fails if a rehearsal has a flag of the suites, or the other way round.
+func rejectUnusedFlags(isRehearsal bool) (err error) {
 	flag.Visit(func(f *flag.Flag) {
 		switch forRehearsal := strings.HasPrefix(f.Usage, withURL); {
 		case f.Name == "url" || f.Name == "duration":
@@ -177,16 +175,16 @@ func choose(args []string) (chosen []suite, err error) {
 
 // run goes on to the next suite when one fails, and returns all their failures.
 func run(ctx context.Context, o options, chosen []suite) error {
-	l := &lab{ctx: ctx, options: o}
-	defer l.tearDown()
-	if err := attempt(l.setUp); err != nil {
+	b := &bench{ctx: ctx, options: o}
+	defer b.tearDown()
+	if err := attempt(b.setUp); err != nil {
 		return err
 	}
 	var failures []error
 	for _, s := range chosen {
 		started := time.Now()
-		l.begin(s)
-		if err := attempt(func() { s.run(l) }); ctx.Err() != nil {
+		b.begin(s)
+		if err := attempt(func() { s.run(b) }); ctx.Err() != nil {
 			return errors.New("interrupted")
 		} else if err != nil {
 			fmt.Println("\nFAILED")

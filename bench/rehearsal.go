@@ -53,41 +53,41 @@ func (r *rehearsal) validate(args []string) error {
 	return nil
 }
 
-func rehearse(l *lab) {
-	what := l.stakesWithinRules()
-	if l.token != "" {
-		what.tokens = l.writeLines([]string{l.token})
+func rehearse(b *bench) {
+	what := b.stakesWithinRules()
+	if b.token != "" {
+		what.tokens = b.writeLines([]string{b.token})
 	}
-	watchers := watchAll(l.url+"/claims/events?asteroid="+l.asteroid, l.watchers)
-	defer watchers.leave()
-	t := l.startWrk(l.url, l.clients, l.duration, what)()
-	if t.Replies == 0 {
+	watchers := watchAll(b.url+"/claims/events?asteroid="+b.asteroid, b.watchers)
+	defer watchers.close()
+	t := b.startWrk(b.url, b.clients, b.duration, what)()
+	if t.Responses == 0 {
 		failf("no stake was answered")
 	}
 
 	single := func(measure string, value float64) { figure(measure, series{{value}}) }
-	single("replies a second", t.perSecond())
+	single("responses a second", t.perSecond())
 	for _, status := range slices.Sorted(maps.Keys(t.Statuses)) {
-		single(fmt.Sprint("percent with the status ", status), 100*t.Statuses[status]/t.Replies)
+		single(fmt.Sprint("percent with the status ", status), 100*t.Statuses[status]/t.Responses)
 	}
 	single("p99 latency, ms", t.P99)
-	single("connections that failed, and replies that took over 30 s", float64(t.Broken))
-	if l.watchers > 0 {
+	single("connections that failed, and responses that took over 30 s", float64(t.Broken))
+	if b.watchers > 0 {
 		single("claims granted", t.Statuses[http.StatusCreated])
-		single("events that a watcher had had when the rush ended, on average", float64(watchers.events())/float64(l.watchers))
+		single("events that a watcher had had when the rush ended, on average", float64(watchers.events())/float64(b.watchers))
 		single("watchers that were dropped", float64(watchers.dropped()))
 	}
-	if t.Statuses[http.StatusUnauthorized]+t.Statuses[http.StatusForbidden] == t.Replies {
+	if t.Statuses[http.StatusUnauthorized]+t.Statuses[http.StatusForbidden] == t.Responses {
 		failf("every stake got 401 or 403: is the token good, and an admin's if -owners is set?")
 	}
 }
 
 // stakesWithinRules returns a load that keeps to the asteroid's bounds and longest side.
-func (l *lab) stakesWithinRules() stakes {
+func (b *bench) stakesWithinRules() stakes {
 	rules := get[struct {
 		Bounds  *struct{ X, Y, Width, Height int32 }
 		MaxSide int64 `json:"max_side"`
-	}](servertest.Client{URL: l.url}, "/asteroids/"+l.asteroid)
+	}](servertest.Client{URL: b.url}, "/asteroids/"+b.asteroid)
 	field := rectangle(0, 0, fieldSide, fieldSide)
 	if b := rules.Bounds; b != nil {
 		field = rectangle(b.X, b.Y, b.Width, b.Height)
@@ -95,6 +95,6 @@ func (l *lab) stakesWithinRules() stakes {
 	side := min(int32(min(cmp.Or(rules.MaxSide, longestSide), longestSide)), field.Width(), field.Height())
 	return stakes{
 		corners: rectangle(field.Min.X, field.Min.Y, field.Width()-side+1, field.Height()-side+1), side: side,
-		owners: l.owners, members: fmt.Sprintf(`,"asteroid":%q`, l.asteroid), route: "stake", countStatuses: true,
+		owners: b.owners, fields: fmt.Sprintf(`,"asteroid":%q`, b.asteroid), route: "stake", countStatuses: true,
 	}
 }

@@ -27,8 +27,8 @@ const (
 	sentTwice = "stakes that were granted and then sent again"
 )
 
-func replicas(l *lab) {
-	r := l.interleave(l.rushOnReplicas(1), l.rushOnReplicas(3))
+func replicas(b *bench) {
+	r := b.interleave(b.rushOnReplicas(1), b.rushOnReplicas(3))
 	one, three := r[0], r[1]
 	ratio("three replicas / one", three[rate], one[rate], rate)
 	figure("three replicas: "+p99, three[p99])
@@ -37,49 +37,50 @@ func replicas(l *lab) {
 	}
 }
 
-func (l *lab) rushOnReplicas(n int) contender {
+func (b *bench) rushOnReplicas(n int) variant {
 	return func(binary string) sample {
-		store := l.newDatabase()
-		distant := delayingProxy(l.cluster.Address(), databaseRoundTrip/2)
+		store := b.newDatabase()
+		distant := delayingProxy(b.cluster.Address(), databaseRoundTrip/2)
 		defer distant.Close()
-		store = strings.Replace(store, l.cluster.Address(), distant.Addr().String(), 1)
+		store = strings.Replace(store, b.cluster.Address(), distant.Addr().String(), 1)
 		servers := make([]*server, n)
 		for i := range servers {
-			servers[i] = l.start(binary, store, "--trusted-proxy=127.0.0.1")
+			servers[i] = b.start(binary, store, "--trusted-proxy=127.0.0.1")
 			defer servers[i].remove()
 		}
-		url, stop := l.startNginx(servers...)
+		url, stop := b.startNginx(servers...)
 		defer stop()
-		l.warmUp(randomStakes, url, servers...)
-		figures := l.rush(randomStakes, url, servers...)
+		b.warmUp(randomStakes, url, servers...)
+		figures := b.rush(strconv.Itoa(n), randomStakes, url, servers...)
 		requireGrants(servers...)
 		if n > 1 {
-			l.failOver(url, servers, figures)
+			b.failOver(url, servers, figures)
 		}
 		return figures
 	}
 }
 
 // failOver kills the replica that has granted the most, a second into another rush.
-func (l *lab) failOver(url string, servers []*server, figures sample) {
+func (b *bench) failOver(url string, servers []*server, figures sample) {
 	var granted []float64
 	for _, s := range servers {
 		granted = append(granted, s.stakes("granted"))
 	}
 	what := randomStakes
 	what.countStatuses = true
-	wait := l.startWrk(url, connections, time.Second+l.duration, what)
+	wait := b.startWrk(url, connections, time.Second+b.duration, what)
 	time.Sleep(time.Second)
 	servers[slices.Index(granted, slices.Max(granted))].Kill()
 	x := 0
-	figures[resumed] = await(l.ctx, "a stake is granted", func() bool {
+	figures[resumed] = await(b.ctx, "a stake is granted", func() bool {
 		x++
-		reply, err := servertest.Client{URL: url}.Try(http.MethodPost, "/claims", servertest.Stake{X: x, Y: -1, Width: 1, Height: 1}.String())
-		return err == nil && reply.Status == http.StatusCreated
+		body := servertest.Stake{X: x, Y: -1, Width: 1, Height: 1}.String()
+		response, err := servertest.Client{URL: url}.Try(http.MethodPost, "/claims", body)
+		return err == nil && response.Status == http.StatusCreated
 	})
 	statuses := wait().Statuses
 	figures[lost] = statuses[http.StatusServiceUnavailable]
-	figures[sentTwice] = statuses[http.StatusOK] // the status of a repeat, which wrk itself never sends
+	figures[sentTwice] = statuses[http.StatusOK] // the status of an idempotent retry, which wrk never sends
 }
 
 var (
@@ -89,9 +90,9 @@ var (
 
 // startNginx runs deploy/nginx.conf in front of some servers, with only its addresses and paths changed.
 // If there are fewer than three, they stand in for the rest.
-func (l *lab) startNginx(servers ...*server) (url string, stop func()) {
-	dir := l.scratch()
-	check(errors.Join(os.Chmod(l.dir, 0o711), os.Chmod(dir, 0o711))) // Under root, the workers are another user.
+func (b *bench) startNginx(servers ...*server) (url string, stop func()) {
+	dir := b.scratch()
+	check(errors.Join(os.Chmod(b.dir, 0o711), os.Chmod(dir, 0o711))) // Under root, the workers are another user.
 	address := "127.0.0.1:" + strconv.Itoa(must(servertest.FreePort()))
 	config := string(must(os.ReadFile(filepath.Join(servertest.Root(), "deploy", "nginx.conf"))))
 	config = strings.NewReplacer("/tmp/", dir+"/", "listen 8080", "listen "+address).Replace(config)
@@ -103,7 +104,7 @@ func (l *lab) startNginx(servers ...*server) (url string, stop func()) {
 			failf("deploy/nginx.conf names %s, which the benchmark cannot move to loopback", found[1])
 		}
 	}
-	path := l.writeLines([]string{config})
+	path := b.writeLines([]string{config})
 	if output, err := exec.Command("nginx", "-e", "stderr", "-t", "-c", path).CombinedOutput(); err != nil {
 		failf("nginx: %w\n%s", err, output)
 	}
@@ -113,7 +114,7 @@ func (l *lab) startNginx(servers ...*server) (url string, stop func()) {
 		_ = nginx.Process.Signal(syscall.SIGTERM) // A kill would leave its workers behind.
 		_ = nginx.Wait()
 	}
-	await(l.ctx, "nginx listens", func() bool {
+	await(b.ctx, "nginx listens", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
@@ -137,7 +138,7 @@ func delayingProxy(address string, delay time.Duration) net.Listener {
 	return listener
 }
 
-// relay copies bytes as a long wire does: each arrives late, but none waits for the delay of those before it.
+// relay copies bytes with added latency. The delays of consecutive packets overlap, so bandwidth is not limited.
 func relay(to, from net.Conn, delay time.Duration) {
 	type packet struct {
 		data []byte

@@ -7,35 +7,98 @@ import (
 
 const connections = 256
 
-// The figures of every rush.
+// The measures of a rush or an opening, as they are printed.
 const (
-	rate = "claims a second"
+	rate = "grants a second"
 	p99  = "p99 latency, ms"
-	cpu  = "the server's CPU, µs a claim"
+	cpu  = "the server's CPU, µs a grant"
+	peak = "peak resident MiB"
 )
 
-// warmUp sends a second of a load to a URL, and lets the servers behind it answer what that left in their queues.
-func (l *lab) warmUp(what stakes, url string, servers ...*server) {
-	requireReplies(l.startWrk(url, connections, time.Second, what)())
-	for _, s := range servers {
-		s.awaitQuiet()
+// A rush is one way to grant random plots on empty land, with no tokens.
+type rush struct {
+	row
+	start   func(b *bench, binary string) *server // if not gridstake on SQLite
+	load    stakes
+	tilings int // connections that ask for tilings meanwhile
+}
+
+// The others are compared with the first.
+var rushes = []rush{
+	{row: row{"bare", "the bare rush"}, load: randomStakes},
+	{row: row{"append", "a handler that appends and syncs"}, load: randomStakes, start: startAppender},
+	{row: row{"postgres", "a handler over PostgreSQL"}, load: randomStakes, start: startInserter},
+	{row: row{"replica", "gridstake on PostgreSQL"}, load: randomStakes, start: startReplica},
+	{row: row{"carts", "transactions of three plots"}, load: randomStakes.together("transaction", 3)},
+	{row: row{"batches", "batches of 64"}, load: randomStakes.together("batch", 64)}, // within --max-pending
+	{row: row{"tilings", "beside 16 connections that ask for tilings"}, load: randomStakes, tilings: 16},
+}
+
+func startAppender(b *bench, _ string) *server {
+	return b.baseline("append", filepath.Join(b.dir, "appended"))
+}
+
+func startInserter(b *bench, _ string) *server     { return b.baseline("postgres", b.newDatabase()) }
+func startReplica(b *bench, binary string) *server { return b.start(binary, b.newDatabase()) }
+
+func runRush(b *bench) {
+	chosen := append(rushes[:1:1], wanted(b, rushes[1:])...)
+	var variants []variant
+	for _, r := range chosen {
+		variants = append(variants, func(binary string) sample { return r.run(b, binary) })
+	}
+	all := b.interleave(variants...)
+	bare := all[0]
+	for _, measure := range []string{rate, p99, cpu} {
+		figure("the bare rush: "+measure, bare[measure])
+	}
+	for i := 1; i < len(chosen); i++ {
+		ratio(chosen[i].about+" / the bare rush", all[i][rate], bare[rate], rate)
+		ratio("the bare rush / "+chosen[i].about, bare[rate], all[i][rate], rate)
 	}
 }
 
-// rush sends a load to a URL, and measures the servers behind it. Their speed must not be that of turning stakes away.
-func (l *lab) rush(what stakes, url string, servers ...*server) sample {
-	before := total(servers, (*server).cpuSeconds)
-	t := requireReplies(l.startWrk(url, connections, l.duration, what)())
-	spent, granted := total(servers, (*server).cpuSeconds)-before, (t.Replies-t.Refused)*float64(what.plots)
+func (r rush) run(b *bench, binary string) sample {
+	var s *server
+	if r.start != nil {
+		s = r.start(b, binary)
+	} else {
+		s = b.startEmpty(binary)
+	}
+	defer s.remove()
+	b.warmUp(r.load, s.URL, s)
+	if r.tilings > 0 {
+		wait := b.startWrk(s.URL, r.tilings, b.duration, posts{"/tiling", smallTiling})
+		defer func() { requireResponses(wait()) }()
+	}
+	measured := b.rush(r.name, r.load, s.URL, s)
+	requireGrants(s)
+	return measured
+}
+
+// warmUp sends a second of a load to a URL, and waits until the servers behind it are idle.
+func (b *bench) warmUp(what stakes, url string, servers ...*server) {
+	requireResponses(b.startWrk(url, connections, time.Second, what)())
 	for _, s := range servers {
-		if logged := loggedErrors.FindString(s.Log()); logged != "" {
-			failf("%s: %s", s.URL, logged)
-		}
+		s.awaitIdle()
 	}
-	if t.Refused > t.Replies/100 { // A few random plots do overlap.
-		failf("%v of %v requests were refused", t.Refused, t.Replies)
+}
+
+// rush sends a load to a URL, and measures the servers behind it. It fails unless nearly all requests succeed.
+func (b *bench) rush(row string, what stakes, url string, servers ...*server) sample {
+	saveProfile := b.profile(servers[0], row)
+	before := total(servers, (*server).cpuSeconds)
+	result := requireResponses(b.startWrk(url, connections, b.duration, what)())
+	spent := total(servers, (*server).cpuSeconds) - before
+	saveProfile()
+	for _, s := range servers {
+		s.requireNoErrors()
 	}
-	return sample{rate: granted / t.Seconds, p99: t.P99, cpu: 1e6 * spent / granted}
+	if result.Rejected > result.Responses/100 { // A few random plots do overlap.
+		failf("%v of %v requests were rejected", result.Rejected, result.Responses)
+	}
+	granted := (result.Responses - result.Rejected) * float64(what.plots)
+	return sample{rate: granted / result.Seconds, p99: result.P99, cpu: 1e6 * spent / granted}
 }
 
 func total(servers []*server, measure func(*server) float64) (sum float64) {
@@ -45,65 +108,13 @@ func total(servers []*server, measure func(*server) float64) (sum float64) {
 	return sum
 }
 
-// requireGrants asks the servers what became of their stakes, since wrk takes any reply to a batch for a success.
-// That takes time, so it comes after all else that is measured.
+// requireGrants checks the servers' metrics, since wrk counts any response to a batch as a success.
 func requireGrants(servers ...*server) {
 	stakes := func(outcome string) float64 {
 		return total(servers, func(s *server) float64 { return s.stakes(outcome) })
 	}
-	if lost, refused := stakes("shed")+stakes("failed"), stakes("refused"); lost > 0 || refused > stakes("granted")/100 {
-		failf("%v stakes were shed or failed, and %v were refused", lost, refused)
-	}
-}
-
-// rushOn warms a new server up, rushes it, and removes it.
-func (l *lab) rushOn(s *server, what stakes) sample {
-	defer s.remove()
-	l.warmUp(what, s.URL, s)
-	figures := l.rush(what, s.URL, s)
-	requireGrants(s)
-	return figures
-}
-
-func (l *lab) gridstakeRush(what stakes) contender {
-	return func(binary string) sample { return l.rushOn(l.startEmpty(binary), what) }
-}
-
-// A rival is another way to grant the plots of a bare rush.
-type rival struct {
-	row
-	rush func(*lab) sample
-}
-
-var rivals = []rival{
-	{row{"append", "a handler that appends and syncs"}, func(l *lab) sample {
-		return l.rushOn(l.yardstick("append", filepath.Join(l.dir, "appended")), randomStakes)
-	}},
-	{row{"postgres", "a handler over PostgreSQL"}, func(l *lab) sample {
-		return l.rushOn(l.yardstick("postgres", l.newDatabase()), randomStakes)
-	}},
-	{row{"replica", "gridstake on PostgreSQL"}, func(l *lab) sample {
-		return l.rushOn(l.start(l.binary, l.newDatabase()), randomStakes)
-	}},
-	{row{"carts", "transactions of three plots"}, func(l *lab) sample {
-		return l.rushOn(l.startEmpty(l.binary), randomStakes.together("transaction", 3))
-	}},
-	{row{"batches", "batches of 64"}, func(l *lab) sample { // All of them fit in the default --max-pending.
-		return l.rushOn(l.startEmpty(l.binary), randomStakes.together("batch", 64))
-	}},
-}
-
-func bareRush(l *lab) {
-	chosen, contenders := wanted(l, rivals), []contender{l.gridstakeRush(randomStakes)}
-	for _, r := range chosen {
-		contenders = append(contenders, func(string) sample { return r.rush(l) })
-	}
-	all := l.interleave(contenders...)
-	bare := all[0]
-	figure("the bare rush: "+rate, bare[rate])
-	figure("the bare rush: "+cpu, bare[cpu])
-	for i, r := range chosen {
-		ratio(r.about+" / the bare rush", all[i+1][rate], bare[rate], rate)
-		ratio("the bare rush / "+r.about, bare[rate], all[i+1][rate], rate)
+	lost, rejected := stakes("shed")+stakes("failed"), stakes("refused")
+	if lost > 0 || rejected > stakes("granted")/100 {
+		failf("%v stakes were shed or failed, and %v were rejected", lost, rejected)
 	}
 }

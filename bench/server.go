@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,11 +17,31 @@ import (
 
 const mib = 1 << 20
 
-// A server is a gridstake or a yardstick that the lab started.
+// A server is a gridstake or a baseline that the benchmark started.
 type server struct {
 	*servertest.Process
-	isYardstick bool
-	dir         string // that is removed with it, if any
+	isBaseline bool
+	command    []string // of a gridstake
+	dir        string   // that is removed with it, if any
+}
+
+const anyPort = "--addr=127.0.0.1:0"
+
+// startServer starts a gridstake, and waits until it is ready.
+func startServer(command []string) *server {
+	s := &server{command: command}
+	s.Process = must(servertest.Launch(servertest.Command(command[0], command[1:]...)))
+	check(s.AwaitReady())
+	return s
+}
+
+// restart kills a gridstake and starts it again on the same port. It does not wait until it is ready.
+func (s *server) restart() (err error) {
+	s.Kill()
+	command := slices.Clone(s.command)
+	command[slices.Index(command, anyPort)] = "--addr=" + s.address()
+	s.Process, err = servertest.Launch(servertest.Command(command[0], command[1:]...))
+	return err
 }
 
 // remove kills the server, and deletes its journal if that was its own.
@@ -29,7 +50,21 @@ func (s *server) remove() {
 	_ = os.RemoveAll(s.dir)
 }
 
-var loggedErrors = regexp.MustCompile(`(level=ERROR|ERROR ).*`)
+var (
+	loggedErrors = regexp.MustCompile(`(level=ERROR|ERROR ).*`)
+	profilerURL  = regexp.MustCompile(`http://\S+/debug/pprof`)
+)
+
+func (s *server) requireNoErrors() {
+	if logged := loggedErrors.FindString(s.Log()); logged != "" {
+		failf("%s: %s", s.URL, logged)
+	}
+}
+
+// profiler returns a client of a gridstake's /debug/pprof.
+func (s *server) profiler() servertest.Client {
+	return servertest.Client{URL: profilerURL.FindString(s.Log())}
+}
 
 func (s *server) address() string { return strings.TrimPrefix(s.URL, "http://") }
 
@@ -42,18 +77,18 @@ func (s *server) metric(series string) float64 {
 	return value
 }
 
-// stakes counts those that have had some outcome. A yardstick counts none.
+// stakes counts those that have had some outcome. A baseline counts none.
 func (s *server) stakes(outcome string) float64 {
-	if s.isYardstick {
+	if s.isBaseline {
 		return 0
 	}
 	return s.metric(fmt.Sprintf("gridstake_claims_total{outcome=%q}", outcome))
 }
 
-// awaitQuiet waits until the stakes that wrk left behind have been decided.
-func (s *server) awaitQuiet() {
+// awaitIdle waits until the stakes that wrk left behind have been decided.
+func (s *server) awaitIdle() {
 	const pause = 100 * time.Millisecond
-	if s.isYardstick { // which has no metrics
+	if s.isBaseline { // which has no metrics
 		time.Sleep(2 * pause)
 		return
 	}
@@ -66,30 +101,24 @@ func (s *server) awaitQuiet() {
 	}
 }
 
-// claimCount is the number of live claims, once the server is quiet.
-func (s *server) claimCount() int64 {
-	s.awaitQuiet()
-	return int64(s.metric("gridstake_live_claims"))
-}
-
-// cpuSeconds is the time that the process has run so far, for itself and in the kernel.
+// cpuSeconds is the time that the process has run so far, in user and kernel mode.
 func (s *server) cpuSeconds() float64 {
-	const userTime, systemTime, ticksASecond = 11, 12, 100 // The fields are counted from the one after the name.
+	const userTime, systemTime, ticksPerSecond = 11, 12, 100 // The fields are counted from the one after the name.
 	stat := string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.PID()))))
 	fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
-	return float64(must(strconv.Atoi(fields[userTime]))+must(strconv.Atoi(fields[systemTime]))) / ticksASecond
+	return float64(must(strconv.Atoi(fields[userTime]))+must(strconv.Atoi(fields[systemTime]))) / ticksPerSecond
 }
 
 func (s *server) residentMiB() float64 { return float64(must(s.Memory("VmRSS"))) / mib }
 func (s *server) peakMiB() float64     { return float64(must(s.Memory("VmHWM"))) / mib }
 
-// send makes a request that must succeed, and returns the body of its reply.
+// send makes a request that must succeed, and returns the body of its response.
 func send(c servertest.Client, method, path, body string) string {
-	reply := must(c.Try(method, path, body))
-	if reply.Status >= http.StatusMultipleChoices {
-		failf("%s %s: %d %.300s", method, path, reply.Status, reply.Body)
+	response := must(c.Try(method, path, body))
+	if response.Status >= http.StatusMultipleChoices {
+		failf("%s %s: %d %.300s", method, path, response.Status, response.Body)
 	}
-	return reply.Body
+	return response.Body
 }
 
 // get returns the JSON of a path.
@@ -98,7 +127,7 @@ func get[T any](c servertest.Client, path string) (value T) {
 	return value
 }
 
-// timePost returns the milliseconds from sending a request to the last byte of its reply, which must be a 200.
+// timePost returns the milliseconds from sending a request to the last byte of its response, which must be a 200.
 func timePost(c servertest.Client, path, body string) float64 {
 	started := time.Now()
 	response, err := c.Open(http.MethodPost, path, body)

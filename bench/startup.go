@@ -5,20 +5,18 @@ import (
 	"net/http"
 	"os"
 	"time"
-
-	"gridstake/internal/testonly/servertest"
 )
 
 // startUp has each binary replay a journal once, and then start from the snapshot that it saved.
-func startUp(l *lab) {
-	claims, journals := l.sizeOf(tenMillion), map[string]string{}
-	for _, binary := range l.binaries {
-		dir := l.copyOf(tenMillion)
+func startUp(b *bench) {
+	claims, journals := b.sizeOf(tenMillion), map[string]string{}
+	for _, binary := range b.binaries {
+		dir := b.copyOf(tenMillion)
 		defer os.RemoveAll(dir)
 		journals[binary] = journalIn(dir)
 	}
-	start := func(binary string) sample { return l.timeStart(binary, journals[binary], claims) }
-	replayed, restored := l.once(start), l.repeat(start)
+	start := func(binary string) sample { return b.timeStart(binary, journals[binary], claims) }
+	replayed, restored := b.once(start), b.repeat(start)
 	at := fmt.Sprint(claims, " claims: ")
 	figure(at+"a start by replay, seconds", replayed["seconds"])
 	figure(at+"a start from a snapshot, seconds", restored["seconds"])
@@ -30,19 +28,18 @@ func startUp(l *lab) {
 }
 
 // timeStart measures from a server's launch until /readyz passes. It leaves a snapshot beside the journal.
-func (l *lab) timeStart(binary, journal string, claims int) sample {
-	debugAddress := fmt.Sprint("127.0.0.1:", must(servertest.FreePort()))
+func (b *bench) timeStart(binary, journal string, claims int) sample {
 	started := time.Now()
-	s := l.start(binary, journal, "--debug-addr="+debugAddress)
+	s := b.start(binary, journal)
 	defer s.remove()
 	seconds, resident := time.Since(started).Seconds(), s.residentMiB()*mib
 	live := s.metric("gridstake_live_claims")
 	if live < float64(claims) {
 		failf("the server has %v claims, not %d", live, claims)
 	}
-	send(servertest.Client{URL: "http://" + debugAddress}, http.MethodGet, "/debug/pprof/heap?gc=1", "") // which collects the garbage
+	send(s.profiler(), http.MethodGet, "/heap?gc=1", "") // which collects the garbage
 	heap := s.metric("go_memstats_heap_alloc_bytes")
-	await(l.ctx, "a snapshot is saved", func() bool {
+	await(b.ctx, "a snapshot is saved", func() bool {
 		_, err := os.Stat(journal + ".snapshot")
 		return err == nil
 	})

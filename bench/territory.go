@@ -29,13 +29,13 @@ func boardBody(side int, p pattern, separator string) string {
 	return string(must(json.Marshal(map[string][]string{"board": rows})))
 }
 
-func territory(l *lab) {
-	plain := l.yardstick("territory")
+func territory(b *bench) {
+	plain := b.baseline("territory")
 	defer plain.remove()
 	board, tenfold := boardBody(1000, scattered(), ""), boardBody(3162, scattered(), "")
 	want := send(plain.Client, http.MethodPost, "/territory", board)
-	r := l.repeat(func(binary string) sample {
-		s := l.startEmpty(binary)
+	r := b.repeat(func(binary string) sample {
+		s := b.startEmpty(binary)
 		defer s.remove()
 		if send(s.Client, http.MethodPost, "/territory", board) != want {
 			failf("gridstake and the plain handler give different territory")
@@ -50,8 +50,8 @@ func territory(l *lab) {
 	ratio("ten times the cells: time", r["tenfold"], r["ours"], "ms")
 
 	largest := boardBody(4096, scattered(), " ") // The spaces double the body.
-	r = l.once(func(binary string) sample {
-		s := l.startEmpty(binary)
+	r = b.once(func(binary string) sample {
+		s := b.startEmpty(binary)
 		defer s.remove()
 		for range 3 {
 			timePost(s.Client, "/territory", largest)

@@ -1,8 +1,8 @@
 package main
 
-func tiling(l *lab) {
-	r := l.repeat(func(binary string) sample {
-		s := l.startEmpty(binary)
+func tiling(b *bench) {
+	r := b.repeat(func(binary string) sample {
+		s := b.startEmpty(binary)
 		defer s.remove()
 		before := s.residentMiB()
 		took := timePost(s.Client, "/tiling", `{"size":4096,"defect":[1234,567]}`)

@@ -17,7 +17,7 @@ import (
 //go:embed load.lua
 var loadScript []byte
 
-func (l *lab) scriptPath() string { return filepath.Join(l.dir, "load.lua") }
+func (b *bench) scriptPath() string { return filepath.Join(b.dir, "load.lua") }
 
 // A load is the requests that wrk sends.
 type load interface {
@@ -36,7 +36,7 @@ type stakes struct {
 	corners land.Plot // where their top-left corners fall
 	side    int32     // the longest that a side may be
 	owners  int       // how many there are, from p1 on; with 0 a stake names none
-	members string    // more JSON for each stake, starting with a comma
+	fields  string    // more JSON for each stake, starting with a comma
 	tokens  string    // a file of tokens, which are sent in turn
 	route   string    // stake, batch or transaction
 	plots   int       // in each request
@@ -61,7 +61,7 @@ func (s stakes) arguments() []string {
 	return []string{
 		"mode=" + s.route, fmt.Sprint("left=", s.corners.Min.X), fmt.Sprint("top=", s.corners.Min.Y),
 		fmt.Sprint("width=", s.corners.Width()), fmt.Sprint("height=", s.corners.Height()), fmt.Sprint("side=", s.side),
-		fmt.Sprint("owners=", s.owners), "members=" + s.members, "tokens=" + s.tokens,
+		fmt.Sprint("owners=", s.owners), "fields=" + s.fields, "tokens=" + s.tokens,
 		fmt.Sprint("plots=", s.plots), fmt.Sprint("statuses=", s.countStatuses),
 	}
 }
@@ -71,30 +71,30 @@ type posts struct{ path, body string }
 
 func (p posts) arguments() []string { return []string{"mode=post", "path=" + p.path, "body=" + p.body} }
 
-// A tally is what wrk measured.
-type tally struct {
-	Replies  float64
-	Seconds  float64
-	P99      float64 // milliseconds
-	Refused  float64 // replies with a status of 400 or above
-	Broken   int     // connections that failed, and replies that came after the timeout
-	Statuses map[int]float64
+// A wrkResult is what wrk measured.
+type wrkResult struct {
+	Responses float64
+	Seconds   float64
+	P99       float64 // milliseconds
+	Rejected  float64 // responses with a status of 400 or above
+	Broken    int     // connections that failed, and responses that came after the timeout
+	Statuses  map[int]float64
 }
 
-func (t tally) perSecond() float64 { return t.Replies / t.Seconds }
+func (t wrkResult) perSecond() float64 { return t.Responses / t.Seconds }
 
 // startWrk loads a URL in the background, for some time. The function that it returns waits for that.
-func (l *lab) startWrk(url string, connections int, duration time.Duration, what load) (wait func() tally) {
-	wrk := exec.CommandContext(l.ctx, "wrk", append([]string{
+func (b *bench) startWrk(url string, connections int, duration time.Duration, what load) (wait func() wrkResult) {
+	wrk := exec.CommandContext(b.ctx, "wrk", append([]string{
 		"-t1", fmt.Sprint("-c", connections), fmt.Sprint("-d", int(duration.Seconds())), "--timeout=30",
-		"-s", l.scriptPath(), url, "--", fmt.Sprint("seed=", rand.Int32()),
+		"-s", b.scriptPath(), url, "--", fmt.Sprint("seed=", rand.Int32()),
 	}, what.arguments()...)...)
 	var output strings.Builder
 	wrk.Stdout, wrk.Stderr = &output, &output
 	check(wrk.Start())
-	return func() (t tally) {
+	return func() (t wrkResult) {
 		err := wrk.Wait()
-		check(l.ctx.Err())
+		check(b.ctx.Err())
 		_, result, _ := strings.Cut(output.String(), "RESULT")
 		if jsonErr := json.Unmarshal([]byte(result), &t); jsonErr != nil {
 			failf("wrk: %w\n%s", cmp.Or(err, jsonErr), &output)
@@ -103,9 +103,9 @@ func (l *lab) startWrk(url string, connections int, duration time.Duration, what
 	}
 }
 
-func requireReplies(t tally) tally {
-	if t.Broken > 0 || t.Replies == 0 {
-		failf("wrk got %v replies, and lost %d connections or requests", t.Replies, t.Broken)
+func requireResponses(t wrkResult) wrkResult {
+	if t.Broken > 0 || t.Responses == 0 {
+		failf("wrk got %v responses, and lost %d connections or requests", t.Responses, t.Broken)
 	}
 	return t
 }

@@ -22,7 +22,7 @@ type claim struct {
 	Plot  [4]point `json:"plot"` // the benchmark sends the top-left corner first and the bottom-right last
 }
 
-// overPostgres lets a GiST exclusion constraint refuse overlaps.
+// overPostgres lets a GiST exclusion constraint reject overlaps.
 func overPostgres(url string) (http.HandlerFunc, error) {
 	ctx := context.Background() // and not a request's: cancelling a query costs a connection
 	pool, err := pgxpool.New(ctx, url+"&pool_max_conns=16")

@@ -19,24 +19,24 @@ import (
 // fullSize is the default of -claims.
 const fullSize = 10_000_000
 
-// A registry is the land that a server starts with. Its journal is written once, and each server gets a copy.
-type registry struct {
+// A dataset is the land that a server starts with. Its journal is written once, and each server gets a copy.
+type dataset struct {
 	name   string
 	claims int // at the full size
 	write  func(w *journalWriter, claims int)
 }
 
 var (
-	tenMillion = &registry{"random", fullSize, writeRandom}
-	million    = &registry{"random", 1_000_000, writeRandom}
-	estate     = &registry{"estate", 400_000, writeEstate}
-	overdue    = &registry{"overdue", 840_000, writeOverdue}
-	streets    = &registry{"streets", 350_000, writeStreets}
-	soldOut    = &registry{"sold-out", 3_600, writeSoldOut}
+	tenMillion = &dataset{"random", fullSize, writeRandom}
+	million    = &dataset{"random", 1_000_000, writeRandom}
+	estate     = &dataset{"estate", 400_000, writeEstate}
+	overdue    = &dataset{"overdue", 840_000, writeOverdue}
+	streets    = &dataset{"streets", 350_000, writeStreets}
+	soldOut    = &dataset{"sold-out", 3_600, writeSoldOut}
 )
 
 // Every journal starts with a second asteroid, a row of holds that are not due on the default one, and a row of
-// squares on the second. The scenes' buyers use those.
+// squares on the second. The scenarios' buyers use those.
 const (
 	otherAsteroid = "vesta"
 	rowLength     = 500
@@ -114,20 +114,20 @@ func writeSoldOut(w *journalWriter, claims int) {
 	}
 }
 
-// sizeOf scales a registry by -claims.
-func (o options) sizeOf(r *registry) int { return r.claims * o.mostClaims / fullSize }
+// sizeOf scales a dataset by -claims.
+func (o options) sizeOf(r *dataset) int { return r.claims * o.maxClaims / fullSize }
 
-// copyOf returns a new directory that holds a registry's journal, and no snapshot.
-func (l *lab) copyOf(r *registry) string {
-	cached := filepath.Join(l.cache, fmt.Sprint(r.name, "-", l.sizeOf(r)))
+// copyOf returns a new directory that holds a dataset's journal, and no snapshot.
+func (b *bench) copyOf(r *dataset) string {
+	cached := filepath.Join(b.cache, fmt.Sprint(r.name, "-", b.sizeOf(r)))
 	if _, err := os.Stat(cached); err != nil {
 		unfinished := cached + ".tmp"
 		check(os.RemoveAll(unfinished))
 		check(os.MkdirAll(unfinished, 0o700))
-		l.writeJournal(r, journalIn(unfinished))
+		b.writeJournal(r, journalIn(unfinished))
 		check(os.Rename(unfinished, cached))
 	}
-	dir := l.scratch()
+	dir := b.scratch()
 	check(os.CopyFS(dir, os.DirFS(cached)))
 	syscall.Sync() // so that writing the copy back does not slow the server's commits
 	return dir
@@ -135,17 +135,17 @@ func (l *lab) copyOf(r *registry) string {
 
 // writeJournal puts events straight into a new journal, which is several times quicker than staking them.
 // A server checks and replays them like any others.
-func (l *lab) writeJournal(r *registry, path string) {
-	w := &journalWriter{lab: l, journal: must(sqlite.Open(path)), now: time.Now().UTC().AddDate(0, 0, -1).Truncate(time.Second)}
+func (b *bench) writeJournal(r *dataset, path string) {
+	w := &journalWriter{bench: b, journal: must(sqlite.Open(path)), now: time.Now().UTC().AddDate(0, 0, -1).Truncate(time.Second)}
 	writeBuyersLand(w)
-	r.write(w, l.sizeOf(r))
+	r.write(w, b.sizeOf(r))
 	w.commit()
 	check(w.journal.Close())
 }
 
 // A journalWriter fills a journal as a busy server does: in commits of 4,096 events, each with a time of its own.
 type journalWriter struct {
-	lab     *lab
+	bench   *bench
 	journal journal.Journal
 	head    land.Revision
 	pending []land.Event
@@ -167,6 +167,6 @@ func (w *journalWriter) add(e land.Event) {
 
 func (w *journalWriter) commit() {
 	head := journal.Seal(w.head, w.pending)
-	check(w.journal.Append(w.lab.ctx, w.head, func([]land.Event, time.Time) []land.Event { return w.pending }))
+	check(w.journal.Append(w.bench.ctx, w.head, func([]land.Event, time.Time) []land.Event { return w.pending }))
 	w.head, w.pending, w.now = head, w.pending[:0], w.now.Add(50*time.Millisecond)
 }

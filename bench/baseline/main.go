@@ -1,6 +1,6 @@
-// Command yardstick serves one of the plain handlers that gridstake is measured against.
+// Command baseline serves one of the plain handlers that gridstake is measured against.
 //
-//	yardstick append FILE | postgres URL | territory
+//	baseline append FILE | postgres URL | territory
 package main
 
 import (
@@ -21,7 +21,7 @@ func main() {
 	case len(args) == 2 && args[0] == "postgres":
 		handler, err = overPostgres(args[1])
 	default:
-		log.Fatal("usage: yardstick append FILE | postgres URL | territory")
+		log.Fatal("usage: baseline append FILE | postgres URL | territory")
 	}
 	if err != nil {
 		log.Fatal(err)

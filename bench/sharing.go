@@ -19,37 +19,37 @@ import (
 	"gridstake/internal/testonly/servertest"
 )
 
-// sharing plays each scene once. A request that fails in one is a figure, and not a failure of the suite.
-func sharing(l *lab) {
-	for _, sc := range wanted(l, scenes) {
-		r := l.once(func(binary string) sample { return l.play(sc, binary) })
-		printCells([]string{fmt.Sprintf("**%s**: %s", sc.name, sc.about)})
+// sharing plays each scenario once. A request that fails in one is a figure, and not a failure of the suite.
+func sharing(b *bench) {
+	for _, sc := range wanted(b, scenarios) {
+		r := b.once(func(binary string) sample { return b.play(sc, binary) })
+		printTitle(sc.row)
 		for _, name := range slices.Sorted(maps.Keys(r)) {
 			figure(name, r[name])
 		}
 	}
 }
 
-// A stage is a server and the two clients of a scene, each of which has a loopback address of its own.
-type stage struct {
+// A scenarioRun is a server and the two clients of a scenario, each of which has a loopback address of its own.
+type scenarioRun struct {
 	*server
-	lab            *lab
-	ctx            context.Context // ends with the scene
+	bench          *bench
+	ctx            context.Context // ends with the scenario
 	end            context.CancelCauseFunc
 	greedy, second *http.Client
 	flooding       sync.WaitGroup
 	timed          sync.WaitGroup // the probes and the slow readers
 
-	sent, refused, broken atomic.Int64 // of the greedy client's requests
+	sent, rejected, broken atomic.Int64 // of the greedy client's requests
 
 	mu      sync.Mutex // guards figures
 	figures sample
 }
 
-func (l *lab) play(sc scene, binary string) sample {
-	ctx, end := context.WithCancelCause(l.ctx)
+func (b *bench) play(sc scenario, binary string) sample {
+	ctx, end := context.WithCancelCause(b.ctx)
 	defer end(nil)
-	s := &stage{server: l.startFor(sc, binary), lab: l, ctx: ctx, end: end, greedy: clientAt(2), second: clientAt(3), figures: sample{}}
+	s := &scenarioRun{server: b.startFor(sc, binary), bench: b, ctx: ctx, end: end, greedy: clientAt(2), second: clientAt(3), figures: sample{}}
 	defer s.remove()
 	sc.play(s)
 	s.timed.Wait()
@@ -58,7 +58,7 @@ func (l *lab) play(sc scene, binary string) sample {
 	s.flooding.Wait()
 	if sent := s.sent.Load(); sent > 0 {
 		s.note("the greedy client: requests", float64(sent))
-		s.note("the greedy client: requests that got 503", float64(s.refused.Load()))
+		s.note("the greedy client: requests that got 503", float64(s.rejected.Load()))
 		s.note("the greedy client: requests that were cut off, or could not connect", float64(s.broken.Load()))
 	}
 	s.note("the server: "+peak, s.peakMiB())
@@ -66,19 +66,19 @@ func (l *lab) play(sc scene, binary string) sample {
 	return s.figures
 }
 
-func (l *lab) startFor(sc scene, binary string) *server {
+func (b *bench) startFor(sc scenario, binary string) *server {
 	if sc.land == nil {
-		return l.startEmpty(binary)
+		return b.startEmpty(binary)
 	}
-	dir := l.copyOf(sc.land)
+	dir := b.copyOf(sc.land)
 	store := journalIn(dir)
 	if sc.postgres {
-		store = l.newDatabase()
+		store = b.newDatabase()
 		if output, err := servertest.Command(binary, "copy", "--from", journalIn(dir), "--to", store).CombinedOutput(); err != nil {
 			failf("gridstake copy: %w\n%s", err, output)
 		}
 	}
-	s := l.start(binary, store, "--trusted-proxy=127.0.0.1")
+	s := b.start(binary, store, "--trusted-proxy=127.0.0.1")
 	s.dir = dir
 	return s
 }
@@ -89,21 +89,21 @@ func clientAt(host byte) *http.Client {
 	return &http.Client{Transport: &http.Transport{DialContext: dialer.DialContext, MaxIdleConnsPerHost: 4096}}
 }
 
-func (s *stage) note(name string, value float64) {
+func (s *scenarioRun) note(name string, value float64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.figures[name] = value
 }
 
-// flood has the greedy client keep some connections busy until the scene ends. After a failure, one rests for a second.
+// flood has the greedy client keep some connections busy until the scenario ends. After a failure, one rests for a second.
 // It returns once the server's queues and the sockets' buffers have had time to fill.
-func (s *stage) flood(connections int, next requests) {
+func (s *scenarioRun) flood(connections int, next requests) {
 	for range connections {
 		s.flooding.Go(func() {
 			for s.ctx.Err() == nil {
 				err := next(int(s.sent.Add(1)-1)).send(s.ctx, s.greedy, s.URL)
 				if wrong, isStatus := errors.AsType[statusError](err); isStatus && wrong.status == http.StatusServiceUnavailable {
-					s.refused.Add(1)
+					s.rejected.Add(1)
 				} else if isStatus {
 					s.end(fmt.Errorf("the greedy client got %w", err))
 				} else if hungUp := s.ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded); err != nil && !hungUp {
@@ -119,14 +119,14 @@ func (s *stage) flood(connections int, next requests) {
 }
 
 // probe has the second client send requests one by one, with a short pause, for -duration. It returns at once.
-func (s *stage) probe(what string, next requests) {
-	const patience = 20 * time.Second
+func (s *scenarioRun) probe(what string, next requests) {
+	const timeout = 20 * time.Second
 	s.timed.Go(func() {
 		var waits []float64
 		var failures []error
-		for began := time.Now(); time.Since(began) < s.lab.duration && len(waits) < rowLength; sleep(s.ctx, 100*time.Millisecond) {
+		for began := time.Now(); time.Since(began) < s.bench.duration && len(waits) < rowLength; sleep(s.ctx, 100*time.Millisecond) {
 			r, started := next(len(waits)), time.Now()
-			r.patience = patience
+			r.timeout = timeout
 			if err := r.send(s.ctx, s.second, s.URL); err != nil {
 				failures = append(failures, err)
 			}
@@ -145,11 +145,11 @@ func (s *stage) probe(what string, next requests) {
 // slowRate is in bytes a second.
 const slowRate = 20_000
 
-// readSlowly reads a reply at slowRate for -slow-for, and then the rest at full speed. Had the server given up on it
+// readSlowly reads a response at slowRate for -slow-for, and then the rest at full speed. Had the server given up on it
 // meanwhile, the rest would break off after what the sockets had buffered. It returns at once.
-func (s *stage) readSlowly(what, url, path string, rest reader) {
-	r := request{path: path, patience: s.lab.slowFor + time.Minute, read: func(ctx context.Context, body io.Reader) error {
-		slowly, hurry := context.WithTimeout(ctx, s.lab.slowFor)
+func (s *scenarioRun) readSlowly(what, url, path string, rest reader) {
+	r := request{path: path, timeout: s.bench.slowFor + time.Minute, read: func(ctx context.Context, body io.Reader) error {
+		slowly, hurry := context.WithTimeout(ctx, s.bench.slowFor)
 		defer hurry()
 		if err := atRate(slowRate)(slowly, body); err != nil {
 			return err
@@ -165,19 +165,19 @@ func (s *stage) readSlowly(what, url, path string, rest reader) {
 	})
 }
 
-// A request is what a client of a scene sends, and how it reads the reply.
+// A request is what a client of a scenario sends, and how it reads the response.
 type request struct {
-	path     string
-	body     string        // makes it a POST
-	status   int           // that is expected, if not 200
-	read     reader        // if not whole
-	patience time.Duration // after which the client hangs up, if it ever does
+	path    string
+	body    string        // makes it a POST
+	status  int           // that is expected, if not 200
+	read    reader        // if not whole
+	timeout time.Duration // after which the client hangs up, if it ever does
 }
 
 // requests gives a client's requests, from number 0 on.
 type requests func(n int) request
 
-// A statusError is a reply with another status than was expected.
+// A statusError is a response with another status than was expected.
 type statusError struct {
 	status int
 	body   []byte
@@ -186,7 +186,7 @@ type statusError struct {
 func (e statusError) Error() string { return fmt.Sprintf("%d %.200s", e.status, e.body) }
 
 func (r request) send(ctx context.Context, client *http.Client, url string) error {
-	ctx, hangUp := context.WithTimeout(ctx, cmp.Or(r.patience, time.Hour))
+	ctx, hangUp := context.WithTimeout(ctx, cmp.Or(r.timeout, time.Hour))
 	defer hangUp()
 	method := http.MethodGet
 	if r.body != "" {
@@ -207,7 +207,7 @@ func (r request) send(ctx context.Context, client *http.Client, url string) erro
 	return r.read(ctx, response.Body)
 }
 
-// A reader is a way to read the body of a reply.
+// A reader is a way to read the body of a response.
 type reader func(context.Context, io.Reader) error
 
 func whole(_ context.Context, body io.Reader) error {
