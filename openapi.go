@@ -11,5 +11,6 @@ import (
 //go:embed openapi.yaml
 var OpenAPI []byte
 
-// Version is that of this release. It is written only in openapi.yaml, as info.version, where the Makefile reads it too.
+// Version is that of this release. It is written only in openapi.yaml, as info.version, where the Makefile reads it
+// too.
 var Version = string(regexp.MustCompile(`(?m)^  version: (\S+)`).FindSubmatch(OpenAPI)[1])

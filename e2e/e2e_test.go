@@ -38,7 +38,8 @@ func run(t *testing.T, exitCode int, words string, args ...string) string {
 	var output strings.Builder
 	cmd.Stdout, cmd.Stderr = &output, &output
 	must(t, cmd.Start())
-	defer time.AfterFunc(30*time.Second, func() { _ = cmd.Process.Kill() }).Stop() // a server that should have refused to start
+	// a server that should have refused to start
+	defer time.AfterFunc(30*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
 	_ = cmd.Wait()
 	if cmd.ProcessState.ExitCode() != exitCode || !strings.Contains(output.String(), words) {
 		t.Fatalf("%v ended with %v, and should have said %q:\n%s", args, cmd.ProcessState, words, &output)

@@ -245,7 +245,8 @@ func (s shop) swapsThatRaceASale() {
 	})
 }
 
-// In aPreSaleAmongBots the shop stakes for the players on its list, who get holds under the rules, and nobody else gets in.
+// In aPreSaleAmongBots the shop stakes for the players on its list, who get holds under the rules, and nobody else gets
+// in.
 func (s shop) aPreSaleAmongBots() {
 	s.admin(0).Do(s.t, http.MethodPatch, "/asteroids/"+s.asteroid, `{"max_claims_per_owner":1}`, 200)
 	s.repeat([]string{"[200 403 403] listed?, then 409"}, func(i int) string {

@@ -35,7 +35,8 @@ func TestFiveThousandConnectionsAtOnce(t *testing.T) {
 				conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 				must(t, err)
 				defer conn.Close()
-				fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n") // or it would time out as silent on a slow machine
+				// or it would time out as silent on a slow machine
+				fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
 				wg.Go(func() {
 					replies := bufio.NewReaderSize(conn, 1024)
 					readStatus(t, replies)

@@ -44,7 +44,8 @@ func complain(err error, args []string, format logFormat) {
 
 var passwords = regexp.MustCompile(`(://[^:/@\s]*:)\S*(@)|(?i)(password=)[^\s&]*`)
 
-// withoutSecrets hides passwords, and the value of any --jwt-secret among args, which an error about the command line may quote.
+// withoutSecrets hides passwords, and the value of any --jwt-secret among args, which an error about the command line
+// may quote.
 func withoutSecrets(text string, args []string) string {
 	text = passwords.ReplaceAllString(text, "$1$3***$2")
 	for i, arg := range args {

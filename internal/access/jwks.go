@@ -47,7 +47,8 @@ func parseKeySet(text []byte) (set *keySet, skipped []error, err error) {
 		return nil, nil, fmt.Errorf("the response is not a JSON Web Key Set: %w", err)
 	}
 	if len(document.Keys) == 0 && document.JWKSURI != "" {
-		return nil, nil, fmt.Errorf("the response is an OpenID discovery document; set --jwks-url to its jwks_uri, %.300s", document.JWKSURI)
+		return nil, nil, fmt.Errorf(
+			"the response is an OpenID discovery document; set --jwks-url to its jwks_uri, %.300s", document.JWKSURI)
 	}
 	set = &keySet{}
 	for i, raw := range document.Keys {

@@ -14,7 +14,8 @@ import (
 
 const requestIDHeader = "X-Request-Id"
 
-// usableRequestID matches the ids that proxies and tracers make. It keeps a client from filling the log with its own text.
+// usableRequestID matches the ids that proxies and tracers make. It keeps a client from filling the log with its own
+// text.
 var usableRequestID = regexp.MustCompile(`^[!-~]{1,128}$`)
 
 func (c *call) assignRequestID() {

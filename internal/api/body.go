@@ -19,7 +19,8 @@ const (
 	readTimeout = 10 * time.Second
 	// slowestUpload, in bytes a second, bounds how long a trickle can hold its memory.
 	slowestUpload = 128 << 10
-	// responseTimeout is the time from the last part of a large body to its response, which may have to wait to be scheduled.
+	// responseTimeout is the time from the last part of a large body to its response, which may have to wait to be
+	// scheduled.
 	responseTimeout = 40 * time.Second
 )
 

@@ -317,7 +317,8 @@ func crowd(t *testing.T, q *fair.Scheduler, slice time.Duration) (stop func()) {
 	}
 }
 
-// A burstyReader takes a megabyte and a half at once, and then nothing, as a socket does whose client reads 20 KB a second.
+// A burstyReader takes a megabyte and a half at once, and then nothing, as a socket does whose client reads 20 KB a
+// second.
 type burstyReader struct {
 	io.Reader
 	taken int

@@ -31,7 +31,8 @@ func (s *Server) addPages() {
 	s.addGet("/docs/{file}", s.adapt(swagger.directory("/docs/", docsPolicy)))
 }
 
-// redirectToDocs gives a relative address, which also holds under a proxy's prefix. http.Redirect would make it absolute.
+// redirectToDocs gives a relative address, which also holds under a proxy's prefix. http.Redirect would make it
+// absolute.
 func redirectToDocs(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Location", "../docs")
 	w.WriteHeader(http.StatusMovedPermanently)

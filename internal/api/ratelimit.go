@@ -40,7 +40,8 @@ func (l *limiter) admit(client fair.Client, changes int) error {
 		return nil
 	}
 	if changes > l.perSecond {
-		return problem.RateLimited.Errorf("the limit is %d changes a second, so a batch or a transaction of %d can never pass; split it", l.perSecond, changes)
+		return problem.RateLimited.Errorf("the limit is %d changes a second, "+
+			"so a batch or a transaction of %d can never pass; split it", l.perSecond, changes)
 	}
 	if !l.bucket(client.Name).AllowN(time.Now(), changes) {
 		return problem.RateLimited.Errorf("the limit is %d changes a second", l.perSecond)

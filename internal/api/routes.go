@@ -17,7 +17,9 @@ import (
 const idPattern = "{id:[0-9]+}"
 
 // methods are all those that some route takes.
-var methods = []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+var methods = []string{
+	http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete,
+}
 
 // A route is one operation of openapi.yaml.
 type route struct {

@@ -55,8 +55,8 @@ func NewCache(load PlotLoader, scheduler *fair.Scheduler) *Cache {
 	return &Cache{load, scheduler, tiles}
 }
 
-// Get returns a tile from the cache, or else draws it. Each viewer waits for a time slice of its own, and not for whoever
-// asked first, who may be far back in the queue. The first to get one draws the tile for them all.
+// Get returns a tile from the cache, or else draws it. Each viewer waits for a time slice of its own, and not for
+// whoever asked first, who may be far back in the queue. The first to get one draws the tile for them all.
 func (c *Cache) Get(job *fair.Job, a Address) (Tile, error) {
 	asked := time.Now()
 	if t, cached := c.tiles.Get(a); cached && asked.Before(t.expires) {

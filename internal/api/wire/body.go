@@ -1,5 +1,6 @@
-// Package wire is what the codecs in its subdirectories share: reading JSON and queries, checking them, and appending responses.
-// A codec forgives how a body was saved or typed, and rejects what it would have to guess, with a *problem.Error.
+// Package wire is what the codecs in its subdirectories share: reading JSON and queries, checking them, and appending
+// responses. A codec forgives how a body was saved or typed, and rejects what it would have to guess, with a
+// *problem.Error.
 package wire
 
 import (
@@ -26,7 +27,8 @@ const MaxSmallBody = 16 << 10
 
 // ToUTF8 decodes a body as its byte order mark says. A body without one is returned unchanged.
 func ToUTF8(body []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body) // It replaces what it cannot decode, and never fails.
+	// It replaces what it cannot decode, and never fails.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), body)
 	return text
 }
 
@@ -53,9 +55,11 @@ func Unrecognised(text []byte, want string) error {
 	case len(text) == 0:
 		return problem.Malformed.Errorf("the body is empty, and should be %s", want)
 	case LooksLikeFileName(text):
-		return problem.Malformed.Errorf("the body is the name %.100q; to send that file, put an @ before it: curl --data-binary @FILE", text)
+		return problem.Malformed.Errorf(
+			"the body is the name %.100q; to send that file, put an @ before it: curl --data-binary @FILE", text)
 	case text[0] == '\'':
-		return problem.Malformed.Errorf("the body should be %s, but starts with a single quote, which cmd.exe does not remove", want)
+		return problem.Malformed.Errorf(
+			"the body should be %s, but starts with a single quote, which cmd.exe does not remove", want)
 	}
 	return problem.Malformed.Errorf("the body should be %s, but starts with %.20q", want, text)
 }
@@ -183,7 +187,7 @@ func EachElement(dec *jsontext.Decoder, read func(i int) error) error {
 }
 
 // ReadList reads an array, or null. It stops at a limit, before a body of tiny elements has filled the memory.
-func ReadList[T any](dec *jsontext.Decoder, list *[]T, pointer string, limit int, read func(i int, element *T) error) error {
+func ReadList[T any](dec *jsontext.Decoder, list *[]T, pointer string, limit int, read func(int, *T) error) error {
 	switch dec.PeekKind() {
 	case 'n':
 		return dec.SkipValue()

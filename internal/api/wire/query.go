@@ -34,7 +34,8 @@ func ParseQuery(raw string, known []string) (Query, error) {
 	for given, values := range parsed {
 		name := strings.ToLower(given)
 		if !slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) }) {
-			return q, problem.Malformed.Errorf("the query parameter %.60q is not known; this route takes %s", given, strings.Join(known, ", "))
+			return q, problem.Malformed.Errorf("the query parameter %.60q is not known; this route takes %s",
+				given, strings.Join(known, ", "))
 		}
 		if q.Has(name) || len(values) > 1 && !isSpreadList(name, values) {
 			return q, problem.Malformed.Errorf("the query parameter %s is repeated", name)
@@ -46,7 +47,8 @@ func ParseQuery(raw string, known []string) (Query, error) {
 
 // isSpreadList reports whether the values of a parameter are the single values of one list.
 func isSpreadList(name string, values []string) bool {
-	return slices.Contains(lists, name) && !slices.ContainsFunc(values, func(v string) bool { return strings.Contains(v, ",") })
+	return slices.Contains(lists, name) &&
+		!slices.ContainsFunc(values, func(v string) bool { return strings.Contains(v, ",") })
 }
 
 // Has reports whether a parameter is given.

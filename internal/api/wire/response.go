@@ -24,7 +24,9 @@ const (
 	CSV  Format = "csv"
 )
 
-var mediaTypes = map[Format]string{JSON: "application/json", Text: "text/plain", SVG: "image/svg+xml", PNG: "image/png", CSV: "text/csv"}
+var mediaTypes = map[Format]string{
+	JSON: "application/json", Text: "text/plain", SVG: "image/svg+xml", PNG: "image/png", CSV: "text/csv",
+}
 
 // MediaType is the format's name in Accept and Content-Type.
 func (f Format) MediaType() string { return mediaTypes[f] }
@@ -47,7 +49,8 @@ func Negotiate(accept string, offered []Format) Format {
 			break
 		}
 		for _, f := range offered {
-			if kind, subtype, _ := strings.Cut(f.MediaType(), "/"); r.Type == kind && (r.SubType == subtype || r.SubType == "*") {
+			kind, subtype, _ := strings.Cut(f.MediaType(), "/")
+			if r.Type == kind && (r.SubType == subtype || r.SubType == "*") {
 				return f
 			}
 		}

@@ -32,7 +32,8 @@ type Checker struct {
 func NewChecker(rules map[string]Rule) *Checker {
 	c := &Checker{validator.New(validator.WithRequiredStructEnabled()), rules}
 	c.validator.RegisterTagNameFunc(fieldName)
-	err := c.validator.RegisterValidation("given", func(f validator.FieldLevel) bool { return Int(f.Field().Int()) != Absent })
+	isGiven := func(f validator.FieldLevel) bool { return Int(f.Field().Int()) != Absent }
+	err := c.validator.RegisterValidation("given", isGiven)
 	for tag, rule := range rules {
 		err = errors.Join(err, c.validator.RegisterValidation(tag, rule.Holds))
 	}
@@ -76,7 +77,8 @@ func (c *Checker) fieldErrors(e validator.FieldError) []problem.Field {
 
 // pointerTo turns stakeRequest.plot[2].x into /plot/2/x.
 func pointerTo(e validator.FieldError) (pointer string) {
-	for _, step := range strings.FieldsFunc(e.Namespace(), func(r rune) bool { return strings.ContainsRune(".[]", r) })[1:] {
+	steps := strings.FieldsFunc(e.Namespace(), func(r rune) bool { return strings.ContainsRune(".[]", r) })
+	for _, step := range steps[1:] {
 		if !strings.ContainsFunc(step, unicode.IsUpper) { // which marks an embedded struct, not a field
 			pointer += "/" + step
 		}

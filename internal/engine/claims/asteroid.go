@@ -66,8 +66,8 @@ type BulkRelease struct {
 	Through *land.Position // if set, later ids are spared
 }
 
-// ReleaseMany releases the oldest claims that match, in one commit. It does bounded work, and reports whether to ask again.
-// Bulk releases that name no asteroid share the time of one asteroid among them.
+// ReleaseMany releases the oldest claims that match, in one commit. It does bounded work, and reports whether to ask
+// again. Bulk releases that name no asteroid share the time of one asteroid among them.
 func (r *Registry) ReleaseMany(by Actor, bulk BulkRelease) (released int, more bool, rejection error) {
 	err := r.submit(normalLane, 1, func(b *commitBatch) (deferred bool) {
 		if !b.mayDecide(bulk.Filter.Asteroid) {

@@ -230,7 +230,8 @@ func TestAMassExpiryHoldsUpOnlyItsOwnAsteroidAndNoConfirm(t *testing.T) {
 		wg.Go(func() { wantError(t, r.change(new(stakeOf("cy", last.Plot))).Rejection, errBusy) })
 		wg.Go(func() {
 			decisions, err := r.Each(admin, new(stakeOf("cy", last.Plot)), onVesta(1))
-			if err != nil || decisions[0].Rejection != errBusy || decisions[1].Rejection != nil { //nolint:errorlint // It is not wrapped.
+			// It is not wrapped.
+			if err != nil || decisions[0].Rejection != errBusy || decisions[1].Rejection != nil { //nolint:errorlint
 				t.Errorf("only the batch's first stake should be shed, but it got %+v and %v", decisions, err)
 			}
 		})

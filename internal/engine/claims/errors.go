@@ -52,7 +52,7 @@ var (
 
 // Causes of ErrOverloaded.
 var (
-	errBusy         = fmt.Errorf("%w: this asteroid has a backlog of changes, or of holds that fell due together", ErrOverloaded)
+	errBusy         = fmt.Errorf("%w: this asteroid has a backlog of changes or of expired holds", ErrOverloaded)
 	errTooExpensive = fmt.Errorf("%w: the transaction took too long to decide; try it again, or split it", ErrOverloaded)
 )
 

@@ -21,7 +21,9 @@ type HistoryPage struct {
 
 // SearchHistory returns up to limit of the events after a position that a filter selects, oldest first.
 // Its work is bounded, but may take a core and a connection for a second, so the caller schedules such calls.
-func (r Reader) SearchHistory(ctx context.Context, f land.EventFilter, after land.Position, limit int) (HistoryPage, error) {
+func (r Reader) SearchHistory(
+	ctx context.Context, f land.EventFilter, after land.Position, limit int,
+) (HistoryPage, error) {
 	if err := r.registry.checkReached(after); err != nil {
 		return HistoryPage{}, err
 	}
@@ -37,7 +39,9 @@ func (r *Registry) Events(ctx context.Context, after land.Position, n int) ([]la
 	return page.Events, err
 }
 
-func (r *Registry) historyPage(ctx context.Context, f land.EventFilter, after, through land.Position, limit int) (HistoryPage, error) {
+func (r *Registry) historyPage(
+	ctx context.Context, f land.EventFilter, after, through land.Position, limit int,
+) (HistoryPage, error) {
 	head := r.Head()
 	through = min(through, head)
 	events, end, remembered := r.recent.search(f, after, through, limit)

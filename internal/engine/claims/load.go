@@ -38,7 +38,8 @@ func (r *Registry) load(ctx context.Context) (loaded, error) {
 			return state, err
 		default:
 			r.config.Log.Warn("replaying the whole journal, as it has no snapshot that can be used", "cause", err)
-			state.unusable, _ = r.journal.SnapshotRevision(ctx) // If even that cannot be read, there is none to tell from a new one.
+			// If even that cannot be read, there is none to tell from a new one.
+			state.unusable, _ = r.journal.SnapshotRevision(ctx)
 		}
 	}
 	state.snapshot = builder.Revision()

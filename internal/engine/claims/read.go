@@ -73,7 +73,9 @@ func (r *Registry) Longest(ctx context.Context, asteroid string) (land.Claim, er
 	return r.pick(ctx, asteroid, (*store.Store).Longest)
 }
 
-func (r *Registry) pick(ctx context.Context, asteroid string, best func(*store.Store, string) (land.Claim, bool)) (land.Claim, error) {
+func (r *Registry) pick(
+	ctx context.Context, asteroid string, best func(*store.Store, string) (land.Claim, bool),
+) (land.Claim, error) {
 	if err := r.catchUp(ctx, asteroid); err != nil {
 		return land.Claim{}, err
 	}
@@ -93,11 +95,11 @@ func (r *Registry) Summary(ctx context.Context, asteroid string) (store.Summary,
 }
 
 // Summaries describes up to limit asteroids whose names sort after a name, and reports whether more follow.
-func (r *Registry) Summaries(ctx context.Context, after string, limit int) (summaries []store.Summary, more bool, err error) {
+func (r *Registry) Summaries(ctx context.Context, after string, limit int) ([]store.Summary, bool, error) {
 	if err := r.catchUp(ctx, ""); err != nil {
 		return nil, false, err
 	}
-	summaries, more = r.store.Summaries(after, limit)
+	summaries, more := r.store.Summaries(after, limit)
 	return summaries, more, nil
 }
 

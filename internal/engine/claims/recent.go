@@ -80,7 +80,9 @@ func (r *recent) event(position land.Position) (_ land.Event, remembered bool) {
 }
 
 // search is journal.Reader's Search, unless the events after the position are forgotten.
-func (r *recent) search(f land.EventFilter, after, through land.Position, limit int) (events []land.Event, end land.Position, remembered bool) {
+func (r *recent) search(
+	f land.EventFilter, after, through land.Position, limit int,
+) (events []land.Event, end land.Position, remembered bool) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	if after < r.first {

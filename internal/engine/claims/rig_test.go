@@ -19,7 +19,8 @@ import (
 	"gridstake/internal/land"
 )
 
-// The tests of a running registry are in simulated time, where synctest.Wait returns once the sequencer has nothing to do.
+// The tests of a running registry are in simulated time, where synctest.Wait returns once the sequencer has nothing to
+// do.
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 

@@ -22,12 +22,14 @@ const (
 	expiryPoll = 250 * time.Millisecond
 	// commitTimeout outlasts the wait for a replica that froze while it held the journal's lock.
 	commitTimeout = 5 * time.Second
-	// maxCatchUps is how many times a replica that is behind reads on without the journal's lock, before it takes it anyway.
+	// maxCatchUps is how many times a replica that is behind reads on without the journal's lock, before it takes it
+	// anyway.
 	maxCatchUps = 5
 	// These bound gather. A larger batch would save little more per change, and cores would sit idle during its commit.
 	maxYields, enoughForABatch = 8, 128
 	// maxStepBack is the largest step back of the journal's clock that is smoothed over, such as a correction by NTP or
-	// a failover to a host whose clock is a little behind. After a larger one, the earlier time was probably the wrong one.
+	// a failover to a host whose clock is a little behind. After a larger one, the earlier time was probably the wrong
+	// one.
 	maxStepBack = 2 * time.Second
 )
 

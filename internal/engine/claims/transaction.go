@@ -125,7 +125,7 @@ func is[T Change](c Change) bool {
 // none is the index of no change.
 const none = -1
 
-// transact decides changes atomically, unless they must wait for a later batch. A single change is a transaction of one.
+// transact decides changes atomically, unless they must be deferred. A single change is a transaction of one.
 func (b *commitBatch) transact(by Actor, changes []Change, decisions []Decision) (rejectedAt int, decided bool) {
 	if laneOf(changes) == priorityLane {
 		b.expireTargets(changes)

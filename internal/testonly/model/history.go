@@ -60,7 +60,8 @@ var (
 	refs        = []string{"", "", "a", "b"}
 )
 
-// Next returns the next call. That is now and then the last one again, and always if that was a transaction in doubt.
+// Next returns the next call. That is now and then the last one again, and always if that was a transaction with no
+// answer.
 func (p *Player) Next() Call {
 	if p.last.Kind != "" && p.random.IntN(8) == 0 || p.last.Kind == Transaction && p.unsure {
 		return p.last

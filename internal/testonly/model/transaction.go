@@ -32,7 +32,8 @@ func (a Answer) Grants() (grants []Claim) {
 	return grants
 }
 
-// Unanswered stands for the lost answer of a transaction that is known to have succeeded, and to have granted some claims.
+// Unanswered stands for the lost answer of a transaction that is known to have succeeded, and to have granted some
+// claims.
 func Unanswered(grants []Claim) Answer {
 	answer := Answer{Verdict: lost}
 	for i, claim := range grants {

@@ -170,7 +170,8 @@ func (r *itemRequest) item(defaults Defaults, index string) (item Item) {
 	field(Transfer, r.Transfer != nil, r.Transfer)
 	field(Resize, r.Resize != nil, r.Resize)
 	if count != 1 {
-		return Item{Err: problem.Invalid.At("", "must have exactly one of stake, confirm, release, transfer and resize, not %d", count)}
+		const want = "must have exactly one of stake, confirm, release, transfer and resize, not %d"
+		return Item{Err: problem.Invalid.At("", want, count)}
 	}
 	return item.under("/", string(item.Kind))
 }

@@ -61,7 +61,7 @@ func (v Viewer) Authorize(q wire.Query) error {
 	if v.Subject == "" {
 		kind = problem.Unauthenticated
 	}
-	return kind.Errorf("%s needs an admin's token, or a player's with their own name in the query parameter owner", private)
+	return kind.Errorf("%s needs an admin's token, or a player's with their own name as the parameter owner", private)
 }
 
 // Revision returns an event's position and checksum as clients know them.

@@ -173,7 +173,8 @@ func AsteroidCursor(q wire.Query) (string, error) {
 func ParseExport(q wire.Query) (land.Filter, error) {
 	for _, name := range []string{"limit", "cursor", "sort"} {
 		if q.Has(name) {
-			return land.Filter{}, wire.InvalidParameter(name, "cannot be given together with format=csv, which has every claim that matches, by id")
+			return land.Filter{}, wire.InvalidParameter(name,
+				"cannot be given together with format=csv, which has every claim that matches, by id")
 		}
 	}
 	return Filter(q)

@@ -20,7 +20,7 @@ var (
 	wantCoordinate  = "must be " + coordinateRange
 )
 
-// checker has the validate tags of this package. Once it has passed a request, the conversions in this file cannot fail.
+// checker has the validate tags of this package. Once it has passed a request, the conversions cannot fail.
 var checker = wire.NewChecker(map[string]wire.Rule{
 	"asteroid": nameRule(land.ParseAsteroidName),
 	"owner":    nameRule(land.ParseOwner),
@@ -28,23 +28,26 @@ var checker = wire.NewChecker(map[string]wire.Rule{
 	"owned":    rule("needs an owner, among whose claims it is unique", hasOwner),
 
 	"coordinate": numberRule(wantCoordinate, isCoordinate),
-	"shift":      numberRule(fmt.Sprintf("must be from 0 to %d", maxShift), func(n wire.Int) bool { return 0 <= n && n <= maxShift }),
-	"position":   numberRule("must be a position, which is at least 0", func(n wire.Int) bool { return n >= 0 }),
+	"shift": numberRule(fmt.Sprintf("must be from 0 to %d", maxShift),
+		func(n wire.Int) bool { return 0 <= n && n <= maxShift }),
+	"position": numberRule("must be a position, which is at least 0", func(n wire.Int) bool { return n >= 0 }),
 
 	// A plot is one tag, since a dive into its corners would double the time that it takes to decode a stake.
 	"plot": {
 		Holds:       func(f validator.FieldLevel) bool { return !cornersIn(f).plot().Empty() },
 		FieldErrors: func(e validator.FieldError) []problem.Field { return e.Value().(corners).fieldErrors() },
 	},
-	"coordinates": rule("must have coordinates "+coordinateRange, func(f validator.FieldLevel) bool { return cornersIn(f).inRange() }),
+	"coordinates": rule("must have coordinates "+coordinateRange,
+		func(f validator.FieldLevel) bool { return cornersIn(f).inRange() }),
 	"area": rule("must have an area; to ask about one square, write 5,5,6,6",
 		func(f validator.FieldLevel) bool { return !cornersIn(f).span().Empty() }),
 
 	"time":       textRule(wantTime, func(text string) bool { return !timeOf(&text).IsZero() }),
 	"query_time": textRule(wantTime, func(text string) bool { return !queryTimeOf(&text).IsZero() }),
-	"since_1970": rule("must not be before 1970", func(f validator.FieldLevel) bool { return timeOf(new(f.Field().String())).Unix() >= 0 }),
-	"sort":       textRule("longest", func(text string) bool { return strings.EqualFold(text, "longest") }),
-	"filled":     rule("must have at least one change", func(f validator.FieldLevel) bool { return f.Field().Len() > 0 }),
+	"since_1970": rule("must not be before 1970",
+		func(f validator.FieldLevel) bool { return timeOf(new(f.Field().String())).Unix() >= 0 }),
+	"sort":   textRule("longest", func(text string) bool { return strings.EqualFold(text, "longest") }),
+	"filled": rule("must have at least one change", func(f validator.FieldLevel) bool { return f.Field().Len() > 0 }),
 })
 
 func rule(words string, holds validator.Func) wire.Rule {
@@ -104,7 +107,8 @@ func timeOf(field *string) time.Time {
 	return t
 }
 
-// queryTimeOf is timeOf for a parameter, in which the plus sign of an offset arrives as a space unless the client escaped it.
+// queryTimeOf is timeOf for a parameter, in which the plus sign of an offset arrives as a space unless the client
+// escaped it.
 func queryTimeOf(parameter *string) time.Time {
 	if parameter == nil {
 		return time.Time{}

@@ -81,7 +81,8 @@ func checkJournal(rows []land.Event) error {
 
 func isDue(c land.Claim, now time.Time) bool { return c.IsHold() && !now.Before(c.ExpiresAt) }
 
-// checkDueHoldsWentFirst makes sure that only a request with a confirm is granted land while a hold on its asteroid is due.
+// checkDueHoldsWentFirst makes sure that only a request with a confirm is granted land while a hold on its asteroid is
+// due.
 func (w *world) checkDueHoldsWentFirst(rows []land.Event) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()

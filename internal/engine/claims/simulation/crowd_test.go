@@ -10,7 +10,8 @@ import (
 )
 
 // In every second seed a crowd buys holds on an asteroid that the model does not know, and lets them fall due together.
-// Those seeds have batches so short that an asteroid's turn is over after two events, so both asteroids are often deferred.
+// Those seeds have batches so short that an asteroid's turn is over after two events, so both asteroids are often
+// deferred.
 
 const (
 	crowded            = "crowded"
