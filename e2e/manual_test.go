@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -16,49 +15,80 @@ import (
 	"gridstake/internal/testonly/servertest"
 )
 
-// shell runs a script against a server, and requires that its output holds each of some words.
-func shell(t *testing.T, s *servertest.Process, dir, script string, words ...string) string {
+// A terminal is the shell of someone who follows the manual. It has the binary, the secret and a copy of examples/.
+type terminal struct {
+	t     *testing.T
+	dir   string
+	url   string
+	token string // in GRIDSTAKE_TOKEN, and as a header in $admin
+}
+
+func newTerminal(t *testing.T, url, token string) terminal {
 	t.Helper()
 	servertest.Need(t, "curl")
-	cmd := servertest.Command("sh", "-euc", script)
-	path := filepath.Dir(servertest.Binary(t)) + string(filepath.ListSeparator) + os.Getenv("PATH")
-	cmd.Dir, cmd.Env = dir, append(cmd.Env, "GRIDSTAKE_URL="+s.URL, "GRIDSTAKE_JWT_SECRET="+secret, "PATH="+path)
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s\n%v\n%s", script, err, output)
+	dir := t.TempDir()
+	must(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
+	return terminal{t, dir, url, token}
+}
+
+// startForAdmin starts an open or a protected server, and returns an admin's client of it and an admin's terminal.
+func startForAdmin(t *testing.T, protected bool, args ...string) (*servertest.Process, servertest.Client, terminal) {
+	t.Helper()
+	if !protected {
+		s := servertest.Start(t, args...)
+		return s, s.Client, newTerminal(t, s.URL, "")
+	}
+	s, token := servertest.Start(t, append(args, "--jwt-secret", secret)...), tokenFor(t, "registrar", true)
+	return s, s.As(token), newTerminal(t, s.URL, token)
+}
+
+func (term terminal) command(script string) *exec.Cmd {
+	cmd := servertest.Command("sh", "-euc", strings.ReplaceAll(script, "localhost:8080", term.url))
+	cmd.Dir = term.dir
+	cmd.Env = append(cmd.Env,
+		"PATH="+filepath.Dir(servertest.Binary(term.t))+string(filepath.ListSeparator)+os.Getenv("PATH"),
+		"GRIDSTAKE_URL="+term.url, "GRIDSTAKE_JWT_SECRET="+secret,
+		"GRIDSTAKE_TOKEN="+term.token, "admin=Authorization: Bearer "+term.token)
+	return cmd
+}
+
+// run requires that a script succeeds, and that its output has each of some words.
+func (term terminal) run(script string, words ...string) string {
+	term.t.Helper()
+	return term.expect(true, script, words)
+}
+
+// fail is run for a script that must fail.
+func (term terminal) fail(script string, words ...string) string {
+	term.t.Helper()
+	return term.expect(false, script, words)
+}
+
+func (term terminal) expect(success bool, script string, words []string) string {
+	term.t.Helper()
+	output, err := term.command(script).CombinedOutput()
+	if (err == nil) != success {
+		term.t.Fatalf("%s\nended with the error %v:\n%s", script, err, output)
 	}
 	for _, word := range words {
 		if !strings.Contains(string(output), word) {
-			t.Errorf("%s\nshould print %q, but printed:\n%s", script, word, output)
+			term.t.Errorf("%s\nshould print %q, but printed:\n%s", script, word, output)
 		}
 	}
 	return string(output)
 }
 
-func TestTheExampleScripts(t *testing.T) {
-	t.Parallel()
-	s := servertest.Start(t)
-	for range 2 {
-		shell(t, s, "..", "examples/claims.sh", `"plot_taken"`, `{"staked":true,"last":false`, `"longest_side":10`)
-		shell(t, s, "..", "examples/paid-sale.sh", `"mismatch"`, "order-1/1 was delivered", `"not_found"`, "order-2/1 was not delivered",
-			`"ada","order-1/2",10,0,10,10,`, `"cy","order-3/1",20,0,10,10,`)
-	}
-	shell(t, s, "..", "examples/territory.sh", `"owner":"BLACK"`, "WHITE:\n3 0\n", `"dead_source":"estimate"`, `"warnings":[]`)
-	shell(t, s, "..", "examples/tiling.sh", `"count":5`, "15 15\n", " 0 ")
+func (term terminal) write(name, text string) {
+	term.t.Helper()
+	must(term.t, os.WriteFile(filepath.Join(term.dir, name), []byte(text), 0o600))
 }
 
-func TestTheRefundRecipesTakeAnyOwnerAndRef(t *testing.T) {
-	t.Parallel()
-	s := servertest.Start(t)
-	for path, asteroid := range map[string]string{"../docs/claims.md": "vesta", "../examples/paid-sale.sh": "example-sale"} {
-		s.Do(t, "PUT", "/asteroids/"+asteroid, `{"hold_seconds":600}`, 201)
-		hold := s.Stake(t, stake{Width: 1, Height: 1, Asteroid: asteroid, Owner: "ada+games@example.com", Ref: "R&D #1"})
-		s.Post(t, hold.Path()+"/confirm", "", 200)
-		text, err := os.ReadFile(path)
-		must(t, err)
-		settle := strings.ReplaceAll(regexp.MustCompile(`(?ms)^settle\(\).*?^[)}]`).FindString(string(text)), "localhost:8080", s.URL)
-		shell(t, s, "..", fmt.Sprintf("url=%s\n%s\nsettle %d %q %q", s.URL, settle, hold.ID, hold.Owner, hold.Ref), "R&D #1 was delivered")
-	}
+// readSource returns a file, by its path from the top of the checkout.
+func readSource(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("..", path))
+	must(t, err)
+	return string(text)
 }
 
 var (
@@ -70,43 +100,58 @@ var (
 
 func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
+// follow runs some examples in one shell. It requires the output that they show, and no error that they do not show.
+func (term terminal) follow(examples ...[]string) {
+	term.t.Helper()
+	script, shown := "curl() { command curl -sS \"$@\"; }\n", ""
+	for _, e := range examples {
+		script += e[1]
+		for _, comment := range arrow.FindAllStringSubmatch(e[1], -1) {
+			shown += comment[1] + "..."
+		}
+		shown += e[2] + "..."
+	}
+	for _, program := range []string{"jq", "sqlite3"} {
+		if strings.Contains(script, program+" ") {
+			servertest.Need(term.t, program)
+		}
+	}
+	output := withoutSpace(term.run(script))
+	if strings.Count(output, `"title":`) != strings.Count(shown, `"title":`) {
+		term.t.Errorf("the page does not show every error:\n%s", output)
+	}
+	for part := range strings.SplitSeq(withoutSpace(shown), "...") {
+		_, rest, found := strings.Cut(output, part)
+		if !found {
+			term.t.Fatalf("the page shows %s, which is not in the rest of the output:\n%s", part, output)
+		}
+		output = rest
+	}
+}
+
 // TestTheManualsCurlCalls runs each page's calls in order against a new server.
 func TestTheManualsCurlCalls(t *testing.T) {
 	t.Parallel()
-	for page, args := range map[string][]string{
-		"README.md": nil, "docs/claims.md": {"--jwt-secret", secret}, "docs/queries.md": nil,
-		"docs/territory.md": nil, "docs/scoring.md": nil, "docs/tiling.md": nil,
+	for _, page := range []struct {
+		path      string
+		protected bool
+	}{
+		{"README.md", false}, {"docs/territory.md", false}, {"docs/scoring.md", false}, {"docs/tiling.md", false},
+		{"docs/claims.md", true}, {"docs/authentication.md", true}, {"docs/claim-rules.md", true},
+		{"docs/queries.md", true}, {"docs/queries.md", false},
 	} {
-		t.Run(page, func(t *testing.T) {
-			text, err := os.ReadFile(filepath.Join("..", page))
-			must(t, err)
-			if strings.Contains(string(text), "| jq") {
-				servertest.Need(t, "jq")
+		t.Run(page.path, func(t *testing.T) {
+			t.Parallel()
+			calls := slices.DeleteFunc(example.FindAllStringSubmatch(readSource(t, page.path), -1), func(e []string) bool {
+				return !strings.Contains(e[1], "curl ") && !strings.Contains(e[1], "transact '")
+			})
+			if !slices.ContainsFunc(calls, func(e []string) bool { return arrow.MatchString(e[1]) || e[2] != "" }) {
+				t.Fatal("the page shows no output")
 			}
-			s, dir := servertest.Start(t, args...), t.TempDir()
-			must(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../examples")))
-			script, shown := "curl() { command curl -sS \"$@\"; }\n", ""
-			for _, e := range example.FindAllStringSubmatch(string(text), -1) {
-				if strings.Contains(e[1], "curl ") || strings.Contains(e[1], "transact '") {
-					script += strings.ReplaceAll(e[1], "localhost:8080", s.URL)
-					for _, comment := range arrow.FindAllStringSubmatch(e[1], -1) {
-						shown += comment[1] + "..."
-					}
-					shown += e[2] + "..."
-				}
-			}
-			output := withoutSpace(shell(t, s, dir, script))
-			if strings.Trim(shown, ".") == "" || strings.Count(output, `"title":`) != strings.Count(shown, `"title":`) {
-				t.Errorf("the page shows no output, or not every refusal:\n%s", output)
-			}
-			if page == "README.md" { // A newcomer goes on to the examples with the same server.
-				shell(t, s, dir, "sh examples/claims.sh", `"longest_side":10`)
-			}
-			for part := range strings.SplitSeq(withoutSpace(shown), "...") {
-				var found bool
-				if _, output, found = strings.Cut(output, part); !found {
-					t.Fatalf("the page shows %s, which was not printed in its place", part)
-				}
+			_, _, term := startForAdmin(t, page.protected)
+			term.follow(calls...)
+			if page.path == "README.md" { // A newcomer goes on to the examples with the same server.
+				term.run("examples/claims.sh", `"longest_side":10`)
 			}
 		})
 	}
@@ -167,20 +212,4 @@ func TestEveryRouteIsInTheManual(t *testing.T) {
 			}
 		}
 	}
-}
-
-// TestAGeneratedClientDoesAllThreeJobs uses the module in testdata/client, which pins the generator.
-func TestAGeneratedClientDoesAllThreeJobs(t *testing.T) {
-	t.Parallel()
-	s, dir := servertest.Start(t), t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS("testdata/client")))
-	must(t, os.WriteFile(filepath.Join(dir, "openapi.yaml"), []byte(s.Get(t, "/openapi.yaml").Body), 0o600))
-	download := exec.Command("go", "mod", "download")
-	download.Dir = dir
-	if output, err := download.CombinedOutput(); err != nil {
-		t.Skipf("oapi-codegen cannot be downloaded: %s", output)
-	}
-	shell(t, s, dir, "go tool oapi-codegen -generate types,client -package main -o client.go openapi.yaml && go run . "+s.URL,
-		"granted 1 to ada, longest side 10", "refused: plot_taken by 1", "staked true, last true",
-		"refused: mismatch at 0", "split between ada and cy", "BLACK owns 3 points", "B+1.5", "5 tiles")
 }

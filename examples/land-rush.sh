@@ -4,7 +4,7 @@
 #   examples/land-rush.sh [STAKES]     from 1 to 100000; 3000 by default
 #
 # GRIDSTAKE_URL is the server, GRIDSTAKE_TOKEN an admin's token if it needs one, and
-# GRIDSTAKE_ASTEROID the asteroid, whose rules this replaces (land-rush by default).
+# GRIDSTAKE_ASTEROID the asteroid, whose bounds and max_side this sets (land-rush by default).
 set -eu
 
 url=${GRIDSTAKE_URL:-http://127.0.0.1:8080}
@@ -58,10 +58,10 @@ prospectors() {
 }
 
 rules="{\"bounds\":{\"x\":0,\"y\":0,\"width\":$width,\"height\":$height},\"max_side\":8}"
-reply=$(request PUT "/asteroids/$asteroid" "$rules" | curl --config -)
-case $reply in
+response=$(request PUT "/asteroids/$asteroid" "$rules" | curl --config -)
+case $response in
 *'"claim_count"'*) ;;
-*) echo "The asteroid was not opened: $reply" >&2 && exit 1 ;;
+*) echo "The asteroid was not opened: $response" >&2 && exit 1 ;;
 esac
 
 echo "$asteroid is open, $width by $height. Watch it at $url/#claims/$asteroid"
@@ -72,14 +72,14 @@ if [ -t 0 ] && [ -t 1 ]; then
 	read -r _
 fi
 
-sent=0 granted=0 refused=0 failed=0
+sent=0 granted=0 rejected=0 failed=0
 while [ "$sent" -lt "$stakes" ]; do
 	size=$((stakes - sent < wave ? stakes - sent : wave))
 	seed=$((($$ * 100003 + sent * 7919) % 2147483646 + 1)) # anew for each wave, whose rolls are lost with its subshell
 	for status in $(prospectors "$size" | curl --parallel --no-progress-meter --config -); do
 		case $status in
 		201) granted=$((granted + 1)) ;;
-		200 | 409) refused=$((refused + 1)) ;;
+		200 | 409) rejected=$((rejected + 1)) ;;
 		*) failed=$((failed + 1)) ;;
 		esac
 	done
@@ -87,7 +87,7 @@ while [ "$sent" -lt "$stakes" ]; do
 	if $watched; then sleep 0.1 2>/dev/null || :; fi # or it is all over in a blink
 done
 
-echo "$sent stakes: $granted granted, $refused too late for their plot, $failed failed."
+echo "$sent stakes: $granted granted, $rejected too late for their plot, $failed failed."
 echo "Last:    $(request GET "/claims/last?asteroid=$asteroid" | curl --config -)"
 echo "Longest: $(request GET "/claims/longest?asteroid=$asteroid" | curl --config -)"
 [ "$failed" -eq 0 ]
