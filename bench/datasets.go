@@ -35,15 +35,15 @@ var (
 	soldOut    = &dataset{"sold-out", 3_600, writeSoldOut}
 )
 
-// Every journal starts with a second asteroid, a row of holds that are not due on the default one, and a row of
-// squares on the second. The scenarios' buyers use those.
+// Every dataset starts with what the scenarios' second client needs: a row of holds on the default asteroid,
+// which are not due, and a second asteroid with a row of claimed squares.
 const (
 	otherAsteroid = "vesta"
 	rowLength     = 500
 	firstHold     = 2 // the id of the first in that row
 )
 
-func writeBuyersLand(w *journalWriter) {
+func writeCommonLand(w *journalWriter) {
 	w.add(land.Event{Type: land.AsteroidPut, Asteroid: &land.Asteroid{Name: otherAsteroid}})
 	for x := range int32(rowLength) {
 		w.stake(land.Claim{Owner: "buyer", Plot: rectangle(x, -10, 1, 1), ExpiresAt: w.now.AddDate(1, 0, 0)})
@@ -67,12 +67,14 @@ func scatter(n int, each func(land.Claim)) {
 
 func writeRandom(w *journalWriter, claims int) { scatter(claims, w.stake) }
 
-// writeEstate gives every other claim to one owner, as a single square.
+const largeOwner = "baron"
+
+// writeEstate gives every other claim to largeOwner, as a single square.
 func writeEstate(w *journalWriter, claims int) {
 	small := false
 	scatter(claims, func(c land.Claim) {
 		if small = !small; small {
-			c.Owner, c.Plot = "baron", rectangle(c.Plot.Min.X, c.Plot.Min.Y, 1, 1)
+			c.Owner, c.Plot = largeOwner, rectangle(c.Plot.Min.X, c.Plot.Min.Y, 1, 1)
 		}
 		w.stake(c)
 	})
@@ -136,8 +138,9 @@ func (b *bench) copyOf(r *dataset) string {
 // writeJournal puts events straight into a new journal, which is several times quicker than staking them.
 // A server checks and replays them like any others.
 func (b *bench) writeJournal(r *dataset, path string) {
-	w := &journalWriter{bench: b, journal: must(sqlite.Open(path)), now: time.Now().UTC().AddDate(0, 0, -1).Truncate(time.Second)}
-	writeBuyersLand(w)
+	yesterday := time.Now().UTC().AddDate(0, 0, -1).Truncate(time.Second)
+	w := &journalWriter{bench: b, journal: must(sqlite.Open(path)), now: yesterday}
+	writeCommonLand(w)
 	r.write(w, b.sizeOf(r))
 	w.commit()
 	check(w.journal.Close())

@@ -12,7 +12,7 @@ import (
 // A sample is what one run measured, by the name of each figure.
 type sample map[string]float64
 
-// A variant makes one run. A baseline ignores the binary.
+// A variant is one of the things that a suite compares. Each call is one run. A baseline ignores the binary.
 type variant func(binary string) sample
 
 // A series is one figure of one variant: for each binary, its value in each round.
@@ -22,7 +22,7 @@ type series [][]float64
 type results map[string]series
 
 // interleave runs each variant with each binary once a round, in random order.
-// Changes in the machine's speed, and what one run leaves behind for the next, thus fall on all alike.
+// So drift in the machine's speed, and what one run leaves behind for the next, affect them all equally.
 func (b *bench) interleave(variants ...variant) []results {
 	return b.interleaveFor(b.rounds, variants...)
 }
@@ -36,12 +36,12 @@ func (b *bench) interleaveFor(rounds int, variants ...variant) []results {
 	for range rounds {
 		for _, run := range rand.Perm(runs) {
 			check(b.ctx.Err())
-			who, binary := run/len(b.binaries), run%len(b.binaries)
-			for name, value := range variants[who](b.binaries[binary]) {
-				if all[who][name] == nil {
-					all[who][name] = make(series, len(b.binaries))
+			v, binary := run/len(b.binaries), run%len(b.binaries)
+			for name, value := range variants[v](b.binaries[binary]) {
+				if all[v][name] == nil {
+					all[v][name] = make(series, len(b.binaries))
 				}
-				all[who][name][binary] = append(all[who][name][binary], value)
+				all[v][name][binary] = append(all[v][name][binary], value)
 			}
 		}
 	}
@@ -61,8 +61,8 @@ func median(values []float64) float64 {
 
 // divide returns the ratio in each round.
 func divide(over, under []float64) []float64 {
-	ratios := make([]float64, len(over))
-	for round := range over {
+	ratios := make([]float64, min(len(over), len(under)))
+	for round := range ratios {
 		ratios[round] = over[round] / under[round]
 	}
 	return ratios
@@ -102,7 +102,11 @@ func printTitle(r row) { printCells([]string{fmt.Sprintf("**%s**: %s", r.name, r
 
 func printCells(cells []string) { fmt.Printf("| %s |\n", strings.Join(cells, " | ")) }
 
+// summary is empty if a value is missing or is not a number.
 func summary(values []float64) string {
+	if len(values) == 0 {
+		return ""
+	}
 	least, most := slices.Min(values), slices.Max(values)
 	switch {
 	case math.IsNaN(least):

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestEachRunIsFiledUnderItsContenderBinaryAndRound(t *testing.T) {
+func TestEachRunIsFiledUnderItsVariantBinaryAndRound(t *testing.T) {
 	b := &bench{ctx: t.Context(), options: options{rounds: 3}, binaries: []string{"new", "old"}}
 	counter := func(next map[string]float64) variant {
 		return func(binary string) sample {
@@ -13,7 +13,10 @@ func TestEachRunIsFiledUnderItsContenderBinaryAndRound(t *testing.T) {
 			return sample{"n": next[binary] - 1}
 		}
 	}
-	got := b.interleave(counter(map[string]float64{"new": 10, "old": 20}), counter(map[string]float64{"new": 30, "old": 40}))
+	got := b.interleave(
+		counter(map[string]float64{"new": 10, "old": 20}),
+		counter(map[string]float64{"new": 30, "old": 40}),
+	)
 	want := []results{{"n": {{10, 11, 12}, {20, 21, 22}}}, {"n": {{30, 31, 32}, {40, 41, 42}}}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)

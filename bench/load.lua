@@ -7,16 +7,6 @@ local next_request
 
 local function number(name) return tonumber(option[name]) end
 
--- in_turn returns a function that gives the lines of a file, round and round.
-local function in_turn(path)
-  local lines, turn = {}, 0
-  for line in io.lines(path) do lines[#lines + 1] = line end
-  return function()
-    turn = turn % #lines + 1
-    return lines[turn]
-  end
-end
-
 -- head is the start of a request, up to the end of the headers that all have.
 local function head(method, path)
   return format("%s %s%s HTTP/1.1\r\nHost: %s\r\n", method, (wrk.path:gsub("/$", "")), path, wrk.headers.Host)
@@ -26,9 +16,10 @@ local function with_body(start, body)
   return format("%sContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", start, #body, body)
 end
 
--- staker returns a function that gives the body of a stake on a random plot, for the owner of some number, or for none.
+-- staker returns a function that gives the body of a stake on a random plot. It takes an owner's number, or nil.
 local function staker()
-  local left, top, width, height, side = number("left"), number("top"), number("width"), number("height"), number("side")
+  local left, top, width, height = number("left"), number("top"), number("width"), number("height")
+  local side = number("side")
   return function(owner)
     local x, y = left + random(width) - 1, top + random(height) - 1
     local right, bottom = x + random(side), y + random(side)
@@ -43,14 +34,10 @@ local modes = {}
 
 function modes.stake()
   local stake, owners, start = staker(), number("owners"), head("POST", "/claims")
-  local function any_owner() return owners > 0 and random(owners) or nil end
-  if option.tokens == "" then
-    return function() return with_body(start, stake(any_owner())) end
+  if option.token_file ~= "" then
+    start = format("%sAuthorization: Bearer %s\r\n", start, io.lines(option.token_file)())
   end
-  local next_token = in_turn(option.tokens)
-  return function()
-    return with_body(format("%sAuthorization: Bearer %s\r\n", start, next_token()), stake(any_owner()))
-  end
+  return function() return with_body(start, stake(owners > 0 and random(owners) or nil)) end
 end
 
 function modes.batch()

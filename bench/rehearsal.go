@@ -27,17 +27,18 @@ const withURL = "with -url: "
 
 func (r *rehearsal) addRehearsalFlags() {
 	flag.StringVar(&r.url, "url", "", "rehearse a sale on the deployment at this `URL`, instead of running suites")
-	flag.StringVar(&r.asteroid, "asteroid", "", withURL+"the `name` of the asteroid to stake on, which must exist; its claims stay")
+	flag.StringVar(&r.asteroid, "asteroid", "", withURL+"the `name` of an existing asteroid; its claims stay")
 	flag.StringVar(&r.token, "token", "", withURL+"a bearer `token`; prefer $GRIDSTAKE_TOKEN, as others can see flags")
 	flag.IntVar(&r.clients, "connections", connections, withURL+"how many connections stake")
-	flag.IntVar(&r.owners, "owners", 0, withURL+"stake for this many made-up owners, as only an admin may, instead of the token's own")
+	flag.IntVar(&r.owners, "owners", 0, withURL+"stake for this many made-up owners, with an admin's token")
 	flag.IntVar(&r.watchers, "watchers", 0, withURL+"how many clients follow the asteroid's feed")
 }
 
 func (r *rehearsal) validate(args []string) error {
 	u, err := url.Parse(r.url)
+	isHTTP := err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 	switch {
-	case err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || u.User != nil || strings.ContainsAny(r.url, "?#"):
+	case !isHTTP || u.User != nil || strings.ContainsAny(r.url, "?#"):
 		return errors.New("-url must look like https://land.example.com, with or without a path")
 	case len(args) > 0:
 		return errors.New("-url takes no suites")
@@ -56,7 +57,7 @@ func (r *rehearsal) validate(args []string) error {
 func rehearse(b *bench) {
 	what := b.stakesWithinRules()
 	if b.token != "" {
-		what.tokens = b.writeLines([]string{b.token})
+		what.tokenFile = b.writeLines([]string{b.token})
 	}
 	watchers := watchAll(b.url+"/claims/events?asteroid="+b.asteroid, b.watchers)
 	defer watchers.close()
@@ -74,11 +75,11 @@ func rehearse(b *bench) {
 	single("connections that failed, and responses that took over 30 s", float64(t.Broken))
 	if b.watchers > 0 {
 		single("claims granted", t.Statuses[http.StatusCreated])
-		single("events that a watcher had had when the rush ended, on average", float64(watchers.events())/float64(b.watchers))
+		single("events for each watcher by the end, on average", float64(watchers.events())/float64(b.watchers))
 		single("watchers that were dropped", float64(watchers.dropped()))
 	}
 	if t.Statuses[http.StatusUnauthorized]+t.Statuses[http.StatusForbidden] == t.Responses {
-		failf("every stake got 401 or 403: is the token good, and an admin's if -owners is set?")
+		failf("every stake got 401 or 403: is the token valid, and an admin's if -owners is set?")
 	}
 }
 

@@ -16,11 +16,15 @@ import (
 func TestMain(m *testing.M) { servertest.Main(m) }
 
 func TestARehearsalTouchesOnlyItsAsteroid(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds the server and runs wrk")
+	}
 	servertest.Need(t, "wrk")
 	tokens := access.Config{Secret: strings.Repeat("s", 32)}
 	token := func(caller access.Caller) string { return must(tokens.Sign(caller, time.Now().Add(time.Hour))) }
 	s := servertest.Start(t, "--jwt-secret", tokens.Secret)
-	s.As(token(access.Caller{Subject: "root", Admin: true})).Do(t, http.MethodPut, "/asteroids/trial",
+	admin := s.As(token(access.Caller{Subject: "root", Admin: true}))
+	admin.Do(t, http.MethodPut, "/asteroids/trial",
 		`{"bounds":{"x":-500,"y":100,"width":300,"height":8},"max_side":5}`, http.StatusCreated)
 
 	// The deployment is behind a path of a proxy, which sees every request.
@@ -28,7 +32,8 @@ func TestARehearsalTouchesOnlyItsAsteroid(t *testing.T) {
 	forward.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {} // wrk hangs up when its time is over
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch request := r.Method + " " + r.RequestURI; request {
-		case "POST /land/claims", "GET /land/asteroids/trial", "GET /land/claims/events?asteroid=trial", "GET /land/asteroids/missing":
+		case "POST /land/claims", "GET /land/asteroids/trial", "GET /land/claims/events?asteroid=trial",
+			"GET /land/asteroids/missing":
 			http.StripPrefix("/land", forward).ServeHTTP(w, r)
 		default:
 			t.Errorf("the rehearsal sent %s", request)
@@ -36,7 +41,9 @@ func TestARehearsalTouchesOnlyItsAsteroid(t *testing.T) {
 	}))
 	defer proxy.Close()
 	rehearseOn := func(asteroid, token string) error {
-		o := options{duration: time.Second, rehearsal: rehearsal{url: proxy.URL + "/land/", asteroid: asteroid, token: token, clients: 4, watchers: 2}}
+		o := options{duration: time.Second, rehearsal: rehearsal{
+			url: proxy.URL + "/land/", asteroid: asteroid, token: token, clients: 4, watchers: 2,
+		}}
 		if err := o.rehearsal.validate(nil); err != nil {
 			return err
 		}
@@ -55,7 +62,7 @@ func TestARehearsalTouchesOnlyItsAsteroid(t *testing.T) {
 	if err := rehearseOn("Trial", player); err != nil {
 		t.Fatal(err)
 	}
-	claims := s.All(t, "/claims?limit=1000").Claims
+	claims := admin.All(t, "/claims?limit=1000").Claims
 	for _, c := range claims {
 		if c.Asteroid != "trial" || c.Owner != "ada" {
 			t.Errorf("the rehearsal staked %+v", c)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -36,11 +37,12 @@ func startServer(command []string) *server {
 }
 
 // restart kills a gridstake and starts it again on the same port. It does not wait until it is ready.
-func (s *server) restart() (err error) {
+func (s *server) restart() error {
 	s.Kill()
 	command := slices.Clone(s.command)
 	command[slices.Index(command, anyPort)] = "--addr=" + s.address()
-	s.Process, err = servertest.Launch(servertest.Command(command[0], command[1:]...))
+	restarted, err := servertest.Launch(servertest.Command(command[0], command[1:]...))
+	s.Process = cmp.Or(restarted, s.Process)
 	return err
 }
 

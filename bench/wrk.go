@@ -33,19 +33,21 @@ const (
 
 // stakes is a load of random plots.
 type stakes struct {
-	corners land.Plot // where their top-left corners fall
-	side    int32     // the longest that a side may be
-	owners  int       // how many there are, from p1 on; with 0 a stake names none
-	fields  string    // more JSON for each stake, starting with a comma
-	tokens  string    // a file of tokens, which are sent in turn
-	route   string    // stake, batch or transaction
-	plots   int       // in each request
+	corners   land.Plot // where their top-left corners fall
+	side      int32     // the longest that a side may be
+	owners    int       // how many there are, from p1 on; with 0 a stake names none
+	fields    string    // more JSON for each stake, starting with a comma
+	tokenFile string    // a file with a bearer token, which others could see as an argument
+	route     string    // stake, batch or transaction
+	plots     int       // in each request
 
 	countStatuses bool
 }
 
 // randomStakes is the load of a bare rush.
-var randomStakes = stakes{corners: rectangle(0, 0, fieldSide, fieldSide), side: longestSide, owners: owners, route: "stake", plots: 1}
+var randomStakes = stakes{
+	corners: rectangle(0, 0, fieldSide, fieldSide), side: longestSide, owners: owners, route: "stake", plots: 1,
+}
 
 // together returns the load with several stakes in each request to another route.
 func (s stakes) together(route string, plots int) stakes {
@@ -61,7 +63,7 @@ func (s stakes) arguments() []string {
 	return []string{
 		"mode=" + s.route, fmt.Sprint("left=", s.corners.Min.X), fmt.Sprint("top=", s.corners.Min.Y),
 		fmt.Sprint("width=", s.corners.Width()), fmt.Sprint("height=", s.corners.Height()), fmt.Sprint("side=", s.side),
-		fmt.Sprint("owners=", s.owners), "fields=" + s.fields, "tokens=" + s.tokens,
+		fmt.Sprint("owners=", s.owners), "fields=" + s.fields, "token_file=" + s.tokenFile,
 		fmt.Sprint("plots=", s.plots), fmt.Sprint("statuses=", s.countStatuses),
 	}
 }

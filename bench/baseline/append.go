@@ -24,7 +24,8 @@ type appender struct {
 	next *batch
 }
 
-// appendAndSync is the least that a durable service can do: each body is on disk before its response, and none is decoded.
+// appendAndSync is the least that a durable service can do: each body is on disk before its response, and none is
+// decoded.
 func appendAndSync(path string) (http.HandlerFunc, error) {
 	file, err := os.Create(path)
 	if err != nil {

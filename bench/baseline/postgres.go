@@ -30,7 +30,8 @@ func overPostgres(url string) (http.HandlerFunc, error) {
 		return nil, err
 	}
 	_, err = pool.Exec(ctx, `CREATE TABLE claims (
-		id bigserial PRIMARY KEY, owner text, staked_at timestamptz DEFAULT now(), squares box, EXCLUDE USING gist (squares WITH &&))`)
+		id bigserial PRIMARY KEY, owner text, staked_at timestamptz DEFAULT now(),
+		squares box, EXCLUDE USING gist (squares WITH &&))`)
 	return func(w http.ResponseWriter, r *http.Request) {
 		var c claim
 		if err := json.NewDecoder(r.Body).Decode(&c); err != nil {
@@ -38,8 +39,10 @@ func overPostgres(url string) (http.HandlerFunc, error) {
 			return
 		}
 		// A box holds its edges, so this one goes from the first square to the last.
-		const insert = `INSERT INTO claims (owner, squares) VALUES ($1, box(point($2, $3), point($4, $5))) ON CONFLICT DO NOTHING RETURNING id`
-		switch err := pool.QueryRow(ctx, insert, c.Owner, c.Plot[0].X, c.Plot[0].Y, c.Plot[3].X-1, c.Plot[3].Y-1).Scan(&c.ID); {
+		const insert = `INSERT INTO claims (owner, squares) VALUES ($1, box(point($2, $3), point($4, $5)))
+			ON CONFLICT DO NOTHING RETURNING id`
+		row := pool.QueryRow(ctx, insert, c.Owner, c.Plot[0].X, c.Plot[0].Y, c.Plot[3].X-1, c.Plot[3].Y-1)
+		switch err := row.Scan(&c.ID); {
 		case errors.Is(err, pgx.ErrNoRows):
 			w.WriteHeader(http.StatusConflict)
 		case err != nil:
