@@ -220,6 +220,7 @@ func TestAProtectedServerTrustsOnlyWhatItWasToldTo(t *testing.T) {
 			idp.sign(claims{"sub": "eve "}):           nobody,
 			idp.sign(claims{"sub": nil, "Sub": "bo"}): nobody,
 			own(claims{"scope": "admin"}):             admin,
+			own(claims{"aud": "another-app"}):         nobody,
 			own(claims{"Scope": "admin"}):             player,
 		},
 		"--admin-claim=groups=admin --jwt-audience=land": {

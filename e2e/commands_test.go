@@ -81,7 +81,7 @@ func TestABadCommandLineIsExplained(t *testing.T) {
 		"--ttl must be positive":     {1, "token --owner=ada --ttl=0s --jwt-secret=" + secret},
 		"missing.crt":                {1, "--store=postgres://ada:s3cret@127.0.0.1/db?sslmode=verify-ca&sslrootcert=missing.crt"},
 		"no token would be":          {2, "--jwt-issuer=us"},
-		"--admin-claim need":         {2, "--admin-claim=roles=boss"},
+		"--admin-claim need":         {2, "--admin-claim=roles=boss --store=j.db --jwt-secret=" + secret},
 		"is not NAME=VALUE":          {2, "--admin-claim=boss --jwt-secret=" + secret},
 		"must be one of":             {2, "--log-format=xml"},
 		"delay must not be negative": {2, "--shutdown-delay=-1s"},

@@ -31,6 +31,7 @@ func TestADeleteWithABodyReleasesNothing(t *testing.T) {
 		wantProblem(t, s.Client, "DELETE /claims?asteroid=default", body, 400, "body", "ignored")
 		wantProblem(t, s.Client, "DELETE "+first.Path(), body, 400, "body", "ignored")
 	}
+	wantProblem(t, s.Client, "DELETE /claims?owner=bot&a%C5%BFteroid=ceres", "", 400, "not known")
 	wantLive(t, s, 2)
 	s.Loose().Do(t, "DELETE", first.Path(), "{ }\n", 204)
 	s.Loose().Do(t, "DELETE", "/claims?owner=bot", "{}", 200)

@@ -124,6 +124,9 @@ func TestTheAccessLogAnswersALosersComplaint(t *testing.T) {
 	wish, free := stake{X: 1, Y: 2, Width: 3, Height: 4, Asteroid: "ceres"}, stake{X: 50, Width: 1, Height: 1, Asteroid: "ceres"}
 	bo.Post(t, "/claims", wish.String(), 409)
 	bo.Post(t, "/claims/transaction", servertest.Transaction(free.Item(), wish.Item()), 409)
+	admin.Post(t, "/claims/batch", servertest.Batch(free, wish), 200)
+	bo.Do(t, "DELETE", winner.Path(), "", 403)
+	bo.Do(t, "PUT", "/asteroids/ceres", "{}", 403)
 	must(t, s.Stop())
 
 	type entry struct {
@@ -137,7 +140,9 @@ func TestTheAccessLogAnswersALosersComplaint(t *testing.T) {
 		count[e]++
 	}
 	if count[entry{"bo", "192.0.2.7", "plot_taken", "ceres", "1,2,4,6", winner.ID}] != 2 ||
-		count[entry{Sub: "root", Client: "127.0.0.1"}] != 2 {
+		count[entry{"", "", "plot_taken", "ceres", "1,2,4,6", winner.ID}] != 1 ||
+		count[entry{"bo", "192.0.2.7", "forbidden", "ceres", "", 0}] != 2 ||
+		count[entry{Sub: "root", Client: "127.0.0.1"}] != 3 {
 		t.Errorf("the log has %+v", count)
 	}
 }

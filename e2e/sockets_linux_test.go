@@ -150,6 +150,19 @@ func TestIdleConnectionsMakeSpaceForANewcomer(t *testing.T) {
 	}
 }
 
+func TestUnreadResponsesDoNotKeepEveryConnection(t *testing.T) {
+	t.Parallel()
+	s := startWithFewDescriptors(t, "--store", filepath.Join(t.TempDir(), "j.db"))
+	const tiling = `{"width":600,"height":600}`
+	for range 200 {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+		must(t, err)
+		defer conn.Close()
+		fmt.Fprintf(conn, "POST /tiling HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", len(tiling), tiling)
+	}
+	s.Stake(t, square) // They would have 10 minutes, which is longer than this waits.
+}
+
 func TestMorePlayersThanDescriptorsLeaveTheJournalItsOwn(t *testing.T) {
 	t.Parallel()
 	cluster := pgtest.Start(t)

@@ -3,6 +3,7 @@ package main
 import (
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,11 +14,13 @@ import (
 const (
 	// reservedDescriptors are kept from clients, for the journal's files or database connections, and for fetching keys.
 	reservedDescriptors = 64
-	// minIdle is how long a connection must have been idle before it is closed for a newcomer. One that has just been
+	// minIdle is how long a connection must have been idle before it is closed for a new one. One that has just been
 	// opened or used probably has a request on its way.
 	minIdle = time.Second
-	// closeIdleEvery is how often idle connections are looked for while a newcomer waits.
-	closeIdleEvery = 100 * time.Millisecond
+	// minStalled is the same for a connection with a request under way, such as a response that is not being read.
+	minStalled = 5 * time.Second
+	// evictEvery is how often connections are evicted while a new one waits.
+	evictEvery = 100 * time.Millisecond
 )
 
 // maxConnections returns how many clients may be connected at once.
@@ -26,25 +29,31 @@ func maxConnections() int {
 	return descriptors - min(reservedDescriptors, descriptors/2)
 }
 
-// A connectionLimiter is a listener that keeps the open connections under a limit. At the limit a newcomer waits,
-// while idle connections are closed and busy ones are told to close after their response.
+// A connectionLimiter is a listener that keeps the open connections under a limit. At the limit a new connection waits,
+// while idle ones are closed and busy ones are told to close after their response.
 type connectionLimiter struct {
 	net.Listener
 	slots   chan struct{} // a semaphore, with a token for each open connection
-	waiting atomic.Bool   // a newcomer is
+	waiting atomic.Bool   // true while an accepted connection waits for a slot
 	sweep   rate.Sometimes
 	closed  chan struct{}
 	once    sync.Once
 
-	mu        sync.Mutex // guards idleSince
-	idleSince map[net.Conn]time.Time
+	mu   sync.Mutex // guards open
+	open map[net.Conn]connection
+}
+
+type connection struct {
+	net.Conn
+	active bool
+	since  time.Time
 }
 
 // limitConnections returns the listener that a server must serve.
 func limitConnections(server *http.Server, listener net.Listener, limit int) net.Listener {
 	l := &connectionLimiter{
-		Listener: listener, slots: make(chan struct{}, limit), sweep: rate.Sometimes{Interval: closeIdleEvery},
-		closed: make(chan struct{}), idleSince: map[net.Conn]time.Time{},
+		Listener: listener, slots: make(chan struct{}, limit), sweep: rate.Sometimes{Interval: evictEvery},
+		closed: make(chan struct{}), open: map[net.Conn]connection{},
 	}
 	handler := server.Handler
 	server.ConnState = l.track
@@ -69,15 +78,15 @@ func (l *connectionLimiter) Accept() (net.Conn, error) {
 	}
 	l.waiting.Store(true)
 	defer l.waiting.Store(false)
-	for {
-		l.sweep.Do(l.closeIdle)
+	for arrived := time.Now(); ; {
+		l.sweep.Do(func() { l.evict(time.Since(arrived)) })
 		select {
 		case l.slots <- struct{}{}:
 			return conn, nil
 		case <-l.closed:
 			_ = conn.Close()
 			return nil, net.ErrClosed
-		case <-time.After(closeIdleEvery):
+		case <-time.After(evictEvery):
 		}
 	}
 }
@@ -91,23 +100,31 @@ func (l *connectionLimiter) Close() error {
 func (l *connectionLimiter) track(conn net.Conn, state http.ConnState) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	switch state {
-	case http.StateNew, http.StateIdle:
-		l.idleSince[conn] = time.Now()
-	case http.StateActive:
-		delete(l.idleSince, conn)
-	case http.StateClosed, http.StateHijacked:
-		delete(l.idleSince, conn)
+	if state == http.StateClosed || state == http.StateHijacked {
+		delete(l.open, conn)
 		<-l.slots
+		return
 	}
+	l.open[conn] = connection{conn, state == http.StateActive, time.Now()}
 }
 
-func (l *connectionLimiter) closeIdle() {
+// evict closes some connections for a new one that has waited for some time: those that have been idle longest. If
+// no slot has come free for a while, it closes the stalled ones that began last, which have the least to lose.
+func (l *connectionLimiter) evict(waited time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for conn, since := range l.idleSince {
-		if time.Since(since) >= minIdle {
-			_ = conn.Close() // net/http then reports it as closed.
+	var idle, stalled []connection
+	for _, c := range l.open {
+		if age := time.Since(c.since); !c.active && age >= minIdle {
+			idle = append(idle, c)
+		} else if c.active && age >= minStalled && waited >= minIdle {
+			stalled = append(stalled, c)
 		}
+	}
+	slices.SortFunc(idle, func(a, b connection) int { return a.since.Compare(b.since) })
+	slices.SortFunc(stalled, func(a, b connection) int { return b.since.Compare(a.since) })
+	victims := slices.Concat(idle, stalled)
+	for _, c := range victims[:min(len(victims), 1+cap(l.slots)/8)] {
+		_ = c.Close() // net/http then reports it as closed.
 	}
 }

@@ -59,8 +59,6 @@ func (c *serveCommand) access() access.Config {
 	return config
 }
 
-func (c *serveCommand) hasAdminClaim() bool { return c.AdminClaim != access.AdminClaim{} }
-
 // neverEmpty are the flags for which an unset shell variable would loosen access control, or start a new journal.
 var neverEmpty = []string{"jwt-secret", "jwks-url", "jwt-issuer", "jwt-audience", "admin-claim", "store", "addr"}
 
@@ -86,9 +84,10 @@ func (c *serveCommand) Validate(parsed *kong.Context) error {
 
 func (c *serveCommand) validateTokens() error {
 	switch {
-	case (c.JWTIssuer != "" || c.JWTAudience != "" || c.hasAdminClaim()) && !c.access().Enabled():
-		return errors.New("--jwt-issuer, --jwt-audience and --admin-claim need --jwt-secret or --jwks-url, " +
-			"or no token would be checked")
+	case (c.JWTIssuer != "" || c.JWTAudience != "") && !c.access().Enabled():
+		return errors.New("--jwt-issuer and --jwt-audience need --jwt-secret or --jwks-url, or no token would be checked")
+	case c.AdminClaim != access.AdminClaim{} && c.JWKSURL == "":
+		return errors.New("--admin-claim needs --jwks-url: a token of --jwt-secret is an admin's if its scope has admin")
 	case c.JWKSURL == "":
 		return nil
 	case c.JWTIssuer == "":

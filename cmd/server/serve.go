@@ -39,7 +39,6 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	logger.Info("memory", "limit_mib", memory.total>>20, "for_claims_mib", memory.claims>>20)
 
 	config := api.Config{
 		Metrics: api.NewMetrics(builtFrom()), Log: logger, AccessLog: c.AccessLog,
@@ -71,6 +70,7 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, journal.Close()) }()
 	logger.Info("store", "journal", journal.String())
+	logger.Info("memory", "limit_mib", memory.total>>20, "for_claims_mib", memory.claims>>20)
 	config.Registry = claims.New(journal, claims.Config{
 		MaxClaims: c.MaxClaims, MaxBytes: memory.claims, MaxPending: c.MaxPending,
 		Open: config.Verifier == nil, Log: logger,
@@ -82,9 +82,6 @@ func (c *serveCommand) Run(signalled context.Context) (err error) {
 		return err
 	}
 
-	if c.hasAdminClaim() && c.JWKSURL == "" {
-		logger.Warn("--admin-claim has no effect without --jwks-url: a token of --jwt-secret goes by its scope")
-	}
 	go paceGC(ctx)
 	s := service{registry: config.Registry, handler: handler, log: logger, shutdownDelay: c.ShutdownDelay}
 	return s.run(ctx, listener, signalled.Done())

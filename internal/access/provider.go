@@ -22,8 +22,8 @@ const (
 	checkEvery = 10 * time.Second
 
 	// Anybody can send a token that names an unknown key, so a pause follows each such fetch that brings no new keys.
-	pauseAfterNoNews  = 10 * time.Second
-	pauseAfterFailure = 2 * time.Second
+	pauseAfterUnchanged = 10 * time.Second
+	pauseAfterFailure   = 2 * time.Second
 
 	fetchTimeout = 3 * time.Second
 	maxRedirects = 10
@@ -42,7 +42,7 @@ type provider struct {
 
 	// mu is held for a whole fetch, so that the tokens which arrive meanwhile wait for it and share its result.
 	mu          sync.Mutex
-	current     bool      // the last fetch succeeded
+	lastFetchOK bool
 	fetchedAt   time.Time // when the last fetch ended
 	pausedUntil time.Time // before which no token causes a fetch
 }
@@ -105,31 +105,32 @@ func (p *provider) keepFresh() {
 func (p *provider) refreshIfDue() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.current || p.now().Sub(p.fetchedAt) >= refreshEvery {
+	if !p.lastFetchOK || p.now().Sub(p.fetchedAt) >= refreshEvery {
 		p.fetch()
 	}
 }
 
-// refetch is for a token that none of some keys fits. It reports whether the last fetch succeeded.
-func (p *provider) refetch(tried *keySet) (current bool) {
+// refetch fetches the keys again, after a token fitted none of those that were tried.
+// It reports whether the last fetch succeeded.
+func (p *provider) refetch(tried *keySet) (ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.keys.Load() != tried || p.now().Before(p.pausedUntil) {
-		return p.current
+		return p.lastFetchOK
 	}
 	p.fetch()
-	if !p.current {
+	if !p.lastFetchOK {
 		p.pausedUntil = p.fetchedAt.Add(pauseAfterFailure)
 	} else if p.keys.Load() == tried {
-		p.pausedUntil = p.fetchedAt.Add(pauseAfterNoNews)
+		p.pausedUntil = p.fetchedAt.Add(pauseAfterUnchanged)
 	}
-	return p.current
+	return p.lastFetchOK
 }
 
 // fetch replaces the keys, or keeps them if the provider gives no usable one. The caller holds mu.
 func (p *provider) fetch() {
 	keys, skipped, err := p.download()
-	p.current, p.fetchedAt = err == nil, p.now()
+	p.lastFetchOK, p.fetchedAt = err == nil, p.now()
 	if err != nil {
 		p.log.Warn("cannot fetch the JWKS", "error", err, "keys_kept", len(p.keys.Load().keys))
 		return

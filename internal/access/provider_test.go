@@ -137,7 +137,7 @@ func TestStrangersTokensDoNotFloodTheProvider(t *testing.T) {
 	}
 	flood(ErrBadToken)
 	r.expectFetches(2)
-	r.wait(pauseAfterNoNews)
+	r.wait(pauseAfterUnchanged)
 	r.serve(http.NotFound)
 	flood(ErrNoKeys)
 	r.expectFetches(3)

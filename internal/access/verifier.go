@@ -96,11 +96,11 @@ func (v *Verifier) verify(text string) (Token, error) {
 	claims, keys, err := v.parse(text)
 	noKeyFits := errors.Is(err, errUnknownKey) || errors.Is(err, jwt.ErrTokenSignatureInvalid)
 	if noKeyFits && keys != nil {
-		current := v.provider.refetch(keys)
+		fetched := v.provider.refetch(keys)
 		if keys != v.provider.keys.Load() {
 			claims, keys, err = v.parse(text)
 		}
-		if errors.Is(err, errUnknownKey) && !current {
+		if errors.Is(err, errUnknownKey) && !fetched {
 			return Token{}, ErrNoKeys
 		}
 	}
@@ -131,7 +131,7 @@ func (v *Verifier) checkOrigin(claims jwt.MapClaims, fromProvider bool) error {
 		return errors.New("it lacks iss, or is from another issuer")
 	case want.Audience != "" && !slices.Contains(audience, want.Audience) && (required || hasAudience):
 		return errors.New("it lacks aud, or is for another audience")
-	case want.Audience == "" && fromProvider && hasAudience: // RFC 7519, section 4.1.3
+	case want.Audience == "" && v.provider != nil && hasAudience: // RFC 7519, section 4.1.3
 		return errors.New("it has an aud, and this server has no --jwt-audience to match it")
 	}
 	return nil

@@ -108,6 +108,7 @@ func TestTheRateLimitCountsEachClientAlone(t *testing.T) {
 func TestEveryRouteThatChangesTheRegistryIsRateLimited(t *testing.T) {
 	s := start(t, Config{RateLimit: 1})
 	s.limiter.buckets.Add("127.0.0.1", rate.NewLimiter(0, 0)) // which is empty, and stays so
+	s.limiter.buckets.Add("priority 127.0.0.1", rate.NewLimiter(0, 0))
 	for request, body := range map[string]string{
 		"POST /claims":             plotA.String(),
 		"POST /claims/batch":       servertest.Batch(plotA),
@@ -123,6 +124,15 @@ func TestEveryRouteThatChangesTheRegistryIsRateLimited(t *testing.T) {
 		wantRefusals(t, s.Client, refusal{request, body, 429, "rate_limited", "a second"})
 	}
 	equal(t, s.registry.Head(), 0)
+}
+
+func TestStakesDoNotUseUpTheRateLimitOfConfirmsOrRules(t *testing.T) {
+	s := start(t, Config{RateLimit: 2})
+	hold := s.Stake(t, stake{Width: 1, Height: 1, ExpiresAt: inAnHour()})
+	s.limiter.buckets.Add("127.0.0.1", rate.NewLimiter(0, 0))
+	s.Post(t, "/claims", plotB.String(), 429)
+	s.Transact(t, hold.Item("confirm"))
+	s.Do(t, http.MethodPatch, "/asteroids/default", "{}", 200)
 }
 
 func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {

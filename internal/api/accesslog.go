@@ -37,28 +37,44 @@ func (s *Server) logCall(c *call, started time.Time) {
 		slog.String("request_id", c.requestID),
 	}
 	if c.rejection != nil {
-		line = appendRejection(line, c.rejection, c.change)
+		line = c.attempt.appendRejection(line, c.rejection)
 	}
 	s.log.LogAttrs(c.r.Context(), slog.LevelInfo, "request", line...)
 }
 
+// logBatchRejection writes a line for one stake of a batch, whose own line says only that the batch got 200.
+func (s *Server) logBatchRejection(c *call, index int, p *problem.Error, stake attempt) {
+	if !s.accessLog {
+		return
+	}
+	line := []slog.Attr{slog.String("request_id", c.requestID), slog.Int("index", index)}
+	if stake, ok := stake.change.(*claims.Stake); ok {
+		line = append(line, slog.String("owner", stake.Owner))
+	}
+	s.log.LogAttrs(c.r.Context(), slog.LevelInfo, "rejected in a batch", stake.appendRejection(line, p)...)
+}
+
+// An attempt is what a call asked to change, as far as that is known.
+type attempt struct {
+	change   claims.Change
+	asteroid string
+}
+
 // appendRejection appends what an operator needs to answer a complaint: what was asked for, and what was in the way.
-func appendRejection(line []slog.Attr, p *problem.Error, change claims.Change) []slog.Attr {
+func (a attempt) appendRejection(line []slog.Attr, p *problem.Error) []slog.Attr {
 	line = append(line, slog.String("code", p.Code))
-	var asteroid string
-	var plot land.Plot
 	if p.Conflict != nil {
-		asteroid = p.Conflict.Asteroid
 		line = append(line, slog.Int64("conflict", int64(p.Conflict.ID)))
 	}
-	switch change := change.(type) {
+	asteroid, plot := a.asteroid, land.Plot{}
+	switch change := a.change.(type) {
 	case *claims.Stake:
 		asteroid, plot = change.Asteroid, change.Plot
 	case *claims.Resize:
 		plot = change.Plot
 	}
-	if change != nil {
-		if id, named := change.Target(); named {
+	if a.change != nil {
+		if id, named := a.change.Target(); named {
 			line = append(line, slog.Int64("claim", int64(id)))
 		}
 	}

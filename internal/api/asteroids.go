@@ -12,40 +12,37 @@ import (
 	"gridstake/internal/land"
 )
 
-func decodePut(c *call) (claims.Amendment, error) {
-	return claimwire.DecodePut(chi.URLParam(c.r, "name"), c.body)
-}
-
-func decodePatch(c *call) (claims.Amendment, error) {
+func (c *call) decodeRules() (claims.RulesChange, error) {
+	if c.r.Method == http.MethodPut {
+		return claimwire.DecodePut(chi.URLParam(c.r, "name"), c.body)
+	}
 	name, err := c.asteroidInPath()
 	if err != nil {
-		return claims.Amendment{}, err
+		return claims.RulesChange{}, err
 	}
 	return claimwire.DecodePatch(name, c.body)
 }
 
-// amend returns the handler that makes the change to an asteroid that decode finds in a request.
-func (s *Server) amend(decode func(*call) (claims.Amendment, error)) handler {
-	return func(c *call) error {
-		amendment, err := decode(c)
-		if err := cmp.Or(c.requireAdmin("change an asteroid"), err); err != nil {
-			return err
-		}
-		by, err := s.admit(c, 1, 0)
-		if err != nil {
-			return err
-		}
-		summary, created, err := s.registry.SetRules(by, amendment)
-		if err != nil {
-			return err
-		}
-		status := http.StatusOK
-		if created {
-			status = http.StatusCreated
-			c.Header().Set("Location", "/asteroids/"+summary.Name)
-		}
-		return respondJSON(c, status, claimwire.AsteroidOf(summary))
+func (s *Server) changeRules(c *call) error {
+	change, err := c.decodeRules()
+	c.attempt.asteroid = change.Asteroid
+	if err := cmp.Or(c.requireAdmin("change an asteroid"), err); err != nil {
+		return err
 	}
+	by, err := s.actor(c, 1, true)
+	if err != nil {
+		return err
+	}
+	summary, created, err := s.registry.ChangeRules(by, change)
+	if err != nil {
+		return err
+	}
+	status := http.StatusOK
+	if created {
+		status = http.StatusCreated
+		c.Header().Set("Location", "/asteroids/"+summary.Name)
+	}
+	return respondJSON(c, status, claimwire.AsteroidOf(summary))
 }
 
 // asteroidInPath returns the name of an asteroid that should exist already.

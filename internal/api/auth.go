@@ -132,12 +132,12 @@ func (a *authenticator) viewer(caller access.Caller) claimwire.Viewer {
 	}
 }
 
-// requireAdmin rejects a player who asks for what only an admin may do. If what is empty, anybody may.
-func (c *call) requireAdmin(what string) error {
-	if c.caller.Admin || what == "" {
+// requireAdmin rejects a player who asks for what only an admin may do. An empty action needs no admin.
+func (c *call) requireAdmin(action string) error {
+	if c.caller.Admin || action == "" {
 		return nil
 	}
-	return problem.Forbidden.Errorf("only an admin's token may %s", what)
+	return problem.Forbidden.Errorf("only an admin's token may %s", action)
 }
 
 // adminKinds are the kinds of change that a player may not ask for, whatever their fields.

@@ -18,7 +18,6 @@ import (
 	"gridstake/internal/api/problem"
 	"gridstake/internal/api/wire"
 	"gridstake/internal/api/wire/claimwire"
-	"gridstake/internal/engine/claims"
 	"gridstake/internal/fair"
 )
 
@@ -39,7 +38,7 @@ type call struct {
 
 	// These are for the metrics and the access log.
 	requestID  string
-	change     claims.Change // the one that a rejection would be about
+	attempt    attempt
 	rejection  *problem.Error
 	clientGone bool
 }

@@ -28,39 +28,42 @@ func (c *call) defaults() claimwire.Defaults {
 	return defaults
 }
 
-// admit counts a call's changes against the rate limit, and returns who makes them.
-// The metrics count those of them that are stakes.
-func (s *Server) admit(c *call, changes, stakes int) (claims.Actor, error) {
-	err := s.limiter.admit(c.client, changes)
-	if err != nil {
-		s.metrics.countStakes(stakes, nil, err)
+// actor returns who makes a call's changes, once the rate limit has counted them.
+func (s *Server) actor(c *call, changes int, priority bool) (claims.Actor, error) {
+	client := c.client
+	if priority { // These have a bucket of their own, so that a shop's stakes cannot use up its confirms.
+		client.Name = "priority " + client.Name
 	}
-	return claims.Actor{Name: c.caller.Subject, Player: !c.caller.Admin}, err
+	return claims.Actor{Name: c.caller.Subject, Player: !c.caller.Admin}, s.limiter.admit(client, changes)
+}
+
+// A submit is Registry.ApplyEach or Registry.Transact.
+type submit func(claims.Actor, ...claims.Change) ([]claims.Decision, error)
+
+// apply has the registry decide changes, if the rate limit allows. Invalid changes, which are left out, count too.
+func (s *Server) apply(c *call, submit submit, changes []claims.Change, invalid int) ([]claims.Decision, error) {
+	var decisions []claims.Decision
+	by, err := s.actor(c, len(changes)+invalid, len(changes) > 0 && claims.HasPriority(changes...))
+	if err == nil && len(changes) > 0 {
+		decisions, err = submit(by, changes...)
+	}
+	s.metrics.countStakes(changes, decisions, err)
+	return decisions, err
 }
 
 // changeOne returns the handler of the route that one kind of change has for itself.
 func (s *Server) changeOne(kind claimwire.Kind) handler {
-	stakes := 0
-	if kind == claimwire.Stake {
-		stakes = 1
-	}
 	return func(c *call) error {
 		item := kind.Decode(c.claimID(), c.body, c.defaults())
-		c.change = item.Change
+		c.attempt.change = item.Change
 		if err := c.authorize(item); err != nil {
 			return err
 		}
-		by, err := s.admit(c, 1, stakes)
+		decisions, err := s.apply(c, s.registry.ApplyEach, []claims.Change{item.Change}, 0)
 		if err != nil {
 			return err
 		}
-		decisions, err := s.registry.Each(by, item.Change)
-		if kind == claimwire.Stake {
-			s.metrics.countStakes(1, decisions, err)
-		}
-		if err != nil {
-			return err
-		}
+		c.attempt.asteroid = decisions[0].Asteroid
 		return c.respondDecision(kind, &decisions[0])
 	}
 }
@@ -94,7 +97,7 @@ func (c *call) respondResults(items []claimwire.Item, decisions []claims.Decisio
 	return c.respond(http.StatusOK, func(b wire.Buffer) wire.Buffer { return c.viewer.AppendResults(b, items, decisions) })
 }
 
-// batch makes stakes that each succeed or fail alone. Invalid ones count for the rate limit too.
+// batch makes stakes that each succeed or fail alone.
 func (s *Server) batch(c *call) error {
 	if err := c.requireAdmin("send a batch"); err != nil {
 		return err
@@ -106,22 +109,13 @@ func (s *Server) batch(c *call) error {
 	if err := c.schedule(pageCost(len(items))); err != nil {
 		return err
 	}
-	by, err := s.admit(c, len(items), len(items))
-	if err != nil {
-		return err
-	}
-
 	valid := make([]claims.Change, 0, len(items))
 	for _, item := range items {
 		if item.Err == nil {
 			valid = append(valid, item.Change)
 		}
 	}
-	var decisions []claims.Decision
-	if len(valid) > 0 {
-		decisions, err = s.registry.Each(by, valid...)
-	}
-	s.metrics.countStakes(len(items), decisions, err)
+	decisions, err := s.apply(c, s.registry.ApplyEach, valid, len(items)-len(valid))
 	if err != nil {
 		return err
 	}
@@ -130,7 +124,9 @@ func (s *Server) batch(c *call) error {
 			decisions = slices.Insert(decisions, i, claims.Decision{Rejection: item.Err})
 		}
 		if rejection := decisions[i].Rejection; rejection != nil {
-			s.metrics.countRejection(problem.From(rejection))
+			p := problem.From(rejection)
+			s.metrics.countRejection(p)
+			s.logBatchRejection(c, i, p, attempt{change: item.Change})
 		}
 	}
 	return c.respondResults(items, decisions)
@@ -142,55 +138,33 @@ func (s *Server) transaction(c *call) error {
 	if err != nil {
 		return err
 	}
-	changes, stakes := make([]claims.Change, len(items)), 0
+	changes := make([]claims.Change, len(items))
 	for i, item := range items {
+		changes[i], c.attempt.change = item.Change, item.Change
 		if err := c.authorize(item); err != nil {
-			c.change = item.Change
 			return problem.From(err).InChange(i)
 		}
-		changes[i] = item.Change
-		if item.Kind == claimwire.Stake {
-			stakes++
-		}
 	}
-	c.change = changes[0]
-	by, err := s.admit(c, len(items), stakes)
-	if err != nil {
-		return err
+	decisions, err := s.apply(c, s.registry.Transact, changes, 0)
+	if rejected, ok := errors.AsType[*claims.TransactionError](err); ok {
+		c.attempt = attempt{changes[rejected.Index], rejected.Asteroid}
 	}
-
-	decisions, err := s.registry.Transact(by, changes...)
-	if rejected, ok := errors.AsType[*claims.TransactionError](err); ok { // Every stake shares the one rejection.
-		c.change = changes[rejected.Index]
-		s.metrics.countStakes(stakes, slices.Repeat([]claims.Decision{{Rejection: rejected.Err}}, stakes), nil)
-		return err
-	}
-	s.metrics.countStakes(stakes, decisionsOfStakes(items, decisions), err)
 	if err != nil {
 		return err
 	}
 	return c.respondResults(items, decisions)
 }
 
-func decisionsOfStakes(items []claimwire.Item, decisions []claims.Decision) []claims.Decision {
-	ofStakes := make([]claims.Decision, 0, len(decisions))
-	for i, decision := range decisions {
-		if items[i].Kind == claimwire.Stake {
-			ofStakes = append(ofStakes, decision)
-		}
-	}
-	return ofStakes
-}
-
 func (s *Server) releaseMany(c *call) error {
 	bulk, err := claimwire.ParseBulkRelease(c.query, c.body)
+	c.attempt.asteroid = bulk.Filter.Asteroid
 	if err == nil && bulk.Filter.Owner != c.caller.Subject {
 		err = c.requireAdmin("release other owners' claims; to release your own, name yourself in the query parameter owner")
 	}
 	if err != nil {
 		return err
 	}
-	by, err := s.admit(c, 1, 0)
+	by, err := s.actor(c, 1, false)
 	if err != nil {
 		return err
 	}

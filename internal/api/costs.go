@@ -35,7 +35,7 @@ type resources struct {
 	memory, exports, feeds *fair.Semaphore
 
 	// A time slice cannot be preempted, so short ones have other schedulers than long ones. The journal has its own,
-	// so that boards and tilings go on while a database hangs. So have feeds: in a rush thousands of them always
+	// so that boards and tilings go on while a database hangs. So do feeds: in a rush thousands of them always
 	// want a slice, and a page of claims would wait for them all.
 	longTasks  *fair.Scheduler // a board, a score, a picture, a map tile or a search of the store
 	shortTasks *fair.Scheduler // a page of claims, or the next part of a response
@@ -60,33 +60,33 @@ func newResources(c Config, inRush func() bool) resources {
 	}
 }
 
-// A work is a kind of job, as the metrics name it.
-type work string
+// A jobKind is a kind of job, as the metrics name it.
+type jobKind string
 
 const (
-	cheap         work = ""      // no job
-	batchWork     work = "batch" // or transaction
-	exportWork    work = "export"
-	feedWork      work = "feed"
-	historyWork   work = "history"
-	listWork      work = "list"
-	mapTileWork   work = "map_tile"
-	scoreWork     work = "score"
-	territoryWork work = "territory"
-	tilingWork    work = "tiling"
+	cheap        jobKind = ""      // no job
+	batchJob     jobKind = "batch" // or transaction
+	exportJob    jobKind = "export"
+	feedJob      jobKind = "feed"
+	historyJob   jobKind = "history"
+	listJob      jobKind = "list"
+	mapTileJob   jobKind = "map_tile"
+	scoreJob     jobKind = "score"
+	territoryJob jobKind = "territory"
+	tilingJob    jobKind = "tiling"
 )
 
-var works = []work{
-	batchWork, exportWork, feedWork, historyWork, listWork, mapTileWork, scoreWork, territoryWork, tilingWork,
+var jobKinds = []jobKind{
+	batchJob, exportJob, feedJob, historyJob, listJob, mapTileJob, scoreJob, territoryJob, tilingJob,
 }
 
 // startJob gives a call its job. The function that it returns ends the job, given the error of the call.
-func (s *Server) startJob(c *call, work work) (end func(*error)) {
+func (s *Server) startJob(c *call, work jobKind) (end func(*error)) {
 	semaphore := s.resources.memory
 	switch {
 	case c.query.Format == wire.CSV:
-		work, semaphore = exportWork, s.resources.exports
-	case work == feedWork:
+		work, semaphore = exportJob, s.resources.exports
+	case work == feedJob:
 		semaphore = s.resources.feeds
 	}
 	c.job = fair.NewJob(c.r.Context(), c.client, semaphore)
@@ -111,14 +111,14 @@ func (c *call) context() context.Context {
 
 // A cost is what the next step of a job needs. The zero cost is for a step that is too small to schedule.
 type cost struct {
-	holds     int             // bytes of memory, or 1 for an export or a feed; it replaces what the job held before
+	reserve   int             // bytes of memory, or 1 for an export or a feed; it replaces what the job held before
 	scheduler *fair.Scheduler // nil if the step computes next to nothing
 	cpu       time.Duration   // that the step takes outside its time slice
 }
 
 // schedule waits until the call may take a step. Its time slice lasts until the next step, or until it responds.
 func (c *call) schedule(step cost) error {
-	if err := c.job.Reserve(step.holds); err != nil {
+	if err := c.job.Reserve(step.reserve); err != nil {
 		return err
 	}
 	if c.scheduler = step.scheduler; c.scheduler == nil {
@@ -167,7 +167,7 @@ func pageCost(items int) cost {
 	if items <= claimwire.DefaultPage {
 		return cost{}
 	}
-	return cost{holds: items * itemMemory}
+	return cost{reserve: items * itemMemory}
 }
 
 // listCost is high for a list that may look at far more claims than it returns.
@@ -177,7 +177,7 @@ func (r *resources) listCost(l claimwire.Listing) cost {
 
 // exportCost is high with a filter, which may skip many claims between two writes.
 func (r *resources) exportCost(f land.Filter) cost {
-	return cost{holds: 1, scheduler: r.tasks(f != land.Filter{})}
+	return cost{reserve: 1, scheduler: r.tasks(f != land.Filter{})}
 }
 
 func (r *resources) historyCost(f land.EventFilter) cost {
@@ -190,9 +190,9 @@ func (r *resources) historyCost(f land.EventFilter) cost {
 // feedCost is that of opening a feed. The event that it resumes after may have to be read from the journal.
 func (r *resources) feedCost(start claimwire.FeedStart) cost {
 	if start.After == nil {
-		return cost{holds: 1}
+		return cost{reserve: 1}
 	}
-	return cost{holds: 1, scheduler: r.shortReads}
+	return cost{reserve: 1, scheduler: r.shortReads}
 }
 
 // tileCost is the CPU time of an HTTP exchange. Even cached tiles would slow a rush, as each viewer asks for a dozen.
@@ -204,7 +204,7 @@ func (r *resources) parseCost(bodySize int) cost {
 		return cost{}
 	}
 	squares := min(bodySize, boardtext.MaxSide*boardtext.MaxSide)
-	return cost{holds: 2*bodySize + 3*squares + streamMemory, scheduler: r.longTasks}
+	return cost{reserve: 2*bodySize + 3*squares + streamMemory, scheduler: r.longTasks}
 }
 
 // floodCost is that of a flood fill: the board, a copy to flood, and what that finds.
@@ -212,7 +212,7 @@ func (r *resources) floodCost(squares int) cost {
 	if squares <= freeSquares {
 		return cost{}
 	}
-	return cost{holds: 3*squares + streamMemory, scheduler: r.tasks(squares > freeBody)}
+	return cost{reserve: 3*squares + streamMemory, scheduler: r.tasks(squares > freeBody)}
 }
 
 // gridCost is that of streaming a board or a tiling, for which some bytes a square are kept until the end.
@@ -220,7 +220,7 @@ func (r *resources) gridCost(squares, bytesPerSquare int) cost {
 	if squares <= freeSquares {
 		return cost{}
 	}
-	return cost{holds: squares*bytesPerSquare + streamMemory, scheduler: r.shortTasks}
+	return cost{reserve: squares*bytesPerSquare + streamMemory, scheduler: r.shortTasks}
 }
 
 func (r *resources) tilingCost(format wire.Format, width, height int64) cost {
@@ -236,17 +236,17 @@ func (r *resources) tilingCost(format wire.Format, width, height int64) cost {
 func (r *resources) pictureCost(format wire.Format, longestSide int64) cost {
 	switch {
 	case format == wire.SVG:
-		return cost{holds: streamMemory, scheduler: r.shortTasks}
+		return cost{reserve: streamMemory, scheduler: r.shortTasks}
 	case longestSide <= smallPNGSide:
-		return cost{holds: smallPNG, scheduler: r.longTasks}
+		return cost{reserve: smallPNG, scheduler: r.longTasks}
 	}
-	return cost{holds: largePNG, scheduler: r.longTasks}
+	return cost{reserve: largePNG, scheduler: r.longTasks}
 }
 
 // scoreCost leaves out the 2 MiB of the playouts. They last only for the time slice, so the scheduler bounds them.
 func (r *resources) scoreCost(format wire.Format, bodySize int) cost {
 	if isPicture(format) {
-		return cost{holds: 2*bodySize + smallPNG, scheduler: r.longTasks}
+		return cost{reserve: 2*bodySize + smallPNG, scheduler: r.longTasks}
 	}
-	return cost{holds: 2 * bodySize, scheduler: r.longTasks}
+	return cost{reserve: 2 * bodySize, scheduler: r.longTasks}
 }

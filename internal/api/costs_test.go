@@ -134,7 +134,7 @@ func rowOfStakes(y int) string {
 	return servertest.Batch(row...)
 }
 
-func (s simulation) wantThrottled(work work, how fair.Throttling, n int) {
+func (s simulation) wantThrottled(work jobKind, how fair.Throttling, n int) {
 	s.t.Helper()
 	synctest.Wait()
 	series := fmt.Sprintf("\ngridstake_gave_way_total{how=%q,work=%q} ", how, work)
@@ -155,16 +155,16 @@ func (s *Server) holdsNothing() bool {
 func TestAClientThatHoldsEverythingIsEvictedForAnother(t *testing.T) {
 	const text = `{"size":1024,"defect":[0,0]}`
 	for _, scene := range []struct {
-		work          work
+		work          jobKind
 		request, body string
 		fit           int // how many of them fill the semaphore
 		others        string
 	}{
-		{exportWork, "GET /claims?format=csv", "", maxExports, "GET /claims?format=csv&owner=ada"},
-		{feedWork, "GET /claims/events?owner=nobody", "", 20, "HEAD /claims/events"},
-		{tilingWork, "POST /tiling?format=text", text, 3, "POST /tiling?format=text"},
-		{listWork, "GET /claims?limit=1000", "", 5, "GET /claims/history?limit=1000"},
-		{territoryWork, "POST /territory", "", 3, "POST /tiling"},
+		{exportJob, "GET /claims?format=csv", "", maxExports, "GET /claims?format=csv&owner=ada"},
+		{feedJob, "GET /claims/events?owner=nobody", "", 20, "HEAD /claims/events"},
+		{tilingJob, "POST /tiling?format=text", text, 3, "POST /tiling?format=text"},
+		{listJob, "GET /claims?limit=1000", "", 5, "GET /claims/history?limit=1000"},
+		{territoryJob, "POST /territory", "", 3, "POST /tiling"},
 	} {
 		t.Run(string(scene.work), func(t *testing.T) {
 			simulate(t, func(t *testing.T, s simulation) {
@@ -174,7 +174,7 @@ func TestAClientThatHoldsEverythingIsEvictedForAnother(t *testing.T) {
 					s.occupy(greedy, s.resources.feeds, 1)
 				}
 				body := whole(scene.body)
-				if scene.work == territoryWork {
+				if scene.work == territoryJob {
 					body = s.unfinished(3*mib + freeBody/2)
 				}
 				s.stall(scene.fit, scene.request, body)
@@ -415,7 +415,7 @@ func TestAClientThatHasAllTheMemoryIsRefusedLargeJobsAndServedSmallOnes(t *testi
 			p := servertest.Decode[servertest.Problem](t, s.do(greedy, r[0], r[1], 503))
 			equal(t, p.Code+": "+p.Detail, "overloaded: too many large requests or feeds are under way")
 		}
-		s.wantThrottled(tilingWork, fair.Rejected, 4)
+		s.wantThrottled(tilingJob, fair.Rejected, 4)
 
 		asked := time.Now()
 		browser := s.do(greedy, "GET /claims/events", "", 200, "Accept", eventStream)

@@ -81,8 +81,8 @@ func NewMetrics(commit string) *Metrics {
 	}
 	m.throttled = counters("gridstake_gave_way_total",
 		"Requests that were throttled for other work, by their kind and by how.", "work", "how")
-	m.throttled.WithLabelValues(string(changeWork), string(fair.Delayed))
-	for _, work := range works {
+	m.throttled.WithLabelValues(string(changeJob), string(fair.Delayed))
+	for _, work := range jobKinds {
 		for _, how := range []fair.Throttling{fair.Delayed, fair.Rejected, fair.Evicted} {
 			m.throttled.WithLabelValues(string(work), string(how))
 		}
@@ -140,37 +140,40 @@ func (m *Metrics) ObserveRelease(reason land.Reason) {
 	m.releases.WithLabelValues(string(cmp.Or(reason, plainRelease))).Inc()
 }
 
-// changeWork is no job: the registry itself defers a change.
-const changeWork work = "change"
+// changeJob is no job: the registry itself defers a change.
+const changeJob jobKind = "change"
 
 // ObserveDeferral is a claims.Config.OnDefer.
-func (m *Metrics) ObserveDeferral() { m.countThrottled(changeWork, fair.Delayed) }
+func (m *Metrics) ObserveDeferral() { m.countThrottled(changeJob, fair.Delayed) }
 
-func (m *Metrics) countThrottled(work work, how fair.Throttling) {
+func (m *Metrics) countThrottled(work jobKind, how fair.Throttling) {
 	m.throttled.WithLabelValues(string(work), string(how)).Inc()
 }
 
 func (m *Metrics) countRejection(p *problem.Error) { m.rejections.WithLabelValues(p.Code).Inc() }
 
-// countStakes counts the decisions of n stakes, or the error that they all got instead.
-func (m *Metrics) countStakes(n int, decisions []claims.Decision, err error) {
-	switch {
-	case errors.Is(err, claims.ErrUnavailable):
-		m.failed.Add(float64(n))
-	case err != nil:
-		m.shed.Add(float64(n))
-	}
-	for i := range decisions {
-		d := &decisions[i]
+// countStakes counts the stakes among some changes: by their decisions, or by the error that they all got instead.
+func (m *Metrics) countStakes(changes []claims.Change, decisions []claims.Decision, err error) {
+	_, isRejected := errors.AsType[*claims.TransactionError](err)
+	for i, change := range changes {
+		if _, isStake := change.(*claims.Stake); !isStake {
+			continue
+		}
+		d := claims.Decision{Rejection: err}
+		if err == nil {
+			d = decisions[i]
+		}
 		switch {
-		case errors.Is(d.Rejection, claims.ErrOverloaded):
-			m.shed.Inc()
-		case d.Rejection != nil:
-			m.rejected.Inc()
 		case d.IsRetry:
 			m.retried.Inc()
-		default:
+		case d.Rejection == nil:
 			m.granted.Inc()
+		case errors.Is(err, claims.ErrUnavailable):
+			m.failed.Inc()
+		case errors.Is(d.Rejection, claims.ErrOverloaded), err != nil && !isRejected: // by load or the rate limit
+			m.shed.Inc()
+		default:
+			m.rejected.Inc()
 		}
 	}
 }

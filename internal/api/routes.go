@@ -25,8 +25,8 @@ var methods = []string{
 type route struct {
 	method, pattern string
 	handle          handler
-	work            work // the kind of job that it is, if it may be expensive
-	maxBody         int  // in bytes; 0 if it reads none
+	work            jobKind // the kind of job that it is, if it may be expensive
+	maxBody         int     // in bytes; 0 if it reads none
 	formats         formats
 	parameters      string // of the query, besides format, with spaces between them
 }
@@ -53,31 +53,31 @@ func (s *Server) routes() []route {
 		scoring = "dead rules komi handicap captures estimate fill_dame"
 	)
 	return []route{
-		{post, "/territory", s.territory, territoryWork, boardwire.MaxBody, grid, "point dead"},
-		{post, "/territory/score", s.score, scoreWork, boardwire.MaxBody, game, scoring},
-		{post, "/tiling", s.tiling, tilingWork, small, grid, ""},
+		{post, "/territory", s.territory, territoryJob, boardwire.MaxBody, grid, "point dead"},
+		{post, "/territory/score", s.score, scoreJob, boardwire.MaxBody, game, scoring},
+		{post, "/tiling", s.tiling, tilingJob, small, grid, ""},
 
 		{post, "/claims", s.changeOne(claimwire.Stake), cheap, small, json, ""},
-		{post, "/claims/batch", s.batch, batchWork, claimwire.MaxBatchBody, json, ""},
-		{post, "/claims/transaction", s.transaction, batchWork, claimwire.MaxTransactionBody, json, ""},
-		{get, "/claims", s.listClaims, listWork, 0, list, filters + "limit cursor sort"},
+		{post, "/claims/batch", s.batch, batchJob, claimwire.MaxBatchBody, json, ""},
+		{post, "/claims/transaction", s.transaction, batchJob, claimwire.MaxTransactionBody, json, ""},
+		{get, "/claims", s.listClaims, listJob, 0, list, filters + "limit cursor sort"},
 		{del, "/claims", s.releaseMany, cheap, small, json, "asteroid owner bbox through"},
 		{get, "/claims/check", s.checkPlot, cheap, 0, json, "plot asteroid"},
 		{get, "/claims/last", pickClaim(s.registry.Last), cheap, 0, json, "asteroid"},
 		{get, "/claims/longest", pickClaim(s.registry.Longest), cheap, 0, json, "asteroid"},
-		{get, "/claims/history", s.history, historyWork, 0, json, filters + "type after since until limit cursor"},
-		{get, "/claims/events", s.feed, feedWork, 0, json, filters + "type after checksum lastEventId"},
+		{get, "/claims/history", s.history, historyJob, 0, json, filters + "type after since until limit cursor"},
+		{get, "/claims/events", s.feed, feedJob, 0, json, filters + "type after checksum lastEventId"},
 		{get, claim, s.getClaim, cheap, 0, json, ""},
 		{del, claim, s.changeOne(claimwire.Release), cheap, small, json, ""},
 		{post, claim + "/confirm", s.changeOne(claimwire.Confirm), cheap, small, json, ""},
 		{post, claim + "/transfer", s.changeOne(claimwire.Transfer), cheap, small, json, ""},
 		{post, claim + "/resize", s.changeOne(claimwire.Resize), cheap, small, json, ""},
 
-		{get, "/asteroids", s.listAsteroids, listWork, 0, json, "limit cursor"},
+		{get, "/asteroids", s.listAsteroids, listJob, 0, json, "limit cursor"},
 		{get, "/asteroids/{name}", s.getAsteroid, cheap, 0, json, ""},
-		{put, "/asteroids/{name}", s.amend(decodePut), cheap, small, json, ""},
-		{patch, "/asteroids/{name}", s.amend(decodePatch), cheap, small, json, ""},
-		{get, "/asteroids/{name}/map/{z}/{x}/{y}.png", s.mapTile, mapTileWork, 0, png, "v"},
+		{put, "/asteroids/{name}", s.changeRules, cheap, small, json, ""},
+		{patch, "/asteroids/{name}", s.changeRules, cheap, small, json, ""},
+		{get, "/asteroids/{name}/map/{z}/{x}/{y}.png", s.mapTile, mapTileJob, 0, png, "v"},
 
 		{get, "/healthz", s.health, cheap, 0, json, ""},
 		{get, "/readyz", s.readiness, cheap, 0, json, ""},

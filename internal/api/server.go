@@ -15,7 +15,6 @@ import (
 	"gridstake/internal/api/maptile"
 	"gridstake/internal/api/problem"
 	"gridstake/internal/engine/claims"
-	"gridstake/internal/fair"
 )
 
 // Config is what a Server is made of.
@@ -26,7 +25,7 @@ type Config struct {
 	AccessLog bool // log each request, and give it an id
 
 	Verifier       *access.Verifier // nil for an open server
-	NoAuthHosts    []string         // under which an open server takes any request for a local one
+	NoAuthHosts    []string         // whose requests count as local on an open server
 	PublicOwners   bool
 	CORSOrigins    []string
 	RateLimit      int // changes a second for each client; 0 for no limit
@@ -59,7 +58,7 @@ func New(c Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	inRush := fair.NewRushDetector(c.Registry.Work).InRush
+	inRush := c.Registry.InRush
 	s := &Server{
 		registry:  c.Registry,
 		metrics:   c.Metrics,

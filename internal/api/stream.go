@@ -47,7 +47,7 @@ func checkResponseSize(format wire.Format, width, height int64, advice string) e
 // sendPage runs respond for a response with some claims, events or asteroids.
 func (c *call) sendPage(items int, respond func() error) error {
 	page := pageCost(items)
-	if page.holds == 0 {
+	if page.reserve == 0 {
 		return respond()
 	}
 	if err := c.schedule(page); err != nil {
@@ -84,7 +84,7 @@ func (c *call) streamPNG(write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err := c.schedule(cost{holds: file.Cap()}); err != nil {
+	if err := c.schedule(cost{reserve: file.Cap()}); err != nil {
 		return err
 	}
 	for part := range slices.Chunk(file.Bytes(), wire.ChunkSize) {

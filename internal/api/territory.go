@@ -63,7 +63,7 @@ func (s *Server) drawTerritory(c *call, format wire.Format, b *board.Board, poin
 		return err
 	}
 	drawing := s.resources.pictureCost(format, max(width, height))
-	drawing.holds += s.resources.floodCost(int(width * height)).holds
+	drawing.reserve += s.resources.floodCost(int(width * height)).reserve
 	if err := c.schedule(drawing); err != nil {
 		return err
 	}

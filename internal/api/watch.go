@@ -31,7 +31,7 @@ var errTokenExpired = errors.New("the token has expired")
 func (s *Server) feed(c *call) error {
 	f, err := s.openFeed(c)
 	if err != nil {
-		return c.postponeFeed(err)
+		return c.askToReconnect(err)
 	}
 	defer f.Close()
 	c.startEventStream()
@@ -60,15 +60,15 @@ func (s *Server) openFeed(c *call) (*feed.Feed, error) {
 	if err != nil {
 		return nil, err
 	}
-	after, err := c.locate(reader, start)
+	after, err := c.feedStart(reader, start)
 	if err != nil {
 		return nil, err
 	}
 	return s.feeds.Open(c.job, c.viewer, filter, c.viewer.Revision(&after)), nil
 }
 
-// locate returns the event after which a feed starts, unless the client remembers another history than the journal's.
-func (c *call) locate(reader claims.Reader, start claimwire.FeedStart) (land.Event, error) {
+// feedStart returns the event after which a feed starts, unless the client remembers another history than the journal's.
+func (c *call) feedStart(reader claims.Reader, start claimwire.FeedStart) (land.Event, error) {
 	const diverged = "the journal's history is not the one that this checksum names"
 	if start.After == nil {
 		return reader.EventAt(c.context(), reader.Position())
@@ -84,15 +84,15 @@ func (c *call) locate(reader claims.Reader, start claimwire.FeedStart) (land.Eve
 	return after, err
 }
 
-// postponeFeed returns the error for which a feed did not open. But a browser's EventSource never retries after any
+// askToReconnect returns the error for which a feed did not open. But a browser's EventSource never retries after any
 // status but 200, so in place of a 503 it gets a stream that ends at once.
-func (c *call) postponeFeed(err error) error {
+func (c *call) askToReconnect(err error) error {
 	isTemporary := problem.From(err).Status == http.StatusServiceUnavailable
 	if !isTemporary || !strings.Contains(c.r.Header.Get("Accept"), eventStream) {
 		return err
 	}
 	c.startEventStream()
-	return c.write(feed.Postponement(err))
+	return c.write(feed.Reconnect(err))
 }
 
 func (c *call) startEventStream() {
@@ -120,7 +120,9 @@ func (c *call) respondTile(tile maptile.Tile) error {
 	setContentType(c.Header(), wire.PNG)
 	c.Header().Set("ETag", tile.ETag)
 	c.Header().Set("Cache-Control", "no-cache") // A viewer may keep the tile, but asks whether it has changed.
-	http.ServeContent(c, c.r, "", time.Time{}, bytes.NewReader(tile.PNG))
+	// Only this condition is documented. Others, and Range, would get errors that are not problem documents.
+	conditional := &http.Request{Method: c.r.Method, Header: http.Header{"If-None-Match": c.r.Header["If-None-Match"]}}
+	http.ServeContent(c, conditional, "", time.Time{}, bytes.NewReader(tile.PNG))
 	return nil
 }
 

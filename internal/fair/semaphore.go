@@ -180,7 +180,7 @@ func newestMax(jobs []*Job, score func(*Job) int) (best *Job) {
 	return best
 }
 
-// remove reports whether a job was among some, and takes it out.
+// remove deletes j from jobs, and reports whether it was there.
 func remove(jobs *[]*Job, j *Job) bool {
 	i := slices.Index(*jobs, j)
 	if i >= 0 {

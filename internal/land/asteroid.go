@@ -15,7 +15,7 @@ type Asteroid struct {
 	Rules Rules
 }
 
-// Rules bind the stakes on an asteroid. A field that is zero binds nothing.
+// Rules bind the stakes on an asteroid. A field that is zero sets no limit.
 type Rules struct {
 	Bounds            Plot
 	OpensAt, ClosesAt time.Time
@@ -33,7 +33,7 @@ const maxAsteroidName = 64
 
 var errAsteroidName = fmt.Errorf("must be 1 to %d of the characters a-z, 0-9, - and _", maxAsteroidName)
 
-// ParseAsteroidName returns the one spelling of a name, in lower case.
+// ParseAsteroidName returns the canonical form of a name, in lower case.
 // Its error completes a sentence whose subject is the name.
 func ParseAsteroidName(name string) (string, error) {
 	foreign := func(r rune) bool {

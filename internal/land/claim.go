@@ -32,7 +32,7 @@ func (c Claim) IsHold() bool { return !c.ExpiresAt.IsZero() }
 // maxOwner is the length of the longest owner, in characters.
 const maxOwner = 128
 
-// ParseOwner returns the one spelling of an owner: trimmed, and in Unicode NFC.
+// ParseOwner returns the canonical form of an owner: trimmed, and in Unicode NFC.
 // Its errors complete a sentence whose subject is the owner.
 func ParseOwner(name string) (string, error) {
 	name = norm.NFC.String(strings.TrimSpace(name))
@@ -47,7 +47,7 @@ func ParseOwner(name string) (string, error) {
 	return name, nil
 }
 
-// ParseRef returns the one spelling of a ref, which is spelt like an owner.
+// ParseRef returns the canonical form of a ref, which is spelt like an owner.
 func ParseRef(ref string) (string, error) { return ParseOwner(ref) }
 
 // A Filter selects claims. A field that is zero selects all.

@@ -44,7 +44,7 @@ func newBlock(events []land.Event, public claimwire.Viewer) *block {
 	return b
 }
 
-// The block has the events after the one position, up to the other.
+// A block has the positions from after()+1 to end().
 func (b *block) after() land.Position { return b.events[0].Position - 1 }
 func (b *block) end() land.Position   { return b.events[len(b.events)-1].Position }
 

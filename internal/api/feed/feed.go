@@ -24,7 +24,7 @@ var errShuttingDown = errors.New("the server is shutting down")
 // An EventLog is what a Hub needs of a claims.Registry.
 type EventLog interface {
 	Head() land.Position
-	Past(land.Position) <-chan struct{}
+	NotifyAfter(land.Position) <-chan struct{}
 	Events(ctx context.Context, after land.Position, n int) ([]land.Event, error)
 }
 
@@ -60,7 +60,7 @@ func (h *Hub) Open(job *fair.Job, viewer claimwire.Viewer, filter land.EventFilt
 		h.relay = startRelay(h)
 	}
 	f := &Feed{hub: h, job: job, relay: h.relay, viewer: viewer, filter: filter, woken: make(chan struct{}, 1)}
-	f.looked.Store(&after)
+	f.cursor.Store(&after)
 	h.feeds[f] = struct{}{}
 	return f
 }
@@ -136,17 +136,17 @@ type Feed struct {
 	viewer claimwire.Viewer
 	filter land.EventFilter
 
-	// looked is the revision of the last event looked at. While the feed waits in the relay, the relay advances it.
-	looked atomic.Pointer[land.Revision]
+	// cursor is the revision of the last event looked at. While the feed waits in the relay, the relay advances it.
+	cursor atomic.Pointer[land.Revision]
 	woken  chan struct{} // gets a token when the relay has an event for the feed
 }
 
-func (f *Feed) position() land.Position { return f.looked.Load().Position }
+func (f *Feed) position() land.Position { return f.cursor.Load().Position }
 
 // Ready is the first message of the feed, which tells the client where it starts.
 // It has data, since some clients ignore the id of a message that has none.
 func (f *Feed) Ready() []byte {
-	after := *f.looked.Load()
+	after := *f.cursor.Load()
 	b := appendID(appendRetry(nil).Raw("event: ready\n"), after)
 	return claimwire.AppendReady(b.Raw("data: "), after).Raw("\n\n")
 }
@@ -166,7 +166,7 @@ func (f *Feed) Stream(until context.Context, send func([]byte) error) error {
 		buffer, messages, err := f.next(running, beatAt)
 		if err == nil && len(messages) == 0 && !time.Now().Before(beatAt) {
 			// The id spares a client with a filter from searching the same events again when it resumes.
-			messages = appendID(appendComment(nil, "heartbeat"), *f.looked.Load()).Raw("\n")
+			messages = appendID(appendComment(nil, "heartbeat"), *f.cursor.Load()).Raw("\n")
 		}
 		switch {
 		case errors.Is(context.Cause(ctx), fair.ErrEvicted):
@@ -219,13 +219,13 @@ func (f *Feed) next(ctx context.Context, deadline time.Time) (pooled *buffer, me
 		b = following
 		messages, position = b.appendMatches(messages, f, position)
 	}
-	f.looked.Store(new(b.revisionAt(position)))
+	f.cursor.Store(new(b.revisionAt(position)))
 	f.job.Charge(costOfSending(len(messages)))
 	return pooled, messages, nil
 }
 
-// Postponement is a whole feed that only tells a client why it should come back later.
-func Postponement(cause error) []byte {
+// Reconnect is a whole feed that only tells a client why it should come back later.
+func Reconnect(cause error) []byte {
 	return appendComment(appendRetry(nil), cause.Error()).Raw("\n")
 }
 

@@ -74,7 +74,7 @@ func (r *registry) Head() land.Position {
 	return land.Position(len(r.events))
 }
 
-func (r *registry) Past(land.Position) <-chan struct{} {
+func (r *registry) NotifyAfter(land.Position) <-chan struct{} {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.changed

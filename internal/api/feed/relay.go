@@ -43,7 +43,7 @@ func startRelay(h *Hub) *relay {
 func (r *relay) run(head land.Position) {
 	for {
 		// This comes before the read, so that an outage that starts in between is not missed.
-		changed := r.hub.log.Past(head)
+		changed := r.hub.log.NotifyAfter(head)
 		events, err := r.hub.log.Events(r.ctx, head, blockEvents)
 		if err != nil {
 			r.stop(err)
@@ -92,7 +92,7 @@ func (r *relay) publish(b *block) {
 			delete(r.waiting, f)
 			f.woken <- struct{}{}
 		default:
-			f.looked.Store(&end)
+			f.cursor.Store(&end)
 		}
 	}
 }

@@ -44,7 +44,7 @@ func TestViewersShareADrawingForASecond(t *testing.T) {
 		c, s := newCache()
 		started := time.Now()
 		var viewers sync.WaitGroup
-		for range 50 { // Each comes before the first drawing is done.
+		for range 50 { // ApplyEach comes before the first drawing is done.
 			viewers.Go(func() {
 				if tile := get(t, c, "ada"); !tile.expires.Equal(started.Add(lifetime)) {
 					t.Errorf("the tile was drawn again, to expire after %v", tile.expires.Sub(started))

@@ -161,7 +161,7 @@ func (e *Error) InChange(index int) *Error {
 // From returns the document for an error. One that the table does not know is a bug of ours, and is not shown.
 func From(err error) *Error {
 	if rejected, ok := errors.AsType[*claims.TransactionError](err); ok {
-		return From(rejected.Err).InChange(rejected.Index)
+		return From(rejected.Rejection).InChange(rejected.Index)
 	}
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e

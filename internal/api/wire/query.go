@@ -33,7 +33,7 @@ func ParseQuery(raw string, known []string) (Query, error) {
 	q := Query{values: make(map[string]string, len(parsed))}
 	for given, values := range parsed {
 		name := strings.ToLower(given)
-		if !slices.ContainsFunc(known, func(k string) bool { return strings.EqualFold(k, name) }) {
+		if !slices.ContainsFunc(known, func(k string) bool { return strings.ToLower(k) == name }) {
 			return q, problem.Malformed.Errorf("the query parameter %.60q is not known; this route takes %s",
 				given, strings.Join(known, ", "))
 		}

@@ -16,8 +16,8 @@ const (
 	maxBulkRelease = 4000
 )
 
-// An Amendment changes the rules of an asteroid.
-type Amendment struct {
+// A RulesChange changes the rules of an asteroid.
+type RulesChange struct {
 	Asteroid  string
 	MayCreate bool
 	// Change is given the rules as they stand, or none for a new asteroid, and returns the new rules or a rejection.
@@ -25,12 +25,12 @@ type Amendment struct {
 	Change func(land.Rules) (land.Rules, error)
 }
 
-// SetRules creates an asteroid or changes its rules, and returns once that is durable.
+// ChangeRules creates an asteroid or changes its rules, and returns once that is durable.
 // It has priority and is never deferred, so that an admin can close an asteroid that is swamped.
-func (r *Registry) SetRules(by Actor, a Amendment) (summary store.Summary, created bool, rejection error) {
+func (r *Registry) ChangeRules(by Actor, a RulesChange) (summary store.Summary, created bool, rejection error) {
 	err := r.submit(priorityLane, 1, func(b *commitBatch) (deferred bool) {
 		b.mayDecide(a.Asteroid) // only so that the summary leaves out the holds that are due
-		summary, created, rejection = b.amend(by, a)
+		summary, created, rejection = b.changeRules(by, a)
 		b.charge(a.Asteroid)
 		return false
 	})
@@ -40,15 +40,15 @@ func (r *Registry) SetRules(by Actor, a Amendment) (summary store.Summary, creat
 	return summary, created, rejection
 }
 
-func (b *commitBatch) amend(by Actor, amendment Amendment) (_ store.Summary, created bool, err error) {
-	a, exists := b.asteroid(amendment.Asteroid)
-	if !exists && !amendment.MayCreate {
+func (b *commitBatch) changeRules(by Actor, change RulesChange) (_ store.Summary, created bool, err error) {
+	a, exists := b.asteroid(change.Asteroid)
+	if !exists && !change.MayCreate {
 		return store.Summary{}, false, unknownAsteroid(a.Name)
 	}
 	if !exists && b.draft.Asteroids() >= maxAsteroids {
 		return store.Summary{}, false, fmt.Errorf("%w: it holds its limit of %d asteroids", ErrFull, maxAsteroids)
 	}
-	if a.Rules, err = amendment.Change(a.Rules); err != nil {
+	if a.Rules, err = change.Change(a.Rules); err != nil {
 		return store.Summary{}, false, err
 	}
 	b.draft.Add(land.Event{Type: land.AsteroidPut, At: b.now, By: by.Name, Asteroid: &a})

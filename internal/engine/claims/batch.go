@@ -52,9 +52,9 @@ type commitBatch struct {
 type rank int
 
 const (
-	newcomer rank = iota // The batch ran out of time before it served the asteroid, which had no backlog.
-	skipped              // The same, but the asteroid had a backlog.
-	served               // The asteroid has had its share of this batch.
+	notReached rank = iota // The batch ran out of time before it served the asteroid, which had no backlog.
+	skipped                // The same, but the asteroid had a backlog.
+	served                 // The asteroid has had its share of this batch.
 	ranks
 )
 

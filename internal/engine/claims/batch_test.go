@@ -19,7 +19,7 @@ const commitTime = 100 * time.Millisecond
 func startSharing(t *testing.T, config Config) (r *rig, slowDown func()) {
 	t.Helper()
 	r = startOn(t, new(memdb.Database).Connect(nil), config)
-	_, _, err := r.SetRules(admin, put("vesta", land.Rules{}))
+	_, _, err := r.ChangeRules(admin, put("vesta", land.Rules{}))
 	wantError(t, err, nil)
 	return r, func() {
 		r.inject(func(commit func() error) error {
@@ -72,7 +72,7 @@ func TestAnExpensiveAsteroidIsDeferredAloneAndThenShed(t *testing.T) {
 		r.wantSoon(t, twoBatchs, onVesta(0))
 		r.wantSoon(t, twoBatchs, &Confirm{ID: hold.ID})
 		started := time.Now()
-		if _, _, err := r.SetRules(admin, put(land.DefaultAsteroid, land.Rules{})); err != nil || time.Since(started) > twoBatchs {
+		if _, _, err := r.ChangeRules(admin, put(land.DefaultAsteroid, land.Rules{})); err != nil || time.Since(started) > twoBatchs {
 			t.Errorf("new rules got %v after %v", err, time.Since(started))
 		}
 
@@ -182,12 +182,12 @@ func TestARejectedTransactionCountsForTheWorkThatItTook(t *testing.T) {
 		for _, stake := range row(0, 100) {
 			cart = append(cart, new(stakeOf("cy", stake.Plot)))
 		}
-		before := r.Work()
-		if _, err := r.Transact(admin, cart...); err == nil || r.Work()-before != requestTime {
-			t.Errorf("got %v, and %v of work", err, r.Work()-before)
+		before := r.workDone()
+		if _, err := r.Transact(admin, cart...); err == nil || r.workDone()-before != requestTime {
+			t.Errorf("got %v, and %v of work", err, r.workDone()-before)
 		}
-		if _, err := r.Transact(admin, cart[1:]...); err != nil || r.Work()-before != 2*requestTime+99*eventTime {
-			t.Errorf("got %v, and %v of work", err, r.Work()-before)
+		if _, err := r.Transact(admin, cart[1:]...); err != nil || r.workDone()-before != 2*requestTime+99*eventTime {
+			t.Errorf("got %v, and %v of work", err, r.workDone()-before)
 		}
 	})
 }
@@ -229,7 +229,7 @@ func TestAMassExpiryHoldsUpOnlyItsOwnAsteroidAndNoConfirm(t *testing.T) {
 		var wg sync.WaitGroup
 		wg.Go(func() { wantError(t, r.change(new(stakeOf("cy", last.Plot))).Rejection, errBusy) })
 		wg.Go(func() {
-			decisions, err := r.Each(admin, new(stakeOf("cy", last.Plot)), onVesta(1))
+			decisions, err := r.ApplyEach(admin, new(stakeOf("cy", last.Plot)), onVesta(1))
 			// It is not wrapped.
 			if err != nil || decisions[0].Rejection != errBusy || decisions[1].Rejection != nil { //nolint:errorlint
 				t.Errorf("only the batch's first stake should be shed, but it got %+v and %v", decisions, err)
@@ -293,7 +293,7 @@ func TestDueHoldsFillNoRegistryAndCountInNoBulkRelease(t *testing.T) {
 func TestEachChangeOfATransactionCountsAgainstItsOwnAsteroid(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := batchWith(t, land.Rules{})
-		_, _, err := r.amend(admin, put("vesta", land.Rules{}))
+		_, _, err := r.changeRules(admin, put("vesta", land.Rules{}))
 		wantError(t, err, nil)
 		r.charge("")
 		changes := []Change{onVesta(0)}

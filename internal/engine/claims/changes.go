@@ -10,7 +10,7 @@ import (
 // This file has the changes to a claim that has been granted.
 //
 // A transfer or a resize replaces a claim with a new one. The old id is thereby a precondition:
-// of two changes to one claim, only the first finds it live.
+// of two changes to one claim, only the first finds it live. An idempotent retry finds the replacement instead.
 
 // A Confirm makes a hold a lasting claim. Any other live claim it returns as it is.
 type Confirm struct {
@@ -99,7 +99,7 @@ func (b *commitBatch) confirm(by Actor, c *Confirm) Decision {
 		return rejected(notLive(c.ID))
 	}
 	guard := c.If
-	guard.Hold = nil // or the retry of a confirm would be rejected
+	guard.Hold = nil // After the first confirm the claim is no hold, so an idempotent retry would fail that guard.
 	if err := guard.check(claim); err != nil {
 		return rejected(err)
 	}

@@ -61,7 +61,7 @@ func TestAResizeFollowsTheContract(t *testing.T) {
 func TestShrinkingSkipsTheOverlapTestButNotAnothersVeryPlot(t *testing.T) {
 	r := batchWith(t, land.Rules{AllowOverlaps: true}, neighbours...)
 	r.stakeAsAdmin(stakeOf("cy", plot(1, 1, 1, 1)))
-	_, _, err := r.amend(admin, put(land.DefaultAsteroid, land.Rules{}))
+	_, _, err := r.changeRules(admin, put(land.DefaultAsteroid, land.Rules{}))
 	wantError(t, err, nil)
 	wantError(t, verdict(r.resize(admin, &Resize{ID: 1, Plot: plot(1, 1, 1, 1)})), errTaken)
 	wantError(t, verdict(r.resize(admin, &Resize{ID: 1, Plot: plot(0, 0, 3, 3)})), nil)
@@ -121,7 +121,7 @@ func TestOnlyTheSameChangeFindsWhatReplacedAClaim(t *testing.T) {
 func TestAHoldThatIsReplacedKeepsItsDeadline(t *testing.T) {
 	r := batchWith(t, land.Rules{HoldSeconds: 60})
 	hold := r.stakeAsAdmin(neighbours[0]).Claim
-	_, _, err := r.amend(admin, put(land.DefaultAsteroid, land.Rules{}))
+	_, _, err := r.changeRules(admin, put(land.DefaultAsteroid, land.Rules{}))
 	wantError(t, err, nil)
 	r.now = noon.Add(time.Second)
 	wantError(t, r.resize(player("ada"), &Resize{ID: hold.ID, Plot: plot(0, 0, 1, 1)}).Rejection, ErrPaidFor)

@@ -21,7 +21,7 @@ var (
 	ErrNoRules         = errors.New("players may not take land on the asteroid default: an admin must give it rules first")
 	ErrNamedTwice      = errors.New("a transaction may change a claim only once")
 	ErrClosed          = errors.New("the asteroid is closed")
-	ErrBreaksRule      = errors.New("the stake breaks a rule of the asteroid")
+	ErrBreaksRule      = errors.New("the change breaks a rule of the asteroid")
 	ErrQuotaReached    = errors.New("the owner's quota is reached")
 	ErrFull            = errors.New("the registry is full")
 	ErrPastEnd         = errors.New("the position is past the end of the journal")
@@ -69,11 +69,11 @@ func (e *NotOpenError) Error() string {
 // A TransactionError rejects a whole transaction, because of one of its changes.
 type TransactionError struct {
 	Index int
-	Err   error
+	Decision
 }
 
-func (e *TransactionError) Error() string { return e.Err.Error() }
-func (e *TransactionError) Unwrap() error { return e.Err }
+func (e *TransactionError) Error() string { return e.Rejection.Error() }
+func (e *TransactionError) Unwrap() error { return e.Rejection }
 
 // A conflict is what stands in the way of a change.
 type conflict struct {

@@ -36,9 +36,9 @@ func (h *health) unavailable() error {
 	return nil
 }
 
-// unreadable says why a replica cannot know that it is current, if so. One that has halted for corruption to old rows
+// checkCurrent says why a replica cannot know that it is current, if so. One that has halted for corruption to old rows
 // still can, so its claims can be saved before the journal is restored.
-func (h *health) unreadable() error {
+func (h *health) checkCurrent() error {
 	if h.outage.Load() != nil || h.isHalted() && h.unhealthy.Load() {
 		return h.unavailable()
 	}

@@ -32,7 +32,7 @@ func (r Reader) SearchHistory(
 
 // Events returns the n events after a position, of every type, or as many of them as there are yet.
 func (r *Registry) Events(ctx context.Context, after land.Position, n int) ([]land.Event, error) {
-	if err := r.readable(); err != nil {
+	if err := r.checkReadable(); err != nil {
 		return nil, err
 	}
 	page, err := r.historyPage(ctx, land.EventFilter{Types: land.AllEvents}, after, after+land.Position(n), n)
@@ -48,7 +48,7 @@ func (r *Registry) historyPage(
 	if !remembered {
 		var err error
 		if events, end, err = r.journal.Search(ctx, f, after, through, limit); err != nil {
-			return HistoryPage{}, r.explain(ctx, err)
+			return HistoryPage{}, r.clientError(ctx, err)
 		}
 	}
 	return HistoryPage{events, end, end < head}, nil
@@ -57,8 +57,10 @@ func (r *Registry) historyPage(
 // Head is the position of the last event that followers may see.
 func (r *Registry) Head() land.Position { return r.recent.head() }
 
-// Past returns a channel that is closed once there is an event after a position, or when an outage starts.
-func (r *Registry) Past(position land.Position) <-chan struct{} { return r.recent.past(position) }
+// NotifyAfter returns a channel that is closed once there is an event after a position, or when an outage starts.
+func (r *Registry) NotifyAfter(position land.Position) <-chan struct{} {
+	return r.recent.notifyAfter(position)
+}
 
 // Position is that of the last event that any client may have been told of.
 func (r Reader) Position() land.Position { return r.registry.store.Revision().Position }
@@ -73,7 +75,7 @@ func (r Reader) EventAt(ctx context.Context, position land.Position) (land.Event
 	}
 	e, err := eventAt(ctx, r.registry.journal, position)
 	if err != nil {
-		return e, r.registry.explain(ctx, err)
+		return e, r.registry.clientError(ctx, err)
 	}
 	return e, nil
 }
@@ -83,7 +85,7 @@ func (r *Registry) checkReached(position land.Position) error {
 	// The store gets each commit a moment before recent does, and a client may already have been told its position.
 	shown := r.store.Revision().Position
 	for r.Head() < shown {
-		<-r.Past(shown - 1)
+		<-r.NotifyAfter(shown - 1)
 	}
 	if head := r.Head(); position > head {
 		return fmt.Errorf("%w: %d is asked for, and it ends at %d", ErrPastEnd, position, head)
@@ -91,8 +93,8 @@ func (r *Registry) checkReached(position land.Position) error {
 	return nil
 }
 
-// explain logs a failure of the journal, and returns what the client is told instead.
-func (r *Registry) explain(ctx context.Context, err error) error {
+// clientError logs a failure of the journal, and returns what the client is told instead.
+func (r *Registry) clientError(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -133,7 +133,7 @@ func (r *Registry) audit(ctx context.Context, through land.Revision) {
 
 // auditFrom returns the last revision that it found valid.
 func (r *Registry) auditFrom(ctx context.Context, checked, through land.Revision) (land.Revision, error) {
-	job, scheduler := fair.NewJob(ctx, fair.Client{}, nil), r.newBackgroundScheduler()
+	job, scheduler := fair.NewJob(ctx, fair.Client{}, nil), fair.NewScheduler(1, r.InRush)
 	defer job.Done()
 	for e, err := range journal.Between(ctx, r.journal, checked, through) {
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 // catchUp returns once the store has every change that anybody had been told of when it was called.
 // It also makes sure that an asteroid exists, unless that is empty.
 func (r *Registry) catchUp(ctx context.Context, asteroid string) error {
-	if err := r.readable(); err != nil {
+	if err := r.checkReadable(); err != nil {
 		return err
 	}
 	if r.journal.Shared() {
@@ -34,10 +34,10 @@ func (r *Registry) catchUp(ctx context.Context, asteroid string) error {
 	return nil
 }
 
-// readable says why the store may not be read. Where this process is the only writer,
+// checkReadable says why the store may not be read. Where this process is the only writer,
 // the store is current even while the journal fails, so reads go on.
-func (r *Registry) readable() error {
-	if err := r.health.unreadable(); err != nil && (r.journal.Shared() || !r.isLoaded()) {
+func (r *Registry) checkReadable() error {
+	if err := r.health.checkCurrent(); err != nil && (r.journal.Shared() || !r.isLoaded()) {
 		return err
 	}
 	return nil

@@ -57,8 +57,8 @@ func (r *recent) head() land.Position {
 	return r.last
 }
 
-// past returns a channel that is closed once there is an event after a position, or by wake.
-func (r *recent) past(position land.Position) <-chan struct{} {
+// notifyAfter returns a channel that is closed once there is an event after a position, or by wake.
+func (r *recent) notifyAfter(position land.Position) <-chan struct{} {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	if r.last <= position {

@@ -56,7 +56,8 @@ type Registry struct {
 	queue   *queue
 	health  *health
 	recent  *recent
-	work    atomic.Int64 // a time.Duration
+	work    atomic.Int64 // the estimated CPU time of all changes so far, as a time.Duration
+	rush    *fair.RushDetector
 
 	loaded chan struct{} // closed once store is set
 	store  *store.Store
@@ -78,7 +79,7 @@ func New(j journal.Journal, config Config) *Registry {
 	recent := newRecent()
 	health := &health{log: config.Log, onOutage: recent.wake}
 	health.outage.Store(&errLoading)
-	return &Registry{
+	r := &Registry{
 		config:  config,
 		journal: j,
 		queue:   newQueue(config.MaxPending),
@@ -86,6 +87,8 @@ func New(j journal.Journal, config Config) *Registry {
 		recent:  recent,
 		loaded:  make(chan struct{}),
 	}
+	r.rush = fair.NewRushDetector(r.workDone)
+	return r
 }
 
 // Run loads the journal, and then is the sequencer until ctx ends. It answers all that it has accepted before it
@@ -192,8 +195,10 @@ func (r *Registry) Stats() Stats {
 // requestTime is about the CPU time of a request outside the sequencer: HTTP, its token and its JSON.
 const requestTime = 100 * time.Microsecond
 
-// Work estimates the CPU time that all changes so far have taken. How fast it grows tells whether there is a rush.
-func (r *Registry) Work() time.Duration { return time.Duration(r.work.Load()) }
+// InRush reports whether changes take so much CPU time that other work should be throttled.
+func (r *Registry) InRush() bool { return r.rush.InRush() }
+
+func (r *Registry) workDone() time.Duration { return time.Duration(r.work.Load()) }
 
 // submit has the sequencer run attempt, and waits for the commit. It takes no context:
 // a request that was accepted is decided whether or not its client is still there.
@@ -209,11 +214,6 @@ func (r *Registry) submit(lane lane, changes int, attempt func(*commitBatch) (de
 	}
 	request.unanswered.Wait()
 	return request.err
-}
-
-// newBackgroundScheduler returns the scheduler of one background task, which runs at full speed except in a rush.
-func (r *Registry) newBackgroundScheduler() *fair.Scheduler {
-	return fair.NewScheduler(1, fair.NewRushDetector(r.Work).InRush)
 }
 
 // sleep waits for some time, or returns the error of a context that ends sooner.

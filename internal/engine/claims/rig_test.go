@@ -170,13 +170,13 @@ func row(y int32, n int) []Stake {
 	return stakes
 }
 
-func put(name string, rules land.Rules) Amendment {
-	return Amendment{Asteroid: name, MayCreate: true, Change: func(land.Rules) (land.Rules, error) { return rules, nil }}
+func put(name string, rules land.Rules) RulesChange {
+	return RulesChange{Asteroid: name, MayCreate: true, Change: func(land.Rules) (land.Rules, error) { return rules, nil }}
 }
 
 func (r *rig) setRules(t *testing.T, rules land.Rules) {
 	t.Helper()
-	if _, _, err := r.SetRules(admin, put(land.DefaultAsteroid, rules)); err != nil {
+	if _, _, err := r.ChangeRules(admin, put(land.DefaultAsteroid, rules)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -190,12 +190,12 @@ func (r *rig) stakeEach(stakes ...Stake) ([]Decision, error) {
 	for i := range stakes {
 		changes[i] = &stakes[i]
 	}
-	return r.Each(admin, changes...)
+	return r.ApplyEach(admin, changes...)
 }
 
 // change returns the decision of one change, with any error as its rejection.
 func (r *rig) change(c Change) Decision {
-	decisions, err := r.Each(admin, c)
+	decisions, err := r.ApplyEach(admin, c)
 	if err != nil {
 		return rejected(err)
 	}

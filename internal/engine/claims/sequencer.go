@@ -93,7 +93,7 @@ func (s *sequencer) run(ctx context.Context) error {
 			s.gather()
 			s.step()
 		case <-ticker.C:
-			s.keepUp()
+			s.onTick()
 		case <-ctx.Done():
 		}
 	}
@@ -118,8 +118,8 @@ func (s *sequencer) gather() {
 	}
 }
 
-// keepUp does the periodic work: it retries a failed journal, releases due holds, and reads what other replicas wrote.
-func (s *sequencer) keepUp() {
+// onTick does the periodic work: it retries a failed journal, releases due holds, and reads what other replicas wrote.
+func (s *sequencer) onTick() {
 	halted := s.health.isHalted()
 	switch {
 	case s.health.unhealthy.Load():
@@ -130,11 +130,11 @@ func (s *sequencer) keepUp() {
 		s.expiring = true
 		s.step()
 	case s.isBehindBy(tick / 2):
-		s.report(s.sync())
+		s.noteFailure(s.sync())
 	}
 }
 
-// step makes one round trip to the journal, which all the waiting requests and readers fair.
+// step makes one round trip to the journal, which all the waiting requests and readers share.
 func (s *sequencer) step() {
 	requests, readers := s.queue.take()
 	if s.health.unhealthy.Load() && s.health.unavailable() == nil {
@@ -145,13 +145,13 @@ func (s *sequencer) step() {
 		requests, s.expiring = nil, false
 	}
 
-	err := s.health.unreadable()
+	err := s.health.checkCurrent()
 	switch {
 	case len(requests) > 0 || s.expiring:
 		err = s.serve(requests)
 	case err == nil && readers != nil:
 		err = s.sync()
-		s.report(err)
+		s.noteFailure(err)
 	}
 
 	if readers == nil {
@@ -169,7 +169,7 @@ func (s *sequencer) serve(requests []*request) error {
 	started := time.Now()
 	decided, deferred, err := s.commit(requests)
 	if err != nil {
-		s.report(err)
+		s.noteFailure(err)
 		s.expiring = false
 		answerAll(requests, errUncertain)
 		return err
@@ -298,8 +298,8 @@ func (s *sequencer) syncTo(head land.Revision) error {
 	return nil
 }
 
-// report marks the registry as unhealthy if the journal has failed.
-func (s *sequencer) report(err error) {
+// noteFailure marks the registry as unhealthy if the journal has failed.
+func (s *sequencer) noteFailure(err error) {
 	if err == nil {
 		return
 	}

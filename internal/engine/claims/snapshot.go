@@ -38,7 +38,7 @@ type snapshotter struct {
 func (r *Registry) newSnapshotter(state loaded) *snapshotter {
 	return &snapshotter{
 		journal: r.journal, store: state.store, health: r.health, log: r.config.Log, every: r.config.SnapshotEvery,
-		scheduler: r.newBackgroundScheduler(), saved: state.snapshot.Position, unusable: state.unusable,
+		scheduler: fair.NewScheduler(1, r.InRush), saved: state.snapshot.Position, unusable: state.unusable,
 	}
 }
 

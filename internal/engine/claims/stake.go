@@ -32,7 +32,7 @@ func (b *commitBatch) stake(by Actor, s *Stake) Decision {
 		return rejected(unknownAsteroid(s.Asteroid))
 	}
 	earlier, held := b.earlierStake(s)
-	if held && s.couldGet(earlier.Plot) {
+	if held && s.matchesWithinShift(earlier.Plot) {
 		return retried(earlier)
 	}
 	if err := checkMayTakeLand(a, by); err != nil {
@@ -88,8 +88,8 @@ func (b *commitBatch) earlierStake(s *Stake) (_ land.Claim, held bool) {
 	return claim, held && claim.Owner == s.Owner
 }
 
-// couldGet reports whether a plot is the one asked for, moved by no more than MaxShift.
-func (s *Stake) couldGet(plot land.Plot) bool {
+// matchesWithinShift reports whether a plot is the one asked for, moved by no more than MaxShift.
+func (s *Stake) matchesWithinShift(plot land.Plot) bool {
 	dx, dy := plot.Min.X-s.Plot.Min.X, plot.Min.Y-s.Plot.Min.Y
 	return plot.Width() == s.Plot.Width() && plot.Height() == s.Plot.Height() && max(dx, -dx, dy, -dy) <= s.MaxShift
 }
@@ -106,7 +106,7 @@ func (b *commitBatch) nearestFree(a land.Asteroid, s *Stake) (_ land.Plot, found
 	return b.draft.NearestFree(a.Name, s.Plot, s.MaxShift, bounds)
 }
 
-// Each check below returns the rejection, or nil. Transfers, resizes and releases use some of them too.
+// ApplyEach check below returns the rejection, or nil. Transfers, resizes and releases use some of them too.
 
 func (b *commitBatch) checkTimes(s *Stake) error {
 	if !s.StakedAt.IsZero() && wholeMilliseconds(s.StakedAt).After(b.now) {

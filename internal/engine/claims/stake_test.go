@@ -70,7 +70,7 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 				r := batchOn(s, 10)
 				r.stakeAsAdmin(stakeOf("ada", held))
 				r.stakeAsAdmin(stakeOf("", plot(8, 8, 1, 1)))
-				_, _, err := r.amend(admin, put(land.DefaultAsteroid, c.rules))
+				_, _, err := r.changeRules(admin, put(land.DefaultAsteroid, c.rules))
 				wantError(t, err, nil)
 				if !sameBatch {
 					s.Apply(r.draft.Events())
@@ -92,7 +92,7 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 
 func TestAReleaseFreesLandAndQuotaAtOnce(t *testing.T) {
 	r := batchOn(store.New(), 1)
-	_, _, err := r.amend(admin, put(land.DefaultAsteroid, land.Rules{MaxClaimsPerOwner: 1}))
+	_, _, err := r.changeRules(admin, put(land.DefaultAsteroid, land.Rules{MaxClaimsPerOwner: 1}))
 	wantError(t, err, nil)
 	id := r.stakeAsAdmin(stakeOf("ada", plot(0, 0, 2, 2))).Claim.ID
 	wantError(t, r.release(player("bo"), &Release{ID: id}).Rejection, ErrNotOwner)
@@ -108,13 +108,13 @@ func TestAReleaseFreesLandAndQuotaAtOnce(t *testing.T) {
 func TestAFullRegistryStillTakesNewRules(t *testing.T) {
 	r := batchOn(store.New(), 0)
 	for i := range maxAsteroids - 1 {
-		if _, created, err := r.amend(admin, put(fmt.Sprint(i), land.Rules{})); !created {
+		if _, created, err := r.changeRules(admin, put(fmt.Sprint(i), land.Rules{})); !created {
 			t.Fatal(i, err)
 		}
 	}
-	_, _, err := r.amend(admin, put("one-more", land.Rules{}))
+	_, _, err := r.changeRules(admin, put("one-more", land.Rules{}))
 	wantError(t, err, ErrFull)
-	_, _, err = r.amend(admin, put("0", land.Rules{}))
+	_, _, err = r.changeRules(admin, put("0", land.Rules{}))
 	wantError(t, err, nil)
 }
 
@@ -131,7 +131,7 @@ func batchWith(t *testing.T, rules land.Rules, stakes ...Stake) *commitBatch {
 	for _, s := range stakes {
 		wantError(t, r.stakeAsAdmin(s).Rejection, nil)
 	}
-	_, _, err := r.amend(admin, put(land.DefaultAsteroid, rules))
+	_, _, err := r.changeRules(admin, put(land.DefaultAsteroid, rules))
 	wantError(t, err, nil)
 	return r
 }
@@ -246,7 +246,7 @@ func TestOnlyAnAdminChangesTheClaimsOfAnAdminOnlyAsteroid(t *testing.T) {
 
 	_, _, err := r.releaseMany(ada, BulkRelease{Filter: land.Filter{Asteroid: land.DefaultAsteroid, Owner: "ada"}})
 	wantError(t, err, ErrAdminOnly)
-	_, _, err = r.amend(admin, put("vesta", land.Rules{}))
+	_, _, err = r.changeRules(admin, put("vesta", land.Rules{}))
 	wantError(t, err, nil)
 	r.stakeAsAdmin(Stake{Asteroid: "vesta", Owner: "ada", Plot: held.Plot})
 	for _, c := range []struct {

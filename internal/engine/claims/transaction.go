@@ -29,14 +29,15 @@ type Decision struct {
 	Claim     land.Claim
 	IsRetry   bool // an idempotent retry: the change had been made already, so nothing changed
 	Rejection error
+	Asteroid  string // of a change that was rejected, if it has one
 }
 
 func rejected(why error) Decision       { return Decision{Rejection: why} }
 func retried(claim land.Claim) Decision { return Decision{Claim: claim, IsRetry: true} }
 
-// Each makes changes in order, each on its own, and returns a decision for each once all are durable.
+// ApplyEach makes changes in order, each on its own, and returns a decision for each once all are durable.
 // They may take several commits. If every one is shed, that is the error.
-func (r *Registry) Each(by Actor, changes ...Change) ([]Decision, error) {
+func (r *Registry) ApplyEach(by Actor, changes ...Change) ([]Decision, error) {
 	decisions := make([]Decision, len(changes))
 	next, shed := 0, 0
 	err := r.submit(laneOf(changes), len(changes), func(b *commitBatch) (deferred bool) {
@@ -80,7 +81,7 @@ func (r *Registry) Transact(by Actor, changes ...Change) ([]Decision, error) {
 	case !decided:
 		return nil, errBusy
 	case rejectedAt != none:
-		return nil, &TransactionError{rejectedAt, decisions[rejectedAt].Rejection}
+		return nil, &TransactionError{rejectedAt, decisions[rejectedAt]}
 	}
 	return decisions, nil
 }
@@ -98,7 +99,7 @@ func checkDistinctStakes(changes []Change) error {
 			key.Plot = stake.Plot
 		}
 		if earlier, seen := indexOf[key]; seen {
-			return &TransactionError{i, sameStake(earlier)}
+			return &TransactionError{i, rejected(sameStake(earlier))}
 		}
 		indexOf[key] = i
 	}
@@ -109,12 +110,16 @@ func sameStake(earlier int) error {
 	return fmt.Errorf("%w: this stake would get the claim of change %d, so give each its own ref", ErrNamedTwice, earlier)
 }
 
-// laneOf gives priority to a request that has nothing but confirms, since its holds could expire while it waited.
+// HasPriority reports whether a request has nothing but confirms. Their holds could expire while they waited.
+func HasPriority(changes ...Change) bool {
+	return !slices.ContainsFunc(changes, func(c Change) bool { return !is[*Confirm](c) })
+}
+
 func laneOf(changes []Change) lane {
-	if slices.ContainsFunc(changes, func(c Change) bool { return !is[*Confirm](c) }) {
-		return normalLane
+	if HasPriority(changes...) {
+		return priorityLane
 	}
-	return priorityLane
+	return normalLane
 }
 
 func is[T Change](c Change) bool {
@@ -127,7 +132,7 @@ const none = -1
 
 // transact decides changes atomically, unless they must be deferred. A single change is a transaction of one.
 func (b *commitBatch) transact(by Actor, changes []Change, decisions []Decision) (rejectedAt int, decided bool) {
-	if laneOf(changes) == priorityLane {
+	if HasPriority(changes...) {
 		b.expireTargets(changes)
 	} else if b.mayDecide(b.asteroidsOf(changes, make([]string, 0, 4))...) {
 		b.freeCapacity(len(changes))
@@ -208,6 +213,9 @@ func (t *transaction) run() (rejectedAt int) {
 		t.asteroid = t.batch.asteroidOf(change)
 		decision, gone := t.decide(i)
 		t.batch.charge(t.asteroid) // only its own, or an expensive change could use up the time of any asteroid
+		if decision.Rejection != nil {
+			decision.Asteroid = t.asteroid
+		}
 		t.decisions[i] = decision
 		if gone && firstGone == none {
 			firstGone = i

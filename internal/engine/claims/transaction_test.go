@@ -81,7 +81,7 @@ func TestATransactionIsRejectedWholeAtItsFirstRejection(t *testing.T) {
 func TestAPlayerMayReleaseAndStakeTogether(t *testing.T) {
 	for owner, id := range map[string]land.Position{"ada": 1, "cy": 3} {
 		b := shopBatch(t)
-		_, _, err := b.amend(admin, put(land.DefaultAsteroid, land.Rules{MaxSide: 9}))
+		_, _, err := b.changeRules(admin, put(land.DefaultAsteroid, land.Rules{MaxSide: 9}))
 		wantError(t, err, nil)
 		_, _, rejection := b.try(player(owner), &Release{ID: id}, freePlot(owner, 0))
 		wantError(t, rejection, nil)

@@ -38,13 +38,13 @@ type namedRules struct {
 
 // DecodePut reads the name in the path, and the body, of PUT /asteroids/{name}. It is a PATCH that may create the
 // asteroid, and that must name every rule which the asteroid has, so that no rule is removed by being forgotten.
-func DecodePut(name string, body []byte) (claims.Amendment, error) {
+func DecodePut(name string, body []byte) (claims.RulesChange, error) {
 	asteroid, err := land.ParseAsteroidName(name)
 	if err != nil {
-		return claims.Amendment{}, problem.Invalid.Errorf("the name of an asteroid %v, not %.80q", err, name)
+		return claims.RulesChange{}, problem.Invalid.Errorf("the name of an asteroid %v, not %.80q", err, name)
 	}
 	patch, err := decodePatch(orEmptyObject(wire.ToUTF8(body)))
-	return claims.Amendment{Asteroid: asteroid, MayCreate: true, Change: func(now land.Rules) (land.Rules, error) {
+	return claims.RulesChange{Asteroid: asteroid, MayCreate: true, Change: func(now land.Rules) (land.Rules, error) {
 		rules, kept := patch.applyTo(now)
 		if len(kept) > 0 {
 			return now, problem.Invalid.Errorf("the body omits rules that %s has: %s; "+
@@ -55,9 +55,9 @@ func DecodePut(name string, body []byte) (claims.Amendment, error) {
 }
 
 // DecodePatch reads the body of PATCH /asteroids/{name}.
-func DecodePatch(asteroid string, body []byte) (claims.Amendment, error) {
+func DecodePatch(asteroid string, body []byte) (claims.RulesChange, error) {
 	patch, err := decodePatch(wire.ToUTF8(body))
-	return claims.Amendment{Asteroid: asteroid, Change: func(now land.Rules) (land.Rules, error) {
+	return claims.RulesChange{Asteroid: asteroid, Change: func(now land.Rules) (land.Rules, error) {
 		rules, _ := patch.applyTo(now)
 		return rules, checkOpening(rules)
 	}}, err
@@ -65,20 +65,15 @@ func DecodePatch(asteroid string, body []byte) (claims.Amendment, error) {
 
 // A rulesPatch is the rules that a body names. One that is named as null is zero in given.
 type rulesPatch struct {
-	given land.Rules
-	named map[string]bool
+	given  land.Rules
+	fields map[string]jsontext.Value
 }
 
 func decodePatch(text []byte) (patch rulesPatch, err error) {
 	if patch.given, err = new(Asteroid).decode(text); err != nil {
 		return patch, err
 	}
-	var fields map[string]jsontext.Value
-	err = json.Unmarshal(text, &fields)
-	patch.named = map[string]bool{}
-	for name := range fields {
-		patch.named[strings.ToLower(name)] = true
-	}
+	err = json.Unmarshal(text, &patch.fields)
 	return patch, err
 }
 
@@ -98,7 +93,12 @@ func (p rulesPatch) applyTo(old land.Rules) (rules land.Rules, kept []string) {
 
 func keepIfOmitted[T comparable](p rulesPatch, name string, rule *T, old T, kept *[]string) {
 	var none T
-	if !p.named[name] && old != none {
+	for field := range p.fields {
+		if strings.EqualFold(field, name) { // as the decoder matches names
+			return
+		}
+	}
+	if old != none {
 		*rule, *kept = old, append(*kept, name)
 	}
 }

@@ -98,8 +98,8 @@ func (c corners) fieldErrors() (fieldErrors []problem.Field) {
 		return []problem.Field{{Detail: fmt.Sprintf("must have 4 corners, not %d; a plot is %s", len(c), wantPlot)}}
 	}
 	if c.inRange() {
-		const want = "must be the four corners of an axis-aligned rectangle with an area, not %v"
-		return []problem.Field{{Detail: fmt.Sprintf(want, c.coords())}}
+		const want = "must be the four corners of an axis-aligned rectangle with an area, not %v; a plot is %s"
+		return []problem.Field{{Detail: fmt.Sprintf(want, c.coords(), wantPlot)}}
 	}
 	for i, corner := range c {
 		for axis, n := range [...]wire.Int{corner.X, corner.Y} {

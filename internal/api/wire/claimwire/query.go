@@ -228,10 +228,12 @@ func ParseFeedStart(q wire.Query, lastEventID string) (start FeedStart, err erro
 		}
 	}
 	if id := strings.TrimSpace(cmp.Or(lastEventID, q.Get("lasteventid"))); id != "" {
-		digits, checksum, hasChecksum := strings.Cut(id, "-")
+		digits, checksum, _ := strings.Cut(id, "-")
+		if start.Checksum = parseChecksum(checksum); start.Checksum == nil {
+			digits = id
+		}
 		position, ok := wire.ParseInt(digits)
-		after, start.Checksum = &position, parseChecksum(checksum)
-		if !ok || hasChecksum && start.Checksum == nil {
+		if after = &position; !ok {
 			return start, problem.Malformed.Errorf("Last-Event-ID must be the id of an event, not %.60q", id)
 		}
 	}

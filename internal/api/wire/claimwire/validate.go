@@ -80,7 +80,7 @@ func nameRule(parse func(string) (string, error)) wire.Rule {
 
 func hasOwner(f validator.FieldLevel) bool { return f.Top().Interface().(*stakeRequest).Owner != nil }
 
-// nameOf returns the one spelling of an optional field, which is empty if it is absent.
+// nameOf returns the canonical form of an optional field, which is empty if it is absent.
 func nameOf(field *string, parse func(string) (string, error)) (name string) {
 	if field != nil {
 		name, _ = parse(*field)

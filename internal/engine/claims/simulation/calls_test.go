@@ -63,7 +63,7 @@ func perform(r *claims.Registry, name string, c model.Call) (model.Answer, error
 	ctx, by, plot := context.Background(), claims.Actor{Name: name}, row(c.X, c.Width)
 	switch c.Kind {
 	case model.Stake, model.Transfer, model.Resize, model.Confirm, model.Release:
-		decisions, err := r.Each(by, changeOf(c))
+		decisions, err := r.ApplyEach(by, changeOf(c))
 		if err != nil {
 			return model.Answer{}, err
 		}
@@ -92,7 +92,7 @@ func perform(r *claims.Registry, name string, c model.Call) (model.Answer, error
 		if c.Holds {
 			rules.HoldSeconds = 2
 		}
-		_, _, err := r.SetRules(by, claims.Amendment{Asteroid: asteroid, Change: func(land.Rules) (land.Rules, error) { return rules, nil }})
+		_, _, err := r.ChangeRules(by, claims.RulesChange{Asteroid: asteroid, Change: func(land.Rules) (land.Rules, error) { return rules, nil }})
 		return model.Answer{Verdict: model.OK}, err
 	case model.Check:
 		standing, err := r.Check(ctx, asteroid, plot)
@@ -139,7 +139,7 @@ func resultOf(kind model.Kind, o claims.Decision) model.Result {
 // withRejection returns an answer, or what stands for an error in its place. The model knows no other error.
 func withRejection(answer model.Answer, err error) model.Answer {
 	if rejected, ok := errors.AsType[*claims.TransactionError](err); ok {
-		answer = withRejection(answer, rejected.Err)
+		answer = withRejection(answer, rejected.Rejection)
 		answer.Index = rejected.Index
 		return answer
 	}

@@ -32,7 +32,7 @@ func (w *world) crowd(random *rand.Rand) {
 	for range batches {
 		time.Sleep(upTo(random, 2*time.Second))
 		r := w.replicas[random.IntN(replicas)].Load()
-		if _, _, err := r.SetRules(claims.Actor{}, claims.Amendment{Asteroid: crowded, MayCreate: true, Change: rules}); err != nil {
+		if _, _, err := r.ChangeRules(claims.Actor{}, claims.RulesChange{Asteroid: crowded, MayCreate: true, Change: rules}); err != nil {
 			continue
 		}
 		var stakes []claims.Change
@@ -40,7 +40,7 @@ func (w *world) crowd(random *rand.Rand) {
 			stakes = append(stakes, &claims.Stake{Asteroid: crowded, Plot: row(x, 1)})
 		}
 		stakes[batchSize-1].(*claims.Stake).ExpiresAt = time.Now().Add(2 * time.Second) // This one is paid for, late.
-		decisions, _ := r.Each(claims.Actor{}, stakes...)
+		decisions, _ := r.ApplyEach(claims.Actor{}, stakes...)
 		var granted []land.Claim
 		for _, decision := range decisions {
 			if decision.Rejection == nil && !r.crashed.Load() {
@@ -52,7 +52,7 @@ func (w *world) crowd(random *rand.Rand) {
 		w.mu.Unlock()
 		if len(granted) > 0 {
 			time.Sleep(time.Second + upTo(random, 200*time.Millisecond))
-			_, _ = r.Each(claims.Actor{Name: "shop"}, &claims.Confirm{ID: granted[len(granted)-1].ID})
+			_, _ = r.ApplyEach(claims.Actor{Name: "shop"}, &claims.Confirm{ID: granted[len(granted)-1].ID})
 		}
 	}
 }
