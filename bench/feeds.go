@@ -144,7 +144,7 @@ type follower struct {
 	events    atomic.Int64
 	lastEvent atomic.Pointer[time.Time] // when it arrived
 	ended     chan error
-	close     func() error
+	body      io.Closer
 }
 
 func follow(c servertest.Client, path string) *follower {
@@ -153,10 +153,12 @@ func follow(c servertest.Client, path string) *follower {
 		_ = response.Body.Close()
 		failf("GET %s: %s", path, response.Status)
 	}
-	f := &follower{ended: make(chan error, 1), close: response.Body.Close}
+	f := &follower{ended: make(chan error, 1), body: response.Body}
 	go func() { f.ended <- f.read(response.Body) }()
 	return f
 }
+
+func (f *follower) close() { _ = f.body.Close() }
 
 func (f *follower) read(feed io.Reader) error {
 	lines, last := bufio.NewScanner(feed), 0

@@ -125,13 +125,14 @@ func (o opening) run(b *bench, binary string, p *provider, requests [][]byte) sa
 	granted, latencies := sendAll(b.ctx, s.address(), requests)
 	ended, grants := time.Now(), float64(granted)
 	seconds := ended.Sub(began).Seconds()
-	measured := sample{
-		served: 100 * grants / players, rate: grants / seconds,
-		cpu: 1e6 * (s.cpuSeconds() - serverBefore) / grants, clientCPU: 1e6 * (ownCPUSeconds() - clientBefore) / players,
-	}
+	measured := sample{served: 100 * grants / players, rate: grants / seconds}
 	if o.spectators > 0 {
 		measured[adminShare] = 100 * float64(adminFeed.events.Load()) / grants
 		measured[spectatorRate] = float64(audience.events()) / float64(o.spectators) / seconds
+	}
+	measured[cpu] = 1e6 * (s.cpuSeconds() - serverBefore) / grants
+	measured[clientCPU] = 1e6 * (ownCPUSeconds() - clientBefore) / players
+	if o.spectators > 0 {
 		await(b.ctx, "the feeds have every event", func() bool { return audience.haveAll(granted) && adminFeed.has(granted) })
 		measured[spectatorLag] = time.Since(ended).Seconds()
 		measured[adminLag] = max(0, milliseconds(adminFeed.lastEvent.Load().Sub(ended)))

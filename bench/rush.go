@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -42,7 +43,7 @@ func startInserter(b *bench, _ string) *server     { return b.baseline("postgres
 func startReplica(b *bench, binary string) *server { return b.start(binary, b.newDatabase()) }
 
 func runRush(b *bench) {
-	chosen := append(rushes[:1:1], wanted(b, rushes[1:])...)
+	chosen := slices.Concat(rushes[:1], wanted(b, rushes[1:]))
 	var variants []variant
 	for _, r := range chosen {
 		variants = append(variants, func(binary string) sample { return r.run(b, binary) })

@@ -28,10 +28,17 @@ type server struct {
 
 const anyPort = "--addr=127.0.0.1:0"
 
+// launch starts a gridstake that also serves requests through nginx without a token. That setting is a variable,
+// since a binary that lacks the flag ignores it.
+func launch(command []string) (*servertest.Process, error) {
+	cmd := servertest.Command(command[0], command[1:]...)
+	cmd.Env = append(cmd.Env, "GRIDSTAKE_NO_AUTH_HOST=127.0.0.1")
+	return servertest.Launch(cmd)
+}
+
 // startServer starts a gridstake, and waits until it is ready.
 func startServer(command []string) *server {
-	s := &server{command: command}
-	s.Process = must(servertest.Launch(servertest.Command(command[0], command[1:]...)))
+	s := &server{Process: must(launch(command)), command: command}
 	check(s.AwaitReady())
 	return s
 }
@@ -41,7 +48,7 @@ func (s *server) restart() error {
 	s.Kill()
 	command := slices.Clone(s.command)
 	command[slices.Index(command, anyPort)] = "--addr=" + s.address()
-	restarted, err := servertest.Launch(servertest.Command(command[0], command[1:]...))
+	restarted, err := launch(command)
 	s.Process = cmp.Or(restarted, s.Process)
 	return err
 }

@@ -62,8 +62,10 @@ func (b *bench) runScenario(sc scenario, binary string) sample {
 	}
 	t.server = b.startFor(sc, binary, flags)
 	defer t.remove()
+	saveProfile := b.profile(t.server, sc.name)
 	sc.run(t)
 	t.timed.Wait()
+	_ = attempt(saveProfile) // A scenario may have restarted the server.
 	check(context.Cause(t.ctx))
 	t.end(nil)
 	t.load.Wait()
