@@ -58,17 +58,23 @@ func TestTheRunbookStopsAndResumesAPaidSale(t *testing.T) {
 	steps := runbookSteps(t, "Stop a paid sale")
 	stop, resume := steps[0], steps[1]
 	order := func(x int) stake { return stake{Asteroid: "vesta", Owner: "ada", X: x, Width: 1, Height: 1} }
-	shop.Do(t, "PUT", "/asteroids/vesta", `{"admin_only":true,"hold_seconds":600,"opens_at":"2100-01-01T00:00:00Z"}`, 201)
+	const schedule = `{"admin_only":true,"hold_seconds":600,"opens_at":"2100-01-01T00:00:00Z"}`
+	rules := shop.Do(t, "PUT", "/asteroids/vesta", schedule, 201).Body
 
 	term.follow(stop, stop)
 	wantRejectedStake(t, shop, order(0), 409, "closed")
-	term.run(resume[1], `"by":"registrar"`, `"opens_at":"2100-01-01T00:00:00Z"`)
-	hold := shop.Stake(t, order(0))
+	term.follow(resume, steps[2])
+	term.fail(resume[1]) // There is nothing left to resume.
+	if got := shop.Get(t, "/asteroids/vesta").Body; got != rules {
+		t.Errorf("the rules were %s, and are now %s", rules, got)
+	}
 
+	shop.Do(t, "PATCH", "/asteroids/vesta", `{"opens_at":"2001-01-01T00:00:00Z"}`, 200)
+	hold := shop.Stake(t, order(0))
 	term.follow(stop)
 	wantRejectedStake(t, shop, order(1), 409, "closed")
 	shop.Post(t, hold.Path()+"/confirm", "", 200)
-	term.follow(resume, resume)
+	term.follow(resume)
 	wantRejectedStake(t, s.As(tokenFor(t, "ada", false)), order(1), 403, "forbidden")
 	shop.Stake(t, order(1))
 }
