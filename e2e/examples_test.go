@@ -15,8 +15,11 @@ import (
 	"testing"
 )
 
-// startFaultyProxy returns the URL of a proxy before a server. Its handler decides what becomes of each request.
-func startFaultyProxy(t *testing.T, server string, handle func(http.ResponseWriter, *http.Request, http.Handler)) string {
+// A proxyHandler decides what becomes of a request, which it may pass on to the server.
+type proxyHandler func(w http.ResponseWriter, r *http.Request, server http.Handler)
+
+// startFaultyProxy returns the URL of a proxy in front of a server.
+func startFaultyProxy(t *testing.T, server string, handle proxyHandler) string {
 	t.Helper()
 	target, err := url.Parse(server)
 	must(t, err)

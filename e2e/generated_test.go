@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -132,7 +133,8 @@ func startGenerating(t *testing.T, project, download string) (_ terminal, wantOn
 	want["closes_at"] = "2100-01-01T00:00:00Z"
 	return term, func() {
 		t.Helper()
-		if got := servertest.Decode[map[string]any](t, admin.Get(t, "/asteroids/ceres")); fmt.Sprint(got) != fmt.Sprint(want) {
+		got := servertest.Decode[map[string]any](t, admin.Get(t, "/asteroids/ceres"))
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("the asteroid is %v, and should be %v", got, want)
 		}
 	}
@@ -143,7 +145,8 @@ func TestAGeneratedGoClient(t *testing.T) {
 	term, wantOneRuleChanged := startGenerating(t, "testdata/client", "go mod download")
 	var examples strings.Builder
 	eachSpecExample(t, func(operationID string, body []byte) {
-		fmt.Fprintf(&examples, "roundTrip[%s%sJSONRequestBody](%q)\n", strings.ToUpper(operationID[:1]), operationID[1:], body)
+		name := strings.ToUpper(operationID[:1]) + operationID[1:]
+		fmt.Fprintf(&examples, "roundTrip[%sJSONRequestBody](%q)\n", name, body)
 	})
 	term.write("examples.go", "package main\nfunc checkExamples() {\n"+examples.String()+"}\n")
 

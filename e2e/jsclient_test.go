@@ -19,11 +19,11 @@ import (
 func useClient(term terminal, code string) string {
 	term.t.Helper()
 	servertest.Need(term.t, "node")
-	term.write("main.mjs", `import {Client} from "./examples/client.mjs";
+	term.write("game-client.mjs", `import {Client} from "./examples/client.mjs";
 		const client = new Client(process.env.GRIDSTAKE_URL, () => process.env.GRIDSTAKE_TOKEN);
 		const plot = {x: 0, y: 0, width: 5, height: 5};
 		`+code)
-	return "node main.mjs"
+	return "node game-client.mjs"
 }
 
 // watch starts a command, and returns a function that requires some words in its next line of output.
@@ -50,6 +50,9 @@ func (term terminal) watch(command string) (wantLine func(words string)) {
 
 func TestTheJavaScriptClientRunsAsAnExample(t *testing.T) {
 	t.Parallel()
+	if testing.Short() {
+		t.Skip("it starts two servers, and Node twice")
+	}
 	servertest.Need(t, "node")
 	for _, protected := range []bool{false, true} {
 		_, admin, term := startForAdmin(t, protected)

@@ -21,6 +21,9 @@ const runLottery = "examples/lottery.sh juno wishes.json"
 // startLottery makes an asteroid of some squares in a row, and a file in which each player wishes for the first.
 func startLottery(t *testing.T, protected bool, squares, players int) (servertest.Client, terminal) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("a lottery starts many processes")
+	}
 	servertest.Need(t, "jq")
 	_, admin, term := startForAdmin(t, protected)
 	rules := fmt.Sprintf(`{"admin_only":true,"bounds":{"x":0,"y":0,"width":%d,"height":1}}`, squares)

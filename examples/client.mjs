@@ -47,7 +47,7 @@ export class Client {
 
   /**
    * Stakes a plot. Every attempt has the same Idempotency-Key, so a lost response cannot cause a second claim.
-   * After any error but a Rejection, the claim may exist: give the stake a ref to retry it later, even after a restart.
+   * If this fails after a lost response, the claim may exist. A stake with a ref can be retried at any later time.
    * @param {Stake} stake
    * @returns {Promise<Claim>}
    */
@@ -165,4 +165,5 @@ async function demonstrate({GRIDSTAKE_URL = "http://127.0.0.1:8080", GRIDSTAKE_T
   for await (const event of client.follow({after: String(claim.id - 1)})) console.log(JSON.stringify(event));
 }
 
-if (globalThis.process?.argv[1]?.endsWith("client.mjs")) await demonstrate(process.env);
+const isMain = import.meta.filename && import.meta.filename === process.argv[1];
+if (isMain) await demonstrate(process.env);

@@ -74,7 +74,8 @@ func useClaims(ctx context.Context, c *ClientWithResponses) {
 	halves := must(c.TransactWithResponse(ctx, nil, split)).JSON200.Results
 	fmt.Printf("split between %s and %s\n", *halves[0].Claim.Owner, *halves[1].Claim.Owner)
 
-	must(c.PatchAsteroidWithResponse(ctx, "ceres", RulesPatch{ClosesAt: new(time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC))}))
+	closing := time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC)
+	must(c.PatchAsteroidWithResponse(ctx, "ceres", RulesPatch{ClosesAt: &closing}))
 }
 
 func useBoards(ctx context.Context, c *ClientWithResponses) {
