@@ -162,7 +162,7 @@ func manual(t *testing.T) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob("../docs/*.md")
 	pages := map[string]string{}
-	for _, path := range append(paths, "../README.md", "../deploy/README.md") {
+	for _, path := range append(paths, "../README.md", "../deploy/README.md", "../bench/README.md") {
 		text, err := os.ReadFile(path)
 		must(t, err)
 		pages[path] = string(text)

@@ -73,13 +73,14 @@ export class Client {
    * @returns {AsyncGenerator<FeedEvent>}
    */
   async *follow(query = {}) {
+    const path = `/claims/events?${new URLSearchParams(query)}`;
     let lastId = "";
     for (let attempt = 1; ; attempt++) {
       const connection = new AbortController();
       let failure;
       try {
         const headers = new Headers(lastId ? {"Last-Event-ID": lastId} : {});
-        const opening = this.#send(`/claims/events?${new URLSearchParams(query)}`, {headers, signal: connection.signal});
+        const opening = this.#send(path, {headers, signal: connection.signal});
         for await (const {id, event, data} of messages(await withTimeout(opening, connection), connection)) {
           const isResumption = event === "ready" && lastId !== "";
           lastId = id ?? lastId; // A heartbeat has an id and no data.
