@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -25,6 +26,12 @@ var upstreamServer = regexp.MustCompile(`\bserver (\S+:\d+)`)
 // startProxy runs nginx.conf with three URLs in the place of the replicas' addresses in the Compose file.
 // Its first read goes to the first of them.
 func startProxy(t *testing.T, urls ...string) servertest.Client {
+	t.Helper()
+	address, cmd := proxyCommand(t, urls...)
+	return daemon(t, address, cmd)
+}
+
+func proxyCommand(t *testing.T, urls ...string) (string, *exec.Cmd) {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("it needs nginx")
@@ -48,7 +55,7 @@ func startProxy(t *testing.T, urls ...string) servertest.Client {
 		}
 	}
 	path := write(t, dir, "nginx.conf", config)
-	return daemon(t, address, exec.Command(nginx, "-e", "stderr", "-g", "daemon off;", "-c", path))
+	return address, exec.Command(nginx, "-e", "stderr", "-g", "daemon off;", "-c", path)
 }
 
 // startReplica runs a server that trusts the proxy, and that takes the Compose file's hosts for local.
@@ -81,6 +88,21 @@ func wantProblem(t *testing.T, reply servertest.Reply, code string) {
 	t.Helper()
 	if got := servertest.Decode[servertest.Problem](t, reply).Code; got != code {
 		t.Errorf("the problem is %q, not %q", got, code)
+	}
+}
+
+// wantStatusUnder lists the claims with some Host header.
+func wantStatusUnder(t *testing.T, proxy servertest.Client, host string, want int) {
+	t.Helper()
+	request, _ := http.NewRequest(http.MethodGet, proxy.URL+"/claims", nil)
+	request.Host = host
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != want {
+		t.Errorf("%s got %d, not %d", host, response.StatusCode, want)
 	}
 }
 
@@ -119,17 +141,9 @@ func TestProxyWithReplicas(t *testing.T) {
 	})
 
 	t.Run("without tokens, claims are served only under a local name", func(t *testing.T) {
-		for host, want := range map[string]int{"localhost:8080": 200, "127.0.0.1:8080": 200, "rebound.example:8080": 403} {
-			request, _ := http.NewRequest(http.MethodGet, proxy.URL+"/claims", nil)
-			request.Host = host
-			response, err := http.DefaultClient.Do(request)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if response.Body.Close(); response.StatusCode != want {
-				t.Errorf("%s got %d, not %d", host, response.StatusCode, want)
-			}
-		}
+		wantStatusUnder(t, proxy, "localhost:8080", 200)
+		wantStatusUnder(t, proxy, "127.0.0.1:8080", 200)
+		wantStatusUnder(t, proxy, "rebound.example:8080", 403)
 	})
 
 	t.Run("only a page of the same origin may stake", func(t *testing.T) {
@@ -263,9 +277,10 @@ func TestAColdProxyGrantsStakesThatArriveAtOnce(t *testing.T) {
 	servertest.Need(t, "nginx")
 	store := pgtest.Start(t).Database(t)
 	start := func() *servertest.Process { return startReplica(t, store) }
-	proxy := startProxy(t, start().URL, start().URL, start().URL)
+	address, nginx := proxyCommand(t, start().URL, start().URL, start().URL)
+	nginx.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that one signal reaches its workers too
+	proxy := daemon(t, address, nginx)
 
-	// Each request lacks the end of its header until all of them are connected.
 	conns := make([]net.Conn, 2000)
 	for i := range conns {
 		conn, err := net.Dial("tcp", hostOf(proxy.URL))
@@ -275,10 +290,17 @@ func TestAColdProxyGrantsStakesThatArriveAtOnce(t *testing.T) {
 		defer conn.Close()
 		_ = conn.SetDeadline(time.Now().Add(2 * time.Minute)) // only to end a test that would hang
 		conns[i] = conn
-		fmt.Fprintf(conn, "POST /claims HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r", len(square(i).String()))
 	}
+	proxy.Get(t, "/healthz") // by when nginx has accepted them
+
+	// nginx is frozen while they are sent, so that it finds them all at once.
+	frozen := syscall.Kill(-nginx.Process.Pid, syscall.SIGSTOP)
 	for i, conn := range conns {
-		fmt.Fprint(conn, "\n", square(i))
+		body := square(i).String()
+		fmt.Fprintf(conn, "POST /claims HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
+	}
+	if err := errors.Join(frozen, syscall.Kill(-nginx.Process.Pid, syscall.SIGCONT)); err != nil {
+		t.Fatal(err)
 	}
 	statuses := map[int]int{}
 	for _, conn := range conns {

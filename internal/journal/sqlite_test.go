@@ -71,6 +71,9 @@ func (f files) rejection(t *testing.T) error {
 }
 
 func TestAFlippedBitNeverChangesOrDropsAnEvent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it opens hundreds of files")
+	}
 	killed, closed := twoStates(t)
 	delete(closed, ".lock") // as when only the file itself is moved
 	for suffix, valid := range map[string]files{"": closed, "-wal": killed} {

@@ -65,7 +65,7 @@ func (j *Journal) findOrCreate(ctx context.Context, c conn) (schema string, err 
 	}
 	b.scan([]any{&text.server, &text.client},
 		"SELECT current_setting('server_encoding'), current_setting('client_encoding')")
-	// Replicas that start together take turns, and all but the first find the tables there.
+	// Replicas that start together wait for this lock, and all but the first find the tables there.
 	b.queue(takeLock, lockClass, schemaLock)
 	if err := b.send(ctx); err != nil {
 		return "", err
