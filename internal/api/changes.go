@@ -97,16 +97,27 @@ func (c *call) respondResults(items []claimwire.Item, decisions []claims.Decisio
 	return c.respond(http.StatusOK, func(b wire.Buffer) wire.Buffer { return c.viewer.AppendResults(b, items, decisions) })
 }
 
+// decodeItems decodes a batch or a transaction in a time slice, and reserves the memory for its response.
+func (s *Server) decodeItems(
+	c *call, decode func([]byte, claimwire.Defaults) ([]claimwire.Item, error),
+) ([]claimwire.Item, error) {
+	if err := c.schedule(s.resources.decodeCost(c.body, c.caller.Admin)); err != nil {
+		return nil, err
+	}
+	items, err := decode(c.takeBody(), c.defaults())
+	if err != nil {
+		return nil, err
+	}
+	return items, c.schedule(pageCost(len(items)))
+}
+
 // batch makes stakes that each succeed or fail alone.
 func (s *Server) batch(c *call) error {
 	if err := c.requireAdmin("send a batch"); err != nil {
 		return err
 	}
-	items, err := claimwire.DecodeBatch(c.takeBody(), c.defaults())
+	items, err := s.decodeItems(c, claimwire.DecodeBatch)
 	if err != nil {
-		return err
-	}
-	if err := c.schedule(pageCost(len(items))); err != nil {
 		return err
 	}
 	valid := make([]claims.Change, 0, len(items))
@@ -134,7 +145,7 @@ func (s *Server) batch(c *call) error {
 
 // transaction makes changes atomically.
 func (s *Server) transaction(c *call) error {
-	items, err := claimwire.DecodeTransaction(c.takeBody(), c.defaults())
+	items, err := s.decodeItems(c, claimwire.DecodeTransaction)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 
 // This file says what the expensive requests cost, so that clients can share the server fairly. The route table gives
 // such a request a fair.Job, and its handler calls schedule with one of the costs below before it does the work.
-// Changes, and reads of one claim, cost nothing here.
+// Single changes, and reads of one claim, cost nothing here.
 
 const mib = 1 << 20
 
@@ -42,6 +42,7 @@ type resources struct {
 	feedWrites *fair.Scheduler // the next part of a feed
 	longReads  *fair.Scheduler // a search of the journal
 	shortReads *fair.Scheduler // consecutive events of the journal
+	decodes    *fair.Scheduler // a batch or a transaction; these are the rush, so it does not throttle them
 }
 
 func newResources(c Config, inRush func() bool) resources {
@@ -57,6 +58,7 @@ func newResources(c Config, inRush func() bool) resources {
 		feedWrites: fair.NewScheduler(cores, inRush),
 		longReads:  fair.NewScheduler(1, inRush),
 		shortReads: fair.NewScheduler(1, inRush),
+		decodes:    fair.NewScheduler(max(1, cores/2), func() bool { return false }),
 	}
 }
 
@@ -148,6 +150,8 @@ const (
 )
 
 const (
+	// freeDecode is the size of a body that takes about as long to decode as its HTTP exchange does.
+	freeDecode = 1 << 10
 	// freeSquares is the most that a board or a tiling may cover at no cost. Its response is a single write.
 	freeSquares = 32 * 32
 	// smallPNGSide is the most squares a side of a small PNG, such as of any real game.
@@ -168,6 +172,17 @@ func pageCost(items int) cost {
 		return cost{}
 	}
 	return cost{reserve: items * itemMemory}
+}
+
+// decodeCost is that of decoding a batch or a transaction. In a flood, thousands of them would otherwise wait in Go's
+// run queue, and a confirm would wait there behind them before it had even been read. A body that names a confirm is
+// decoded at once, since only then can it reach the priority lane.
+func (r *resources) decodeCost(body []byte, admin bool) cost {
+	step := cost{reserve: max(0, len(body)-freeBody)}
+	if len(body) > freeDecode && (!admin || !claimwire.MentionsConfirm(body)) {
+		step.scheduler = r.decodes
+	}
+	return step
 }
 
 // listCost is high for a list that may look at far more claims than it returns.

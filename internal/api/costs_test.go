@@ -254,6 +254,24 @@ func TestARequestWaitsForOneTimeSliceOfAClientThatFillsItsQueue(t *testing.T) {
 	})
 }
 
+func TestConfirmsAreDecodedAheadOfAFloodOfCarts(t *testing.T) {
+	simulate(t, func(t *testing.T, s simulation) {
+		s.fill(1)
+		var cart, confirms []string
+		for i := range 100 {
+			cart = append(cart, stake{X: i, Y: -1, Width: 1, Height: 1}.Item())
+			confirms = append(confirms, claim{ID: i + 1}.Item("confirm"))
+		}
+		defer crowd(t, s.resources.decodes, time.Second)()
+		synctest.Wait()
+		asked := time.Now()
+		s.do(greedy, "POST /claims/transaction", servertest.Transaction(confirms...), 200)
+		equal(t, time.Since(asked), 0)
+		s.do(ada, "POST /claims/transaction", servertest.Transaction(cart...), 200)
+		equal(t, time.Since(asked), time.Second)
+	})
+}
+
 func TestAPageDoesNotWaitForTheFeedsOfARush(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that one batch makes a rush, in which a few feeds fall behind
 	simulate(t, func(t *testing.T, s simulation) {

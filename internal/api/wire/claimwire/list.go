@@ -1,6 +1,7 @@
 package claimwire
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -116,6 +117,11 @@ func (m *targetFields) target() (target, error) {
 		return target{}, problem.Invalid.At("/if", "has no condition, so it would guard nothing; give one, or omit it")
 	}
 	return target{land.Position(*m.ID), guard}, nil
+}
+
+// MentionsConfirm guesses, without decoding, whether a transaction has a confirm. It is only for scheduling.
+func MentionsConfirm(body []byte) bool {
+	return bytes.Contains(body, []byte(`"confirm"`)) || bytes.Contains(body, []byte(`"Confirm"`))
 }
 
 // DecodeTransaction reads the body of POST /claims/transaction.
