@@ -381,7 +381,7 @@ paths:
       description: |
         Server-Sent Events: `event:` is the type, `id:` the position, `-` and the checksum, and `data:` an `Event` on one line.
         The feed starts after `Last-Event-ID`, else after `after`, else from now, with no gap and no duplicate.
-        Its first event is `ready`, with the `position` and `checksum` after which it starts. After 10 seconds of silence it
+        Its first event is `ready`, whose data has only `type`, and the `position` and `checksum` after which it starts. After 10 seconds of silence it
         sends a heartbeat. It ends when its token expires, or when its client has read nothing for 10 minutes.
         A player's own claims are redacted too, unless `owner` names the player.
 

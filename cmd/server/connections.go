@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"net"
 	"net/http"
 	"slices"
@@ -39,21 +40,24 @@ type connectionLimiter struct {
 	closed  chan struct{}
 	once    sync.Once
 
-	mu   sync.Mutex // guards open
-	open map[net.Conn]connection
+	open sync.Map // whose keys are each *connection
 }
 
+// A connection knows when its current request began, or when it became idle. It is idle until the whole header of a
+// request has arrived.
 type connection struct {
-	net.Conn
-	active bool
-	since  time.Time
+	*net.TCPConn
+	active atomic.Bool
+	since  atomic.Int64 // in Unix nanoseconds
 }
+
+func (c *connection) age() time.Duration { return time.Since(time.Unix(0, c.since.Load())) }
 
 // limitConnections returns the listener that a server must serve.
 func limitConnections(server *http.Server, listener net.Listener, limit int) net.Listener {
 	l := &connectionLimiter{
 		Listener: listener, slots: make(chan struct{}, limit), sweep: rate.Sometimes{Interval: evictEvery},
-		closed: make(chan struct{}), open: map[net.Conn]connection{},
+		closed: make(chan struct{}),
 	}
 	handler := server.Handler
 	server.ConnState = l.track
@@ -67,10 +71,11 @@ func limitConnections(server *http.Server, listener net.Listener, limit int) net
 }
 
 func (l *connectionLimiter) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
+	tcp, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
+	conn := &connection{TCPConn: tcp.(*net.TCPConn)}
 	select {
 	case l.slots <- struct{}{}:
 		return conn, nil
@@ -96,33 +101,37 @@ func (l *connectionLimiter) Close() error {
 	return l.Listener.Close()
 }
 
-// track is the server's ConnState. A connection counts as idle until the whole header of a request has arrived.
+// track is the server's ConnState.
 func (l *connectionLimiter) track(conn net.Conn, state http.ConnState) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if state == http.StateClosed || state == http.StateHijacked {
-		delete(l.open, conn)
+	c := conn.(*connection)
+	c.since.Store(time.Now().UnixNano())
+	c.active.Store(state == http.StateActive)
+	switch state {
+	case http.StateNew:
+		l.open.Store(c, nil)
+	case http.StateClosed, http.StateHijacked:
+		l.open.Delete(c)
 		<-l.slots
-		return
+	default:
 	}
-	l.open[conn] = connection{conn, state == http.StateActive, time.Now()}
 }
 
 // evict closes some connections for a new one that has waited for some time: those that have been idle longest. If
 // no slot has come free for a while, it closes the stalled ones that began last, which have the least to lose.
 func (l *connectionLimiter) evict(waited time.Duration) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	var idle, stalled []connection
-	for _, c := range l.open {
-		if age := time.Since(c.since); !c.active && age >= minIdle {
+	var idle, stalled []*connection
+	for key := range l.open.Range {
+		c := key.(*connection)
+		if active := c.active.Load(); !active && c.age() >= minIdle {
 			idle = append(idle, c)
-		} else if c.active && age >= minStalled && waited >= minIdle {
+		} else if active && c.age() >= minStalled && waited >= minIdle {
 			stalled = append(stalled, c)
 		}
 	}
-	slices.SortFunc(idle, func(a, b connection) int { return a.since.Compare(b.since) })
-	slices.SortFunc(stalled, func(a, b connection) int { return b.since.Compare(a.since) })
+	oldestFirst := func(a, b *connection) int { return cmp.Compare(a.since.Load(), b.since.Load()) }
+	slices.SortFunc(idle, oldestFirst)
+	slices.SortFunc(stalled, oldestFirst)
+	slices.Reverse(stalled)
 	victims := slices.Concat(idle, stalled)
 	for _, c := range victims[:min(len(victims), 1+cap(l.slots)/8)] {
 		_ = c.Close() // net/http then reports it as closed.

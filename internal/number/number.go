@@ -16,7 +16,7 @@ func ParseInt(text string) (n int64, ok bool) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return n, true
 	}
-	parts := decimal.FindStringSubmatch(text)
+	parts := decimal.FindStringSubmatch(strings.Clone(text)) // The copy lets a caller keep text on its stack.
 	if parts == nil {
 		return 0, false
 	}
