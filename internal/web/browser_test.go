@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -38,8 +39,8 @@ var chromium = sync.OnceValues(func() (context.Context, error) {
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		// Each window would otherwise load pages of Chromium's own, at more cost than ours.
-		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,"+
-			"WebUIReloadButton,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
+		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"+
+			"InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium will not run as root without it.
 	)
 	allocator, closeAllocator := chromedp.NewExecAllocator(context.Background(), options...)
@@ -65,7 +66,7 @@ const manualTimeouts = `
 // manualEventTimes lets a test, and not the machine's load, decide what is a double tap.
 const manualEventTimes = `
 	window.eventTime = 0;
-	for (const type of ["pointerdown", "pointerup"]) {
+	for (const type of ["pointerdown", "pointerup", "offer", "toggle", "close"]) {
 		addEventListener(type, event => Object.defineProperty(event, "timeStamp", {value: eventTime}), true);
 	}`
 
@@ -74,6 +75,7 @@ type page struct {
 	t   *testing.T
 	ctx context.Context
 
+	close   func() // A page that outlived its server would log errors.
 	pointer input.DispatchMouseEventPointerType
 
 	mu        sync.Mutex
@@ -98,20 +100,70 @@ func browseByPhone(t *testing.T, url string) *page {
 	return p
 }
 
+// onEachScreen runs a test with a new page on a desktop, and with one on a phone.
+func onEachScreen(t *testing.T, test func(t *testing.T, p *page)) {
+	t.Helper()
+	browserTest(t)
+	for _, screen := range []string{"desktop", "phone"} {
+		t.Run(screen, func(t *testing.T) {
+			t.Parallel()
+			p := newPage(t)
+			defer p.close()
+			if screen == "phone" {
+				p.emulatePhone(360, 740)
+				p.pointer = "pen" // On a slow machine, a finger's tap would turn into a long press.
+			} else {
+				p.do(chromedp.EmulateViewport(1280, 900))
+			}
+			test(t, p)
+		})
+	}
+}
+
+func (p *page) open(url string) {
+	p.t.Helper()
+	p.do(chromedp.Navigate(url))
+}
+
+// screenshot saves the window in the directory $GRIDSTAKE_SCREENSHOTS, if that is set.
+func (p *page) screenshot(name string) {
+	p.t.Helper()
+	dir := os.Getenv("GRIDSTAKE_SCREENSHOTS")
+	if dir == "" {
+		return
+	}
+	p.run("new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn, 150)))")
+	picture, err := chromedp.Call(p.ctx, cdppage.CaptureScreenshot, cdppage.CaptureScreenshotParams{})
+	if err == nil {
+		err = os.WriteFile(filepath.Join(dir, name+"-"+path.Base(p.t.Name())+".png"), picture.Data, 0o600)
+	}
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}
+
 func (p *page) emulatePhone(width, height int64) {
 	p.t.Helper()
 	p.do(chromedp.EmulateViewport(width, height, chromedp.EmulateMobile, chromedp.EmulateTouch))
 }
 
+// browserTest starts each test that needs a browser.
+func browserTest(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it needs a browser")
+	}
+	servertest.Need(t, "chromium")
+	t.Parallel()
+}
+
 func newPage(t *testing.T) *page {
 	t.Helper()
-	servertest.Need(t, "chromium")
 	shared, err := chromium()
 	if err != nil {
 		t.Fatal(err)
 	}
 	ctx, closeTab := chromedp.NewContext(shared, chromedp.WithNewBrowserContext())
-	t.Cleanup(closeTab)
 
 	p := &page{t: t, ctx: ctx, pointer: "mouse"}
 	messages := chromedp.Console(ctx)
@@ -125,8 +177,13 @@ func newPage(t *testing.T) *page {
 			p.mu.Unlock()
 		}
 	}()
-	t.Cleanup(p.checkConsole)
-	call(p, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: manualTimeouts + manualEventTimes})
+	p.close = sync.OnceFunc(func() {
+		defer closeTab()
+		p.checkConsole()
+	})
+	t.Cleanup(p.close)
+	call(p, cdppage.AddScriptToEvaluateOnNewDocument,
+		cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: manualTimeouts + manualEventTimes})
 	call(p, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	call(p, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: "Asia/Tokyo"})
 	still := []*emulation.MediaFeature{{Name: "prefers-reduced-motion", Value: "reduce"}} // A spinner is costly to paint.
@@ -137,21 +194,24 @@ func newPage(t *testing.T) *page {
 // tolerate allows console messages that hold a text.
 func (p *page) tolerate(text string) { p.tolerated = append(p.tolerated, text) }
 
-// expectRefusal allows the error that Chromium logs for any reply of 400 or more, for one end of an address and a status.
-func (p *page) expectRefusal(path string, status int) {
-	p.tolerate(fmt.Sprintf("%s Failed to load resource: the server responded with a status of %d", path, status))
+// expectRejection allows the error that Chromium logs for a response with a status, to a URL that ends in urlEnd.
+func (p *page) expectRejection(urlEnd string, status int) {
+	p.tolerate(fmt.Sprintf("%s Failed to load resource: the server responded with a status of %d", urlEnd, status))
 }
 
-// emptiedMeanwhile is logged when an asteroid loses its only claim after the page has counted it. The page expects that.
-var emptiedMeanwhile = regexp.MustCompile(`/claims/(last|longest)\?asteroid=\S+ Failed to load resource: .* status of 404 `)
+// expectedErrors are what any page may log: a 404 when an asteroid loses its only claim after the page has counted it,
+// and the rejection of the searches that probe what the user may see.
+var expectedErrors = regexp.MustCompile(
+	`/claims/(last|longest)\?asteroid=\S+ Failed .* status of 404 |/claims\?owner=page-\S+ Failed .* status of 40[13] `)
 
+// checkConsole fails the test for each message so far that is not tolerated.
 func (p *page) checkConsole() {
 	if p.t.Failed() {
 		text, _ := chromedp.Run(p.ctx, chromedp.Evaluate[string](`document.body.innerText.slice(0, 3000)`))
 		p.t.Logf("the page reads:\n%s", text)
 	}
 	// Messages come in order, so once this one has, all have.
-	const end = "the end of the test"
+	end := fmt.Sprint("the console was checked at ", time.Now().UnixNano())
 	p.run("console.log(%q)", end)
 	p.tolerate(end)
 	var messages []string
@@ -161,7 +221,7 @@ func (p *page) checkConsole() {
 		messages = slices.Clone(p.console)
 		return slices.ContainsFunc(messages, func(m string) bool { return strings.HasSuffix(m, end) })
 	})
-	for _, message := range slices.DeleteFunc(messages, emptiedMeanwhile.MatchString) {
+	for _, message := range slices.DeleteFunc(messages, expectedErrors.MatchString) {
 		if !slices.ContainsFunc(p.tolerated, func(text string) bool { return strings.Contains(message, text) }) {
 			p.t.Errorf("in the console: %s", message)
 		}
@@ -220,7 +280,8 @@ const asRead = `.replace(/[\u2068\u2069]/g, "")`
 // awaitText waits until an element is shown, and holds a text.
 func (p *page) awaitText(selector, text string) {
 	p.t.Helper()
-	p.await(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.innerText%s.includes(%q))`, selector, asRead, text)
+	p.await(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.innerText%s.includes(%q))`,
+		selector, asRead, text)
 }
 
 // awaitExactly waits until an element holds a text and no more.
@@ -232,6 +293,14 @@ func (p *page) awaitExactly(selector, text string) {
 func (p *page) awaitValue(selector, value string) {
 	p.t.Helper()
 	p.await(`document.querySelector(%q).value === %q`, selector, value)
+}
+
+// awaitEnabled waits until each of some controls is enabled, or disabled.
+func (p *page) awaitEnabled(enabled bool, selectors ...string) {
+	p.t.Helper()
+	for _, selector := range selectors {
+		p.await(`document.querySelector(%q).disabled !== %t`, selector, enabled)
+	}
 }
 
 func (p *page) awaitAddress(hash string) {
@@ -257,7 +326,8 @@ func (p *page) download(selector, name string) []byte {
 	p.t.Helper()
 	folder := p.t.TempDir()
 	allow := browser.SetDownloadBehaviorParams{
-		Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: folder, BrowserContextID: chromedp.FromContext(p.ctx).BrowserContextID,
+		Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: folder,
+		BrowserContextID: chromedp.FromContext(p.ctx).BrowserContextID,
 	}
 	if _, err := chromedp.CallBrowser(p.ctx, browser.SetDownloadBehavior, allow); err != nil {
 		p.t.Fatal(err)

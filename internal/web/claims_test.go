@@ -29,10 +29,27 @@ func startField(t *testing.T, rules string) *servertest.Process {
 // browseClaims opens the Claims tab as ada, and returns it with its map of a field.
 func browseClaims(t *testing.T, url string) (*page, board) {
 	t.Helper()
-	p := browse(t, url+"/#claims")
+	p := newPage(t)
+	p.do(chromedp.EmulateViewport(1280, 900))
+	return p, p.openClaims(url)
+}
+
+// openClaims is browseClaims for a page on any screen.
+func (p *page) openClaims(url string) board {
+	p.t.Helper()
+	p.open(url + "/#claims")
 	p.awaitExactly("#claims-link", "Live")
 	p.fill("#claims-owner", "ada")
-	return p, p.board("claims", 48, 32)
+	return p.board("claims", 48, 32)
+}
+
+// stake drags out a square plot, and on a phone confirms it.
+func (b board) stake(x, y, side float64) {
+	b.page.t.Helper()
+	b.page.drag(b.at(x, y), b.at(x+side-1, y+side-1))
+	if b.page.pointer != "mouse" {
+		b.page.click(b.page.offer("claims", "Stake it"))
+	}
 }
 
 // fillPlot types x, y, width and height into the form for a stake, and submits it.
@@ -66,8 +83,8 @@ func makeToken(t *testing.T, args ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-func TestPlotsAreStakedRefusedAndReleased(t *testing.T) {
-	t.Parallel()
+func TestPlotsAreStakedRejectedAndReleased(t *testing.T) {
+	browserTest(t)
 	const markup = "<img src=x onerror=alert(1)>"
 	server := servertest.Start(t)
 	p, land := browseClaims(t, server.URL)
@@ -85,7 +102,7 @@ func TestPlotsAreStakedRefusedAndReleased(t *testing.T) {
 
 	rival := server.Stake(t, servertest.Stake{X: 30, Y: 20, Width: 6, Height: 6, Owner: "bo"})
 	p.awaitExactly("#claims-last-name", "6 × 6, bo")
-	p.expectRefusal("/claims", http.StatusConflict)
+	p.expectRejection("/claims", http.StatusConflict)
 	p.drag(land.at(28, 18), land.at(31, 21))
 	p.awaitText("#claims-card", fmt.Sprintf("Claim %d is in the way", rival.ID))
 
@@ -105,29 +122,32 @@ func TestPlotsAreStakedRefusedAndReleased(t *testing.T) {
 }
 
 func TestANameThatRunsRightToLeftDoesNotTurnASizeAround(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	server := startField(t, "")
 	server.Stake(t, servertest.Stake{Width: 10, Height: 5, Owner: "דנה"})
 	p, _ := browseClaims(t, server.URL)
 	for _, label := range []string{"#claims-last-name", "#claims-longest-name"} {
 		p.awaitExactly(label, "10 × 5, דנה")
-		if direction := evaluate[string](p, `getComputedStyle(document.querySelector(%q)).direction`, label); direction != "ltr" {
+		direction := evaluate[string](p, `getComputedStyle(document.querySelector(%q)).direction`, label)
+		if direction != "ltr" {
 			t.Errorf("%s runs %s", label, direction)
 		}
 	}
 }
 
-func TestRefusalsSpeakToThePlayerInLocalTime(t *testing.T) {
-	t.Parallel()
+func TestRejectionsSpeakToThePlayerInLocalTime(t *testing.T) {
+	browserTest(t)
 	server := startField(t, `,"opens_at":"2999-01-01T00:00:00Z"`)
 	p, land := browseClaims(t, server.URL)
-	p.expectRefusal("/claims", http.StatusConflict)
-	p.expectRefusal("/claims", http.StatusUnprocessableEntity)
+	p.expectRejection("/claims", http.StatusConflict)
+	p.expectRejection("/claims", http.StatusUnprocessableEntity)
 
 	p.drag(land.at(1, 1), land.at(3, 3))
-	p.await(`document.querySelector("#claims-status").textContent.match(/^Staking on default opens on Jan 1, 2999, 9:00:00\sAM\.$/)`)
+	p.await(`document.querySelector("#claims-status").textContent
+		.match(/^Staking on default opens on Jan 1, 2999, 9:00:00\sAM\.$/)`)
 	p.awaitExactly("#claims-phase", "until it opens")
-	server.Do(t, http.MethodPut, "/asteroids/default", "{"+field+`,"max_side":5,"max_claims_per_owner":1}`, http.StatusOK)
+	const opened = `{"opens_at":null,"max_side":5,"max_claims_per_owner":1}`
+	server.Do(t, http.MethodPatch, "/asteroids/default", opened, http.StatusOK)
 	p.awaitExactly("#claims-status", "")
 
 	p.fillPlot(1, 1, 6, 2)
@@ -142,19 +162,18 @@ func TestRefusalsSpeakToThePlayerInLocalTime(t *testing.T) {
 }
 
 func TestTheTokenButtonSaysWhoseTokenItIs(t *testing.T) {
-	t.Parallel()
-	server := servertest.Start(t, secret)
+	browserTest(t)
+	server, _ := startProtected(t)
 	rival := makeToken(t, "--owner=bo", secret)
 	server.As(rival).Stake(t, servertest.Stake{X: 0, Y: 0, Width: 3, Height: 3})
 	p := browse(t, server.URL+"/#claims")
-	p.expectRefusal("/claims/batch", http.StatusUnauthorized)
-	p.expectRefusal("/claims/batch", http.StatusForbidden)
+	p.expectRejection("/asteroids/default", http.StatusUnauthorized)
 
 	p.click("#token-enter")
 	p.fill("#token-text", "garbage", kb.Enter)
-	p.awaitText("#token-status.refused", "That is not a token")
+	p.awaitText("#token-status.rejected", "That is not a token")
 	p.fill("#token-text", makeToken(t, "--owner=ada", secret+" but another"), kb.Enter)
-	p.awaitText("#token-status.refused", "does not accept that token")
+	p.awaitText("#token-status.rejected", "does not accept that token")
 	p.awaitExactly("#token-enter", "Token…")
 
 	p.fill("#token-text", "Bearer "+makeToken(t, "--owner=åsa", secret), kb.Enter)
@@ -162,7 +181,7 @@ func TestTheTokenButtonSaysWhoseTokenItIs(t *testing.T) {
 	p.reload()
 	p.awaitExactly("#token-enter", "Token: åsa")
 	p.click("#claims-last")
-	p.awaitExactly("#claims-card-owner", "bo")
+	p.awaitExactly("#claims-card-owner", "another player")
 	p.await(`document.querySelector("#claims-release").disabled && document.querySelector("#claims-owner").readOnly`)
 	p.fillPlot(5, 5, 2, 2)
 	p.awaitText("#claims-status", "Staked 2 × 2 at (5, 5) for åsa")
@@ -170,7 +189,7 @@ func TestTheTokenButtonSaysWhoseTokenItIs(t *testing.T) {
 }
 
 func TestTheAddressHoldsTheAsteroid(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	server := servertest.Start(t)
 	server.Do(t, http.MethodPut, "/asteroids/vesta", "{"+field+"}", http.StatusCreated)
 	p, _ := browseClaims(t, server.URL)

@@ -4,11 +4,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
+
 	"gridstake/internal/testonly/servertest"
 )
 
 func TestEveryExampleWorksUnderTryItOut(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	spec, err := servertest.Spec()
 	if err != nil {
 		t.Fatal(err)
@@ -42,7 +44,7 @@ func TestEveryExampleWorksUnderTryItOut(t *testing.T) {
 }
 
 func TestOperationsAreLinkedWithoutFillingTheHistory(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browse(t, servertest.Start(t).URL+"/docs/#/Tiling/tiling")
 	p.await(`document.querySelector("#operations-Tiling-tiling.is-open") && scrollY > 0`)
 	entries := evaluate[int](p, "history.length")
@@ -56,6 +58,20 @@ func TestOperationsAreLinkedWithoutFillingTheHistory(t *testing.T) {
 	}
 }
 
+func TestTheDocsButtonsCanBeSeenInDarkMode(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, p *page) {
+		dark := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}
+		call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: dark})
+		p.open(servertest.Start(t).URL + "/docs")
+		p.activate(".models-control")
+		p.locate(".json-schema-2020-12-expand-deep-button")
+		p.screenshot("docs")
+		// The page is inverted as a whole, so text that is dark here is light on the screen.
+		p.await(`[...document.querySelectorAll(".json-schema-2020-12-expand-deep-button")]
+			.every(button => getComputedStyle(button).color.match(/\d+/g).slice(0, 3).every(part => part < 110))`)
+	})
+}
+
 // activate clicks an element without aiming, since Swagger UI moves things as it renders.
 func (p *page) activate(selector string) {
 	p.t.Helper()
@@ -65,12 +81,14 @@ func (p *page) activate(selector string) {
 // eachOption calls visit with each option of a menu chosen in turn, or once if there is no such menu.
 func (p *page) eachOption(menu string, visit func()) {
 	p.t.Helper()
-	options := evaluate[[]string](p, `[...document.querySelector(%q)?.options ?? []].map(option => option.value)`, menu)
+	options := evaluate[[]string](p,
+		`[...document.querySelector(%q)?.options ?? []].map(option => option.value)`, menu)
 	if len(options) == 0 {
 		visit()
 	}
 	for _, option := range options {
-		p.run(`Object.assign(document.querySelector(%q), {value: %q}).dispatchEvent(new Event("change", {bubbles: true}))`, menu, option)
+		p.run(`Object.assign(document.querySelector(%q), {value: %q})
+			.dispatchEvent(new Event("change", {bubbles: true}))`, menu, option)
 		visit()
 	}
 }

@@ -14,12 +14,15 @@ import (
 	"gridstake/internal/testonly/servertest"
 )
 
-// A count is what the tests use of a reply of POST /territory/score.
+// A count is what the tests use of a response of POST /territory/score.
 type count struct {
 	Board        []string
 	Rules        string
 	Komi         float64
 	Handicap     int
+	Result       string
+	FillDame     bool `json:"fill_dame"`
+	Ownership    []string
 	Captures     map[string]int
 	Dead         []servertest.Point
 	OpenPoints   []servertest.Point `json:"open_points"`
@@ -31,13 +34,18 @@ func countOf(t *testing.T, server *servertest.Process, body string) count {
 	return servertest.Decode[count](t, server.Loose().Post(t, "/territory/score", body, http.StatusOK))
 }
 
+func (p *page) goban(rows []string) board {
+	return p.board("territory", float64(len(rows[0])), float64(len(rows)))
+}
+
 func (p *page) awaitCount(c count) {
 	p.t.Helper()
-	p.awaitText(`#territory-sheet[aria-busy="false"] tbody tr:last-child`, fmt.Sprintf("Total\t%v\t%v", c.Black.Total, c.White.Total))
+	p.awaitText(`#territory-sheet[aria-busy="false"] tbody tr:last-child`,
+		fmt.Sprintf("Total\t%v\t%v", c.Black.Total, c.White.Total))
 	p.awaitText("#territory-dead", fmt.Sprintf(" %d dead stone", len(c.Dead)))
 }
 
-// withOpenBorder returns a game's record without the first stone whose loss opens a border, and that stone's colour.
+// withOpenBorder returns a game's record without the first stone whose loss opens a border, and that stone's color.
 func withOpenBorder(t *testing.T, server *servertest.Process, game corpus.Game) (record, color string) {
 	t.Helper()
 	whole := string(corpus.Read(t, "go/"+game.File))
@@ -66,7 +74,7 @@ func asJSON(t *testing.T, value any) string {
 }
 
 func TestClosingABorderInRealGamesGivesWhatTheAPIGives(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	games := corpus.Lines[corpus.Game](t, "go/games.jsonl")
 	server := servertest.Start(t)
 	p := browseTerritory(t, server.URL)
@@ -81,13 +89,16 @@ func TestClosingABorderInRealGamesGivesWhatTheAPIGives(t *testing.T) {
 		p.awaitText("#territory-status", "Opened game.sgf")
 		p.awaitCount(open)
 		gap := open.OpenPoints[0]
-		p.click(`#territory-tool [value="` + color + `"]`)
-		p.clickAt(p.board("territory", float64(len(open.Board[0])), float64(len(open.Board))).at(float64(gap.X), float64(gap.Y)))
+		player := map[string]string{"B": "Black", "W": "White"}[color]
+		p.awaitText("#territory-warnings", fmt.Sprintf("%s at (%d, %d)", player, gap.X, gap.Y))
+		p.useTool(color)
+		p.clickAt(p.goban(open.Board).at(float64(gap.X), float64(gap.Y)))
 
 		row := open.Board[gap.Y]
 		open.Board[gap.Y] = row[:gap.X] + color + row[gap.X+1:]
 		p.awaitCount(countOf(t, server, asJSON(t, map[string]any{
-			"board": open.Board, "rules": open.Rules, "komi": open.Komi, "handicap": open.Handicap, "captures": open.Captures,
+			"board": open.Board, "rules": open.Rules, "komi": open.Komi, "handicap": open.Handicap,
+			"captures": open.Captures, "fill_dame": open.FillDame,
 		})))
 		p.awaitText("#territory-dead", "by estimate.")
 		return true
@@ -111,25 +122,29 @@ func TestClosingABorderInRealGamesGivesWhatTheAPIGives(t *testing.T) {
 }
 
 func TestOnlyTheUsersMarksOutlastAnEdit(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseTerritory(t, servertest.Start(t).URL)
 	goban := p.board("territory", 9, 9)
-	p.click(`#territory-tool [value="B"]`)
+	p.useTool("B")
 	p.clickAt(goban.at(7, 7))
 	p.awaitText("#territory-dead", "3 dead stones, by estimate.") // The new stone is judged too.
+	p.useTool("inspect")
 	p.clickAt(goban.at(7, 7))
 	p.awaitText("#territory-dead", "2 dead stones, by estimate but for 1 chain that you marked.")
+	p.useTool("B")
 	p.clickAt(goban.at(0, 8))
 	p.awaitText(`#territory-sheet[aria-busy="false"]`, "2 dead stones")
+	p.useTool("inspect")
 	p.clickAt(goban.at(0, 8))
 	p.awaitText("#territory-dead", "3 dead stones, by estimate but for 2 chains that you marked.")
 
+	p.useTool("B")
 	p.clickAt(goban.at(1, 8)) // This joins the dead stone to Black's wall.
 	p.awaitText("#territory-dead", "2 dead stones, by estimate but for 1 chain that you marked.")
 }
 
 func TestAnEditKeepsWhatTheFileSaid(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseTerritory(t, servertest.Start(t).URL)
 	p.tolerate("/territory?format=json Failed to load resource") // It takes no terms.
 	p.dropFile("resigned.sgf", "(;SZ[7]KM[2.5]RE[W+R]AB[da:dg][ba]AW[ea:eg][aa][gb];B[ab];W[fa];B[ga];W[])")
@@ -141,7 +156,7 @@ func TestAnEditKeepsWhatTheFileSaid(t *testing.T) {
 	p.awaitText(`#territory-sheet[aria-busy="false"] tbody`, "Komi, handicap\t0\t9")
 	p.fill("#territory-komi", "", kb.Tab)
 	p.fill("#territory-by-black", "", kb.Tab)
-	p.click(`#territory-tool [value="B"]`)
+	p.useTool("B")
 	p.clickAt(p.board("territory", 7, 7).at(2, 6))
 	p.awaitText(`#territory-sheet[aria-busy="false"] tbody`, "Territory\t18")
 	p.awaitExactly("#territory-result", "White won by resignation")
@@ -156,7 +171,7 @@ func TestAnEditKeepsWhatTheFileSaid(t *testing.T) {
 }
 
 func TestARecordUnderOtherRulesGivesWhatTheAPIGives(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	const walls = "SZ[7]RU[Japanese]AB[da:dg];W[ea];AW[eb:eg])"
 	server := servertest.Start(t)
 	p := browseTerritory(t, server.URL)
@@ -181,7 +196,7 @@ func TestARecordUnderOtherRulesGivesWhatTheAPIGives(t *testing.T) {
 	p.click("#territory-undo")
 	p.awaitValue("#territory-komi", "3.75")
 
-	openAsChinese("unreadable.sgf", "(;KM[plenty]"+walls)
+	openAsChinese("unreadable.sgf", "(;KM[plenty]SZ[7]RU[Japanese]AB[da:dg]AW[ea:eg])")
 	p.awaitValue("#territory-komi", "7.5") // The usual komi of these rules.
 
 	openAsChinese("wrapped.json", asJSON(t, map[string]any{"sgf": "(;KM[5]" + walls, "rules": "japanese"}))
@@ -189,7 +204,7 @@ func TestARecordUnderOtherRulesGivesWhatTheAPIGives(t *testing.T) {
 }
 
 func TestABoardThatAsksForNoEstimateGetsNone(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	server := servertest.Start(t)
 	p := browseTerritory(t, server.URL)
 	p.tolerate("/territory?format=json Failed to load resource") // It takes no terms.
@@ -199,20 +214,21 @@ func TestABoardThatAsksForNoEstimateGetsNone(t *testing.T) {
 }
 
 func TestAGameThatAnOlderPageStoredDoesNotBreakTheTab(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseTerritory(t, servertest.Start(t).URL)
-	p.run(`sessionStorage.clear(), sessionStorage.setItem("gridstake-territory", '{"rows":["B.W"],"scored":true,"terms":{},"dead":[]}')`)
+	p.run(`sessionStorage.clear(),
+		sessionStorage.setItem("gridstake-territory", '{"rows":["B.W"],"scored":true,"terms":{},"dead":[]}')`)
 	p.reload()
 	p.awaitExactly("#territory-result", sampleResult)
 }
 
 func TestForcedFillsAndUnsettledPlayAreShown(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseTerritory(t, servertest.Start(t).URL)
 	goban := p.board("territory", 9, 9)
-	p.click(`#territory-tool [value="."]`)
+	p.useTool(".")
 	p.clickAt(goban.at(4, 1))
-	p.awaitExactly("#territory-result", "Unsettled: White leads by 22.5. After forced fills: White leads by 21.5")
+	p.awaitExactly("#territory-result", "Unsettled: White leads by 21.5")
 	p.awaitText("#territory-warnings", "Play has not ended")
 	p.awaitText("#territory-count .key", "Forced fill")
 	goban.awaitPaint(4.27, 1.05, "#00784f")

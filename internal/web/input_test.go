@@ -65,10 +65,10 @@ func (p *page) doubleClick(selector string) {
 	p.stroke(120*time.Millisecond, 2, at)
 }
 
-// offer is the selector of the first button that a tab's status offers, once that has a label.
-func (p *page) offer(tab, label string) string {
+// offer waits until the first button that a status line offers has a label, and returns its selector.
+func (p *page) offer(line, label string) string {
 	p.t.Helper()
-	selector := "#" + tab + "-status + .offers button"
+	selector := "#" + line + "-status + .offers button"
 	p.await(`document.querySelector(%q)?.textContent === %q`, selector, label)
 	return selector
 }
@@ -85,7 +85,9 @@ func (p *page) touch(path ...pixel) {
 	p.run("eventTime += %d", deliberate.Milliseconds())
 	step := input.DispatchTouchEventType("touchStart")
 	for _, at := range path {
-		call(p, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: step, TouchPoints: []*input.TouchPoint{{X: at.X, Y: at.Y}}})
+		call(p, input.DispatchTouchEvent, input.DispatchTouchEventParams{
+			Type: step, TouchPoints: []*input.TouchPoint{{X: at.X, Y: at.Y}},
+		})
 		step = "touchMove"
 	}
 	call(p, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}})
@@ -94,7 +96,8 @@ func (p *page) touch(path ...pixel) {
 // fill puts a text in place of what a field holds, and then presses some keys.
 func (p *page) fill(selector, text string, keys ...string) {
 	p.t.Helper()
-	p.await(`(e => e.checkVisibility() && (e.focus(), e.select(), document.activeElement === e))(document.querySelector(%q))`, selector)
+	p.await(`(e => e.checkVisibility() && (e.focus(), e.select(), document.activeElement === e))
+		(document.querySelector(%q))`, selector)
 	if text == "" {
 		p.do(chromedp.KeyEvent(kb.Backspace))
 	} else {
@@ -129,6 +132,8 @@ func (p *page) dropFile(name, content string) {
 // placesOfControls describes where each control of the tab on show is, less those that its status offers.
 func (p *page) placesOfControls() string {
 	p.t.Helper()
-	return evaluate[string](p, `[...document.querySelectorAll("section:not([hidden]) :is(button, a, input, select, canvas):not(.offers *)")]
-		.map(e => (box => [e.id, box.x, box.y + scrollY, box.width, box.height].join(" "))(e.getBoundingClientRect())).join("\n")`)
+	const controls = "section:not([hidden]) :is(button, a, input, select, canvas):not(.offers *)"
+	return evaluate[string](p, `[...document.querySelectorAll(%q)]
+		.map(e => (box => [e.id, box.x, box.y + scrollY, box.width, box.height].join(" "))(e.getBoundingClientRect()))
+		.join("\n")`, controls)
 }

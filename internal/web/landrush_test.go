@@ -11,10 +11,11 @@ import (
 )
 
 func TestTheLandRushFillsTheMapThatItNames(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	servertest.Need(t, "curl")
 	server := servertest.Start(t)
-	rush := servertest.Command(servertest.Need(t, "sh"), filepath.Join(servertest.Root(), "examples", "land-rush.sh"), "120")
+	script := filepath.Join(servertest.Root(), "examples", "land-rush.sh")
+	rush := servertest.Command(servertest.Need(t, "sh"), script, "120")
 	rush.Env = append(rush.Env, "GRIDSTAKE_URL="+server.URL)
 	output, err := rush.CombinedOutput()
 	if err != nil {

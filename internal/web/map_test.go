@@ -13,7 +13,7 @@ import (
 )
 
 func TestTheMapCatchesUpAfterARestart(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	store := "--store=" + filepath.Join(t.TempDir(), "gridstake.db")
 	server := servertest.Start(t, store)
 	server.Do(t, http.MethodPut, "/asteroids/default", `{"bounds":{"x":0,"y":0,"width":40,"height":40}}`, http.StatusOK)
@@ -42,20 +42,22 @@ func TestTheMapCatchesUpAfterARestart(t *testing.T) {
 }
 
 func TestACrowdedAsteroidIsDrawnWholeFromTiles(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	const width, height, filled = 250, 120, 84
 	server := servertest.Start(t)
-	server.Do(t, http.MethodPut, "/asteroids/default", fmt.Sprintf(`{"bounds":{"x":0,"y":0,"width":%d,"height":%d}}`, width, height), http.StatusOK)
-	relay := startRelay(t, server)
-	p, _ := browseClaims(t, relay.URL)
+	rules := fmt.Sprintf(`{"bounds":{"x":0,"y":0,"width":%d,"height":%d}}`, width, height)
+	server.Do(t, http.MethodPut, "/asteroids/default", rules, http.StatusOK)
+	proxy := startProxy(t, server)
+	p, _ := browseClaims(t, proxy.URL)
 
 	batch := make([]servertest.Stake, 1000)
 	for first := 0; first < width*filled; first += len(batch) {
 		for i := range batch {
 			batch[i] = servertest.Stake{X: (first + i) % width, Y: (first + i) / width, Width: 1, Height: 1, Owner: "bo"}
 		}
-		if reply, err := server.Try(http.MethodPost, "/claims/batch", servertest.Batch(batch...)); err != nil || reply.Status != http.StatusOK {
-			t.Fatal(reply.Status, err)
+		response, err := server.Try(http.MethodPost, "/claims/batch", servertest.Batch(batch...))
+		if err != nil || response.Status != http.StatusOK {
+			t.Fatal(response.Status, err)
 		}
 	}
 	p.awaitExactly("#claims-count", "21,000")
@@ -65,14 +67,16 @@ func TestACrowdedAsteroidIsDrawnWholeFromTiles(t *testing.T) {
 		land.awaitClaimed(125, y)
 	}
 	land.awaitPaint(125, filled+11, bare)
-	servertest.Eventually(t, "the page has left the feed", func() bool { return server.Metric(t, "gridstake_open_feeds") == 0 })
+	servertest.Eventually(t, "the page has left the feed", func() bool {
+		return server.Metric(t, "gridstake_open_feeds") == 0
+	})
 
 	p.click("#claims-longest")
 	p.awaitExactly("#claims-notice", "")
 	p.awaitExactly("#claims-link", "Live")
 	p.click(`#claims-view [title="Fit the whole in view"]`)
 	p.awaitText("#claims-notice", "Claimed land is shaded")
-	for _, request := range relay.requests("^GET /claims/events") {
+	for _, request := range proxy.requests("^GET /claims/events") {
 		if !strings.Contains(request, "bbox=") {
 			t.Errorf("the page followed more than its view: %s", request)
 		}
@@ -80,7 +84,7 @@ func TestACrowdedAsteroidIsDrawnWholeFromTiles(t *testing.T) {
 }
 
 func TestADistantClaimDoesNotWidenTheOpeningView(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	server := servertest.Start(t)
 	server.Stake(t, servertest.Stake{X: 0, Y: 0, Width: 4, Height: 4, Owner: "bo"})
 	server.Stake(t, servertest.Stake{X: 900_000, Y: 900_000, Width: 4, Height: 4, Owner: "cy"})
@@ -98,7 +102,7 @@ func TestADistantClaimDoesNotWidenTheOpeningView(t *testing.T) {
 }
 
 func TestTheCardIsTrueAfterATripToAnotherTab(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	server := startField(t, "")
 	plot := servertest.Stake{X: 4, Y: 4, Width: 3, Height: 3, Owner: "bo"}
 	old := server.Stake(t, plot)

@@ -14,19 +14,20 @@ func (p *page) wantInView(selector string) {
 	p.t.Helper()
 	if !evaluate[bool](p, `(e => {
 		const box = e.getBoundingClientRect();
-		return box.top >= 0 && box.bottom <= innerHeight && e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+		return box.top >= 0 && box.bottom <= innerHeight &&
+			e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
 	})(document.querySelector(%q))`, selector) {
 		p.t.Errorf("%s is not in view", selector)
 	}
 }
 
 func TestAPhoneEntersATokenAndCreatesAnAsteroid(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	server := servertest.Start(t, secret)
 	token := makeToken(t, "--owner=ada", "--admin", secret)
 	p := browseByPhone(t, server.URL+"/#claims")
 	p.awaitExactly("#claims-link", "Live")
-	p.expectRefusal("/claims/batch", http.StatusUnauthorized)
+	p.awaitText("#claims-notice", "Players cannot stake here until an admin gives it rules.")
 	land := p.board("claims", 48, 32)
 	p.touch(land.at(1, 1), land.at(9, 9))
 	p.click(p.offer("claims", "Stake it"))
@@ -43,7 +44,7 @@ func TestAPhoneEntersATokenAndCreatesAnAsteroid(t *testing.T) {
 	p.awaitExactly("#claims-card-owner", "ada")
 	server.Get(t, "/claims/last?asteroid=vesta")
 
-	server.As(token).Do(t, http.MethodPut, "/asteroids/vesta", `{"opens_at":"2999-01-01T00:00:00Z"}`, http.StatusOK)
+	server.As(token).Do(t, http.MethodPatch, "/asteroids/vesta", `{"opens_at":"2999-01-01T00:00:00Z"}`, http.StatusOK)
 	p.awaitExactly("#claims-phase", "until it opens")
 
 	for _, tab := range []string{"claims", "territory", "tiling"} {
@@ -56,7 +57,7 @@ func TestAPhoneEntersATokenAndCreatesAnAsteroid(t *testing.T) {
 }
 
 func TestAFingerMarksAPlotAndThenConfirmsIt(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	server := startField(t, "")
 	p := browseByPhone(t, server.URL+"/#claims")
 	p.awaitExactly("#claims-link", "Live")
@@ -83,7 +84,7 @@ func TestAFingerMarksAPlotAndThenConfirmsIt(t *testing.T) {
 }
 
 func TestAPhoneHasTheAnswerInView(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseByPhone(t, startField(t, `,"max_side":5`).URL)
 	p.click(`#tiling-samples [value="9x5"]`)
 	p.awaitText("#tiling-status", "9 × 5: 15 tiles")
@@ -97,15 +98,15 @@ func TestAPhoneHasTheAnswerInView(t *testing.T) {
 	p.wantInView("#territory-status")
 
 	p.click("#claims-tab")
-	p.expectRefusal("/claims", http.StatusUnprocessableEntity)
+	p.expectRejection("/claims", http.StatusUnprocessableEntity)
 	p.fill("#claims-owner", "ada")
 	p.fillPlot(1, 1, 9, 9)
-	p.awaitText("#claims-status.refused", "the longest allowed")
+	p.awaitText("#claims-status.rejected", "the longest allowed")
 	p.wantInView("#claims-status")
 }
 
 func TestAPhoneHeldSidewaysGivesThePictureItsHeight(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseByPhone(t, startField(t, "").URL)
 	p.emulatePhone(844, 390)
 	for _, tab := range []string{"claims", "territory", "tiling"} {

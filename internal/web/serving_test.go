@@ -25,8 +25,9 @@ func TestFilesAreServedUnderAPolicyAndRevalidated(t *testing.T) {
 			if got := header.Get("Content-Type"); !strings.Contains(got, mediaType) {
 				t.Errorf("the type is %q", got)
 			}
-			if got := header.Get("Content-Security-Policy"); !strings.HasPrefix(got, "default-src 'none'") || strings.Contains(got, "unsafe") {
-				t.Errorf("the policy is %q", got)
+			policy := header.Get("Content-Security-Policy")
+			if !strings.HasPrefix(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+				t.Errorf("the policy is %q", policy)
 			}
 			if got := header.Get("Cache-Control"); got != "no-cache" {
 				t.Errorf("Cache-Control is %q", got)
@@ -44,10 +45,11 @@ func TestFilesAreServedUnderAPolicyAndRevalidated(t *testing.T) {
 func TestAMissingFileIsAProblem(t *testing.T) {
 	server := servertest.Start(t)
 	for _, path := range []string{
-		"/assets/absent.js", "/assets/..", "/assets/..%2Fpage.html", "/assets/../page.html", "/assets/claims", "/docs/absent.css", "/docs/.",
+		"/assets/absent.js", "/assets/..", "/assets/..%2Fpage.html", "/assets/../page.html", "/assets/claims",
+		"/docs/absent.css", "/docs/.",
 	} {
-		reply := fetch(t, server.Client, path, http.StatusNotFound)
-		if code := servertest.Decode[servertest.Problem](t, reply).Code; code != "not_found" {
+		response := fetch(t, server.Client, path, http.StatusNotFound)
+		if code := servertest.Decode[servertest.Problem](t, response).Code; code != "not_found" {
 			t.Errorf("%s has the code %q", path, code)
 		}
 	}
@@ -55,9 +57,9 @@ func TestAMissingFileIsAProblem(t *testing.T) {
 
 func fetch(t *testing.T, client servertest.Client, path string, status int) servertest.Reply {
 	t.Helper()
-	reply, err := client.Try(http.MethodGet, path, "")
-	if err != nil || reply.Status != status {
-		t.Fatalf("GET %s: status %d, error %v; want %d", path, reply.Status, err, status)
+	response, err := client.Try(http.MethodGet, path, "")
+	if err != nil || response.Status != status {
+		t.Fatalf("GET %s: status %d, error %v; want %d", path, response.Status, err, status)
 	}
-	return reply
+	return response
 }

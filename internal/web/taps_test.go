@@ -15,10 +15,13 @@ import (
 )
 
 // noteTaps notes each press and click that gets as far as an element, whatever that element would make of it.
-const noteTaps = `for (const type of ["pointerdown", "click"]) document.addEventListener(type, () => window.taps?.push(type), true)`
+const noteTaps = `for (const type of ["pointerdown", "click"]) {
+	document.addEventListener(type, () => window.taps?.push(type), true);
+}`
 
 // onShow is an expression for all that a tap could change on the page.
-const onShow = `JSON.stringify([location.hash, String(getSelection()), document.activeElement.id, document.querySelector("dialog[open]")?.id,
+const onShow = `JSON.stringify([location.hash, String(getSelection()), document.activeElement.id,
+	document.querySelector("dialog[open]")?.id,
 	...[...document.querySelectorAll(".status, .offers, #claims-card-title")].map(e => e.textContent),
 	...[...document.querySelectorAll("input")].map(e => [e.value, e.checked])])`
 
@@ -38,7 +41,8 @@ const nameOfButton = `(e => e.closest("dialog")?.id + " " + (e.id || e.className
 func (d *doubleTapper) tap(button, outcome, text string) {
 	d.t.Helper()
 	at := d.locate(button)
-	d.tapped = append(d.tapped, evaluate[string](d.page, "window.taps = [], %s(document.querySelector(%q))", nameOfButton, button))
+	name := evaluate[string](d.page, "window.taps = [], %s(document.querySelector(%q))", nameOfButton, button)
+	d.tapped = append(d.tapped, name)
 	again := func() { d.stroke(d.gap, 2, pixel{at.X + d.wander, at.Y}) }
 	d.clickAt(at)
 	if d.gap < 300*time.Millisecond {
@@ -64,12 +68,14 @@ func (d *doubleTapper) dismiss(button string) {
 }
 
 func TestADoubleTapDoesNoMoreThanASingleOne(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	// The slow tap meets what the first has uncovered, and on a phone that is most often the map.
-	for screen, gap := range map[string]time.Duration{"desktop": 120 * time.Millisecond, "phone": 500 * time.Millisecond} {
+	gaps := map[string]time.Duration{"desktop": 120 * time.Millisecond, "phone": 500 * time.Millisecond}
+	for screen, gap := range gaps {
 		t.Run(fmt.Sprint(screen, " ", gap), func(t *testing.T) {
 			t.Parallel()
 			d := &doubleTapper{page: newPage(t), gap: gap}
+			defer d.close()
 			d.do(chromedp.EmulateViewport(1280, 900))
 			if screen == "phone" {
 				d.emulatePhone(360, 740)
@@ -79,7 +85,8 @@ func TestADoubleTapDoesNoMoreThanASingleOne(t *testing.T) {
 			d.stakeAndChange()
 			d.enterATokenAndPaste()
 
-			for _, button := range evaluate[[]string](d.page, `[...document.querySelectorAll("dialog :is(button, a)")].map(%s)`, nameOfButton) {
+			const buttons = `[...document.querySelectorAll("dialog button:not(.offers *)")].map(%s)`
+			for _, button := range evaluate[[]string](d.page, buttons, nameOfButton) {
 				if !slices.Contains(d.tapped, button) {
 					t.Errorf("the test does not tap %s", button)
 				}
@@ -113,8 +120,8 @@ func (d *doubleTapper) stakeAndChange() {
 		rivals = append(rivals, servertest.Stake{X: i % 40, Y: 30 + i/40, Width: 1, Height: 1, Owner: "cy"})
 	}
 	server.Post(t, "/claims/batch", servertest.Batch(rivals...), http.StatusOK)
-	relay := startRelay(t, server)
-	d.visit(relay.URL)
+	proxy := startProxy(t, server)
+	d.visit(proxy.URL)
 
 	d.tap(d.markPlot("1", "1")+":last-child", "#claims-view:has(.status:empty)", "")
 	d.tap(d.markPlot("1", "1"), "#owner-dialog", "Whose land")
@@ -132,7 +139,7 @@ func (d *doubleTapper) stakeAndChange() {
 	d.click("#claims-resize")
 	d.fill("#resize-height", "7")
 	d.tap("#resize-dialog .primary", status, "the longest allowed")
-	d.tap(d.offer("claims", "Override the rules"), status, "is now 3 × 7")
+	d.tap(d.offer("resize", "Override the rules"), status, "is now 3 × 7")
 	d.click("#claims-transfer")
 	d.fill("#transfer-owner", "di")
 	d.tap("#transfer-dialog .primary", status, "now held by di")
@@ -143,7 +150,7 @@ func (d *doubleTapper) stakeAndChange() {
 	d.fill("#find-owner", "cy")
 	d.tap("#find-form .primary", "#find-status", "The first 50 claims of cy")
 	d.tap("#find-more", "#find-status", "55 claims of cy")
-	d.tap("#find-csv", "#find-status", "55 claims of cy")
+	d.tap("#find-csv", "#find-status:not(.busy)", "The first 50 claims of cy")
 	d.tap("#find-list button", status, "is held by cy")
 	d.click("#find-top")
 	d.dismiss("#find-dialog .cancel")
@@ -154,24 +161,25 @@ func (d *doubleTapper) stakeAndChange() {
 	d.fill("#asteroid-name", "vesta")
 	d.tap("#asteroid-save", status, "Created vesta")
 
-	relay.freeze("^(POST|GET /claims/history|GET /claims\\?.*limit=100$)")
+	proxy.freeze("^(POST|GET /claims/history|GET /claims\\?.*limit=100$)")
 	d.click(d.markPlot("1", "1"))
-	relay.awaitCaught()
+	proxy.awaitCaught()
 	d.timeOut(http.MethodPost)
 	d.tap(d.offer("claims", "Stop asking"), status, "It is not known")
 
 	var changes []string
-	for _, request := range relay.requests("^(POST|PUT|PATCH|DELETE) /(claims$|claims/transaction|asteroids)") {
+	for _, request := range proxy.requests("^(POST|PUT|PATCH|DELETE) /(claims$|claims/transaction|asteroids)") {
 		changes = append(changes, request[strings.LastIndex(request, "/")+1:])
 	}
-	if got, want := strings.Join(changes, " "), "claims claims claims transaction transaction transaction transaction vesta claims"; got != want {
+	const want = "claims claims claims transaction transaction transaction transaction vesta claims"
+	if got := strings.Join(changes, " "); got != want {
 		t.Errorf("the page sent %q, not %q", got, want)
 	}
 }
 
 func (d *doubleTapper) enterATokenAndPaste() {
-	relay := startRelay(d.t, servertest.Start(d.t, secret))
-	d.visit(relay.URL)
+	proxy := startProxy(d.t, servertest.Start(d.t, secret))
+	d.visit(proxy.URL)
 	d.click(d.markPlot("1", "1"))
 	d.tap(d.offer("claims", "Enter a token…"), "#token-dialog", "Token")
 	d.dismiss("#token-dialog .cancel")
@@ -181,13 +189,17 @@ func (d *doubleTapper) enterATokenAndPaste() {
 	d.click("#token-enter")
 	d.tap("#token-forget", "#token-enter", "Token…")
 
-	relay.freeze("^POST /territory")
+	proxy.freeze("^POST /territory")
 	d.click("#territory-tab")
-	relay.awaitCaught()
+	proxy.awaitCaught()
 	d.timeOut(http.MethodPost)
 	retry := d.offer("territory", "Try again")
-	relay.resume()
+	proxy.resume()
 	d.tap(retry, "#territory-view:not(:has(.busy))", sampleResult)
+	d.click("#territory-new")
+	d.dismiss("#new-dialog .cancel")
+	d.click("#territory-new")
+	d.tap(`#new-sizes [value="9"]`, "#territory-view:not(:has(.busy))", "nobody 81")
 	d.click("#territory-paste")
 	d.dismiss("#paste-cancel")
 	d.click("#territory-paste")
@@ -196,11 +208,12 @@ func (d *doubleTapper) enterATokenAndPaste() {
 }
 
 func TestADoubleTapPlacesOneStoneAndMarksAChainOnce(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseTerritory(t, servertest.Start(t).URL)
 	corner := p.board("territory", 9, 9).at(8, 8)
-	p.click(`#territory-tool [value="W"]`)
-	for _, outcome := range []string{"White wins by 20.5.", "White's chain of 1 stone is now dead."} {
+	for _, step := range [][2]string{{"W", "White wins by 20.5."}, {"inspect", "White's chain of 1 stone is now dead."}} {
+		tool, outcome := step[0], step[1]
+		p.useTool(tool)
 		p.clickAt(corner)
 		p.awaitText("#territory-status", outcome)
 		p.stroke(500*time.Millisecond, 2, corner)
@@ -211,7 +224,7 @@ func TestADoubleTapPlacesOneStoneAndMarksAChainOnce(t *testing.T) {
 }
 
 func TestQuickTapsThatAreMeantAllCount(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	const quickly = 120 * time.Millisecond
 	p := browse(t, servertest.Start(t).URL+"/#tiling/16x16/5,3?step=10")
 	p.pointer = "pen"
@@ -225,8 +238,9 @@ func TestQuickTapsThatAreMeantAllCount(t *testing.T) {
 
 	p.click("#territory-tab")
 	p.awaitExactly("#territory-result", sampleResult)
-	p.paste(strings.Repeat(strings.Repeat(".", 40)+"\n", 40)) // Its points are within a double tap's reach of each other.
-	p.click(`#territory-tool [value="B"]`)
+	// The points of this board are within a double tap's reach of each other.
+	p.paste(strings.Repeat(strings.Repeat(".", 40)+"\n", 40))
+	p.useTool("B")
 	goban := p.board("territory", 40, 40)
 	for x := range 3 {
 		p.stroke(quickly, 1, goban.at(float64(20+x), 20))
@@ -235,7 +249,7 @@ func TestQuickTapsThatAreMeantAllCount(t *testing.T) {
 }
 
 func TestSelectedTextDoesNotStopADrag(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p, land := browseClaims(t, startField(t, "").URL)
 	p.drag(land.at(1, 1), land.at(3, 3))
 	p.awaitText("#claims-status", "Staked 3 × 3 at (1, 1)")

@@ -17,12 +17,20 @@ import (
 
 const sampleResult = "White wins by 21.5"
 
+// openBorder is a board on which Black has yet to play at (4, 0).
+var openBorder = ".....O...\n" + strings.Repeat("....XO...\n", 5) + "XXXXXO...\n.X.XXO...\nXXXXXO..."
+
 // browseTerritory opens the Territory tab, and waits for its sample game.
 func browseTerritory(t *testing.T, url string) *page {
 	t.Helper()
 	p := browse(t, url+"/#territory")
 	p.awaitExactly("#territory-result", sampleResult)
 	return p
+}
+
+func (p *page) useTool(tool string) {
+	p.t.Helper()
+	p.click(`#territory-tool [value="` + tool + `"]`)
 }
 
 func (p *page) submitPasted(text string) {
@@ -42,7 +50,7 @@ func (p *page) paste(text string) {
 }
 
 func TestAPositionIsInspectedEditedAndScored(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseTerritory(t, servertest.Start(t).URL)
 	p.await(`document.querySelector("#territory-warnings").childElementCount === 0`)
 
@@ -56,18 +64,18 @@ func TestAPositionIsInspectedEditedAndScored(t *testing.T) {
 	p.click("#territory-reset")
 	p.awaitExactly("#territory-result", sampleResult)
 
-	p.click(`#territory-tool [value="W"]`)
+	p.useTool("W")
 	p.clickAt(goban.at(8, 8))
 	p.awaitExactly("#territory-result", "White wins by 20.5")
-	p.click(`#territory-tool [value="."]`)
+	p.useTool(".")
 	p.clickAt(goban.at(8, 8))
 	p.awaitExactly("#territory-result", sampleResult)
 
 	p.tolerate("the server responded with a status of 4")
 	p.submitPasted("..XO.\n.XO")
-	p.awaitText("#paste-status.refused", "row")
+	p.awaitText("#paste-status.rejected", "row")
 	p.submitPasted("game.sgf")
-	p.awaitText("#paste-status.refused", "That is neither a board nor an SGF record")
+	p.awaitText("#paste-status.rejected", "That is neither a board nor an SGF record")
 	p.paste(strings.Repeat("..XO.\n", 5))
 	p.click("#territory-score")
 	p.awaitText("#territory-warnings", "komi")
@@ -81,7 +89,8 @@ func TestAPositionIsInspectedEditedAndScored(t *testing.T) {
 // manualExamples returns the bodies that the manual sends to POST /territory as text.
 func manualExamples(t *testing.T) (bodies []string) {
 	t.Helper()
-	example := regexp.MustCompile(`/territory -d '([^']+)'|printf '([^']+)' \| curl \S+/territory |(?s:/territory [^\n]*<<'EOF'\n(.*?\n)EOF)`)
+	example := regexp.MustCompile(`/territory -d '([^']+)'|printf '([^']+)' \| curl \S+/territory |` +
+		`(?s:/territory [^\n]*<<'EOF'\n(.*?\n)EOF)`)
 	for _, name := range []string{"README.md", "docs/territory.md"} {
 		text, err := os.ReadFile(filepath.Join(servertest.Root(), name))
 		if err != nil {
@@ -98,7 +107,7 @@ func manualExamples(t *testing.T) (bodies []string) {
 }
 
 func TestPastedBoardsShowWhatTheAPISays(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	server := servertest.Start(t)
 	p := browseTerritory(t, server.URL)
 	p.tolerate("/territory/score Failed to load resource") // It takes neither a point nor a large board.
@@ -110,11 +119,12 @@ func TestPastedBoardsShowWhatTheAPISays(t *testing.T) {
 		"2\n2 53\n"+strings.Repeat(". X O"+strings.Repeat(" X", 49)+" .\n", 2),
 		"\ufeff"+strings.Repeat(".XO"+strings.Repeat("O", 49)+".\n", 2),
 	) {
+		asText := server.Loose().With("Content-Type", "text/plain")
 		answer := servertest.Decode[struct {
 			Width, Height float64
 			Territory     *struct{ Points []servertest.Point }
 			Territories   map[string][]servertest.Point
-		}](t, server.Loose().With("Content-Type", "text/plain").Post(t, "/territory?format=json", body, http.StatusOK))
+		}](t, asText.Post(t, "/territory?format=json", body, http.StatusOK))
 		p.paste(body)
 		goban := p.board("territory", answer.Width, answer.Height)
 
@@ -126,7 +136,8 @@ func TestPastedBoardsShowWhatTheAPISays(t *testing.T) {
 			continue
 		}
 		owned := answer.Territories
-		p.await(`document.querySelector("#territory-result").textContent.match(/^Black has %d points?, White %d, and nobody %d$/)`,
+		p.await(`document.querySelector("#territory-result").textContent
+			.match(/^Black has %d points?, White %d, and nobody %d$/)`,
 			len(owned["black"]), len(owned["white"]), len(owned["none"]))
 		for owner, color := range map[string]string{"black": "#000000", "white": "#ffffff", "none": "#77736a"} {
 			for _, point := range owned[owner] {
@@ -137,16 +148,19 @@ func TestPastedBoardsShowWhatTheAPISays(t *testing.T) {
 }
 
 func TestTheScoreShowsWhatDoesNotCountAndWhy(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseTerritory(t, servertest.Start(t).URL)
 	p.click("#territory-paste")
 	for _, c := range []struct {
 		board, key, color, verdict string
 		x, y                       float64
 	}{
-		{".X.O.OX..\nXXXOOOX..\nOOOXXXX..\n..OOOOX..\n.....OX..", "In seki", "#0072b2", "but none counts: its group is in seki", 0, 0},
+		{
+			".X.O.OX..\nXXXOOOX..\nOOOXXXX..\n..OOOOX..\n.....OX..",
+			"In seki", "#0072b2", "but none counts: its group is in seki", 0, 0,
+		},
 		{"...X.XO..\n...XXOO..\n...XOO...", "False eye", "#7b2d8e", "but none counts: a false eye must be filled", 4, 0},
-		{".....O...\n" + strings.Repeat("....XO...\n", 5) + "XXXXXO...\n.X.XXO...\nXXXXXO...", "Open border", "#c81e1e", "as its border is open", 4, 0},
+		{openBorder, "Open border", "#c81e1e", "as its border is open", 4, 0},
 	} {
 		p.paste(c.board)
 		rows := strings.Fields(c.board)
@@ -162,16 +176,17 @@ func TestTheScoreShowsWhatDoesNotCountAndWhy(t *testing.T) {
 }
 
 func TestAPlacedBoardIsFloodedUndoneAndKept(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browseTerritory(t, servertest.Start(t).URL)
-	p.press("#territory-new", "9")
+	p.click("#territory-new")
+	p.click(`#new-sizes [value="9"]`)
 	p.awaitExactly("#territory-result", "Black has 0 points, White 0, and nobody 81")
 	goban := p.board("territory", 9, 9)
 	wall := [][2]float64{{2, 0}, {2, 1}, {0, 2}, {1, 2}}
 	for _, at := range wall {
 		p.clickAt(goban.at(at[0], at[1]))
 	}
-	p.click(`#territory-tool [value="W"]`)
+	p.useTool("W")
 	for _, at := range wall {
 		p.clickAt(goban.at(8-at[0], 8-at[1]))
 	}
@@ -194,30 +209,32 @@ func TestAPlacedBoardIsFloodedUndoneAndKept(t *testing.T) {
 }
 
 func TestADroppedRecordIsSentAsItIs(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browse(t, servertest.Start(t).URL)
 	// The result is 黒勝 in Shift JIS, which would not survive being read as text.
 	p.dropFile("game.sgf", "(;GM[1]CA[Shift_JIS]SZ[7]RU[Chinese]KM[5.5]RE[\x8d\x95\x8f\x9f]AB[da:dg]AW[ea:eg])")
 	p.awaitText("#territory-result", "Black wins by 1.5")
-	p.awaitText("#territory-dead", "The record says 黒勝")
+	p.awaitText("#territory-remark", "The record says 黒勝")
 
 	p.clickAt(p.board("territory", 7, 7).at(4, 3))
 	p.awaitText("#territory-result", "Black wins by 43.5")
 	p.reload()
 	p.awaitText("#territory-result", "Black wins by 43.5")
-	p.awaitText("#territory-dead", "The record says 黒勝")
+	p.awaitText("#territory-remark", "The record says 黒勝")
 }
 
 func TestARecordsTermsAndResultAreTakenAsMeant(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	const stones = "SZ[7]RU[Japanese]AB[da:dg]AW[ea:eg])" // Black has 21 points, and White 14.
 	p := browseTerritory(t, servertest.Start(t).URL)
-	p.click(`#territory-tool [value="B"]`)
+	p.useTool("B")
 	p.dropFile("resigned.sgf", "(;KM[0.5]RE[W+R]"+stones)
 	p.awaitExactly("#territory-result", "White won by resignation")
 	p.await(`document.querySelector('#territory-tool [value="inspect"]').checked`)
+	p.dropFile("void.sgf", "(;KM[0.5]RE[Void]"+stones)
+	p.awaitExactly("#territory-result", "The game has no result")
 	p.dropFile("resigned.sgf", "(;KM[0.5]RE[Black resigns]"+stones)
-	p.awaitExactly("#territory-result", "The game ended without a count")
+	p.awaitExactly("#territory-result", "White won by resignation")
 
 	p.dropFile("game.sgf", "(;KM[26]"+stones)
 	p.awaitExactly("#territory-result", "White wins by 19")
@@ -228,10 +245,10 @@ func TestARecordsTermsAndResultAreTakenAsMeant(t *testing.T) {
 	p.fill("#territory-by-black", "26", kb.ArrowUp)
 	p.awaitExactly("#territory-result", "Black wins by 26.5")
 	p.fill("#territory-by-black", "7,5", kb.Tab)
-	p.awaitText("#territory-status.refused", "Taken by Black must be a whole number")
+	p.awaitText("#territory-status.rejected", "Taken by Black must be a whole number")
 	p.awaitValue("#territory-by-black", "27")
 
-	p.expectRefusal("", http.StatusUnprocessableEntity)
+	p.expectRejection("", http.StatusUnprocessableEntity)
 	p.fill("#territory-komi", "8.5")
 	p.dropFile("odd.sgf", "(;KM[plenty]"+stones)
 	p.awaitText("#territory-warnings", "The record's komi cannot be read")

@@ -15,7 +15,7 @@ import (
 )
 
 func TestTilingFollowsTheDefectStepByStep(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	server := servertest.Start(t)
 	p := browse(t, server.URL)
 	p.awaitText("#tiling-status", "16 × 16 less (5, 3): 85 tiles")
@@ -31,27 +31,27 @@ func TestTilingFollowsTheDefectStepByStep(t *testing.T) {
 	p.awaitExactly("#tiling-laid", "1 of 85")
 	floor.awaitPaint(0, 0, bare)
 	floor.awaitPaint(7, 7, vermilion)
-	floor.awaitPaint(8, 8, bare) // The centre tile's gap faces the defect.
+	floor.awaitPaint(8, 8, bare) // The center tile's gap faces the defect.
 	p.click("#tiling-play")
 	floor.awaitPaint(0, 0, skyBlue)
 
 	p.press("#tiling-view canvas", "0"+kb.ArrowLeft+kb.ArrowUp+kb.Enter)
 	p.awaitText("#tiling-status", "less (7, 7): 85 tiles")
 
-	p.expectRefusal("/tiling", http.StatusUnprocessableEntity)
+	p.expectRejection("/tiling", http.StatusUnprocessableEntity)
 	p.click(`#tiling-samples [value="5x5/1,2"]`)
 	reason := server.Post(t, "/tiling", `{"size":5,"defect":{"x":1,"y":2}}`, http.StatusUnprocessableEntity)
-	p.awaitText("#tiling-status.refused", servertest.Decode[servertest.Problem](t, reason).Detail[1:])
+	p.awaitText("#tiling-status.rejected", servertest.Decode[servertest.Problem](t, reason).Detail[1:])
 
 	p.run(`location.hash = "tiling/4x4"`)
 	p.awaitExactly("#tiling-status", "The 4 x 4 board cannot be tiled: a tile covers 3 squares, "+
 		"and the number to cover is not a multiple of 3 (it would be with a defect).")
 	p.fill("#tiling-width", "7,5", kb.Enter)
-	p.awaitText("#tiling-status.refused", "Width must be a whole number")
+	p.awaitText("#tiling-status.rejected", "Width must be a whole number")
 }
 
-func TestTheFarCornerOfTheVastestBoardIsExact(t *testing.T) {
-	t.Parallel()
+func TestTheFarCornerOfTheLargestBoardIsExact(t *testing.T) {
+	browserTest(t)
 	p := browse(t, servertest.Start(t).URL)
 	p.awaitText("#tiling-status", "85 tiles")
 	p.fill("#tiling-width", "2^52")
@@ -69,7 +69,7 @@ func TestTheFarCornerOfTheVastestBoardIsExact(t *testing.T) {
 }
 
 func TestTheAddressTheFormAndTheTilingAgree(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browse(t, servertest.Start(t).URL)
 	agree := func(side, x, y int) {
 		t.Helper()
@@ -103,7 +103,7 @@ func TestTheAddressTheFormAndTheTilingAgree(t *testing.T) {
 }
 
 func TestWhatIsSavedIsWhatIsOnScreen(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browse(t, servertest.Start(t).URL)
 	p.awaitText("#tiling-status", "85 tiles")
 	p.click("#tiling-clear")
@@ -128,14 +128,16 @@ func TestWhatIsSavedIsWhatIsOnScreen(t *testing.T) {
 	}
 
 	svg := string(p.download("#tiling-svg", "tiling-16x16-step-5-of-85.svg"))
-	centreTiles := regexp.MustCompile(`d="[^"]*" fill="` + vermilion).FindString(svg)
-	if bars := strings.Count(centreTiles, "M"); bars != 3*2 || !strings.Contains(svg, "<title>A tiling of 16 × 16 less (5, 3), step 5 of 85</title>") {
-		t.Errorf("the SVG has %d bars for the three centre tiles: %s", bars, svg)
+	centerTiles := regexp.MustCompile(`d="[^"]*" fill="` + vermilion).FindString(svg)
+	const title = "<title>A tiling of 16 × 16 less (5, 3), step 5 of 85</title>"
+	if bars := strings.Count(centerTiles, "M"); bars != 3*2 || !strings.Contains(svg, title) {
+		t.Errorf("the SVG has %d bars for the three center tiles: %s", bars, svg)
 	}
 
 	p.run(`location.hash = "tiling/1024x1024/0,0"`)
 	p.awaitText("#tiling-notice", "each L is made of 1,024 tiles")
-	if svg := string(p.download("#tiling-svg", "tiling-1024x1024-blocks-of-32.svg")); !strings.Contains(svg, "<title>A tiling of 1,024 × 1,024") {
+	svg = string(p.download("#tiling-svg", "tiling-1024x1024-blocks-of-32.svg"))
+	if !strings.Contains(svg, "<title>A tiling of 1,024 × 1,024") {
 		t.Errorf("the SVG from afar begins %.300s", svg)
 	}
 
@@ -143,13 +145,14 @@ func TestWhatIsSavedIsWhatIsOnScreen(t *testing.T) {
 	p.awaitText("#tiling-status", "333,333 tiles")
 	p.press("#tiling-view canvas", "0")
 	p.awaitText("#tiling-notice", "Zoom in to make out the tiles")
-	if svg := string(p.download("#tiling-svg", "tiling-1000x1000.svg")); !strings.Contains(svg, `href="data:image/png`) {
+	svg = string(p.download("#tiling-svg", "tiling-1000x1000.svg"))
+	if !strings.Contains(svg, `href="data:image/png`) {
 		t.Errorf("the SVG of the whole begins %.300s", svg)
 	}
 }
 
 func TestSteppingKeepsItsPlaceAndStaysInView(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browse(t, servertest.Start(t).URL+"/#tiling/1024x1024/1000,1000")
 	p.awaitExactly("#tiling-laid", "341 of 341")
 	p.click("#tiling-clear")
@@ -175,7 +178,7 @@ func TestSteppingKeepsItsPlaceAndStaysInView(t *testing.T) {
 }
 
 func TestTheAddressHoldsTheStepAndTheView(t *testing.T) {
-	t.Parallel()
+	browserTest(t)
 	p := browse(t, servertest.Start(t).URL+"/#tiling/16x16/5,3?step=29")
 	p.awaitExactly("#tiling-laid", "29 of 85")
 	p.doubleClick("#tiling-forward")
@@ -207,9 +210,9 @@ func TestTheAddressHoldsTheStepAndTheView(t *testing.T) {
 }
 
 func TestASavedPictureIsWhole(t *testing.T) {
-	t.Parallel()
-	relay := startRelay(t, servertest.Start(t))
-	p := browse(t, relay.URL+"/#tiling/4x4/1,1")
+	browserTest(t)
+	proxy := startProxy(t, servertest.Start(t))
+	p := browse(t, proxy.URL+"/#tiling/4x4/1,1")
 	p.awaitText("#tiling-status", "5 tiles")
 	picture, err := png.Decode(bytes.NewReader(p.download("#tiling-png", "tiling-4x4.png")))
 	if err != nil {
@@ -223,7 +226,8 @@ func TestASavedPictureIsWhole(t *testing.T) {
 		return width
 	}
 	size := picture.Bounds().Size()
-	top, left, bottom, right := border(50, 0, 0, 1), border(0, 50, 1, 0), border(50, size.Y-1, 0, -1), border(size.X-1, 50, -1, 0)
+	top, left := border(50, 0, 0, 1), border(0, 50, 1, 0)
+	bottom, right := border(50, size.Y-1, 0, -1), border(size.X-1, 50, -1, 0)
 	if top < 2 || left != top || bottom != top || right != top {
 		t.Errorf("the borders are %d, %d, %d and %d pixels wide", top, left, bottom, right)
 	}
@@ -231,10 +235,34 @@ func TestASavedPictureIsWhole(t *testing.T) {
 	p.run(`location.hash = "tiling/4096x4096/0,0?view=0,0,30,30"`)
 	p.locate("#tiling-png")
 	p.awaitText("#tiling-status:not(.busy)", "4,096")
-	relay.freeze("^POST")
+	proxy.freeze("^POST")
 	p.press("#tiling-view canvas", "0")
-	relay.awaitCaught()
+	proxy.awaitCaught()
 	p.timeOut(http.MethodPost)
-	p.awaitText("#tiling-status.refused", timedOut)
+	p.awaitText("#tiling-status.rejected", timedOut)
 	p.await(`document.querySelector("#tiling-png").disabled && document.querySelector("#tiling-svg").disabled`)
+}
+
+func TestTheTilingControlsSayWhatTheyDid(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, p *page) {
+		p.open(servertest.Start(t).URL + "/#tiling/64x64/5,3")
+		p.awaitText("#tiling-status", "1,365 tiles")
+		p.download("#tiling-svg", "tiling-64x64.svg")
+		p.awaitExactly("#tiling-status", "64 × 64 less (5, 3): 1,365 tiles. Saved tiling-64x64.svg.")
+
+		// The address gets a step that is past the slow start, while tiles are still being laid.
+		p.click("#tiling-play")
+		p.await(`/step=\d\d/.test(location.hash) && document.querySelector("#tiling-play").textContent === "Pause"`)
+
+		p.fill("#tiling-x", "40")
+		p.fill("#tiling-y", "30")
+		p.click("#tiling-find")
+		p.awaitText("#tiling-status", "less (40, 30)")
+		p.awaitAddress("#tiling/64x64/40,30?view=28,18,25,25")
+
+		p.awaitExactly("#tiling-notice", "")
+		p.click("#tiling-back")
+		p.awaitText("#tiling-notice", "tiles out of view come and go too")
+		p.screenshot("steps")
+	})
 }

@@ -18,9 +18,9 @@ interface Tally { territory: number; stones: number; prisoners: number; compensa
 interface Warning { code: string; detail: string }
 interface Count {
   result: string;
-  result_after_fills: string;
   winner: Color;
-  margin: number;
+  count: string;
+  fill_dame: boolean;
   rules: string;
   komi: number;
   handicap: number;
@@ -40,11 +40,11 @@ interface Count {
   warnings: Warning[];
 }
 
-interface ApiClaim { id: number; asteroid: string; owner?: string; ref?: string; plot: Point[]; staked_at: string; expires_at?: string; replaces?: number }
+interface ApiClaim { id: number; asteroid: string; owner?: string; ref?: string; redacted?: boolean; plot: Point[]; staked_at: string; expires_at?: string }
 /** A claim as the page has it, with its plot as a rectangle, and with the position of the list that it came from. */
 type Claim = Rect & Omit<ApiClaim, "plot"> & { asOf?: number };
 interface ClaimPage { claims: ApiClaim[]; position: number; next_cursor?: string }
-interface ClaimEvent { type: string; reason?: string; claim: ApiClaim }
+interface ClaimEvent { position: number; type: string; reason?: string; claim: ApiClaim }
 interface HistoryPage { events: ClaimEvent[]; next_cursor?: string }
 interface Rules {
   bounds?: Rect;

@@ -4,7 +4,7 @@ const LISTEN_MS = 1000;
 const ENOUGH_CHARACTERS = 20_000;
 
 /**
- * Swagger UI shows a reply once it ends, and the feed never does. So this hangs up after its first events.
+ * Swagger UI shows a response once it ends, and the feed never does. So this hangs up after its first events.
  * @param {string} url
  * @param {RequestInit} init
  */
@@ -65,7 +65,7 @@ const swagger = SwaggerUIBundle({
   onComplete: openLinkedOperation,
   validatorUrl: null,
   defaultModelsExpandDepth: 0,
-  syntaxHighlight: false, // It freezes the page on a long reply, such as a large tiling.
+  syntaxHighlight: false, // It freezes the page on a long response, such as a large tiling.
   requestInterceptor(request) {
     if (new URL(request.url, location.href).pathname.endsWith("/claims/events")) request.userFetch = sampleFeed;
     return request;

@@ -22,17 +22,22 @@ function route(asked, place) {
   const shown = known ? asked : "tiling";
   for (const dialog of dialogs) dialog.close();
   for (const [name, tab] of Object.entries(tabs)) {
-    byId(`${name}-view`, HTMLElement).hidden = name !== shown;
-    byId(`${name}-tab`, HTMLElement).ariaCurrent = name === shown ? "page" : null;
+    byId(`${name}-view`).hidden = name !== shown;
+    byId(`${name}-tab`).ariaCurrent = name === shown ? "page" : null;
     if (name !== shown) tab.leave?.();
   }
-  document.title = `${byId(`${shown}-view`, HTMLElement).ariaLabel} · gridstake`;
+  document.title = `${byId(`${shown}-view`).ariaLabel} · gridstake`;
   tabs[shown].enter(known ? place : asked);
 }
 
-for (const dialog of dialogs) dialog.querySelector(".cancel")?.addEventListener("click", () => dialog.close());
+for (const dialog of dialogs) {
+  dialog.querySelector(".cancel")?.addEventListener("click", () => {
+    dialog.dispatchEvent(new Event("cancel")); // as Escape does
+    dialog.close();
+  });
+}
 for (const input of document.querySelectorAll("input")) {
-  if (input.classList.contains("number")) stepByArrowKeys(input);
+  if (input.ariaValueMin) stepByArrowKeys(input);
 }
 ignoreSecondTaps();
 followAddress(route);

@@ -1,29 +1,21 @@
 // The menu of asteroids, and the form that creates one or changes its rules.
 
 import { go } from "../common/address.js";
-import { ask, send } from "../common/api.js";
-import { button, byId, dialog, field, onSubmit, write } from "../common/dom.js";
+import { button, byId, field, write } from "../common/dom.js";
 import { PlotFields, readOptional } from "../common/numbers.js";
 import { covers } from "../common/rect.js";
-import { Refusal, invalid } from "../common/refusal.js";
-import { Status } from "../common/status.js";
+import { invalid } from "../common/rejection.js";
+import { allPages, ask } from "./access.js";
+import { attemptChange, openForm, sendWithRetries } from "./changes.js";
 import { WORLD } from "./claim.js";
-import { bearer, sayTokenNeeded } from "./identity.js";
-import { current, status as tabStatus } from "./state.js";
+import { current, status } from "./state.js";
 
 const menu = byId("claims-asteroid", HTMLSelectElement);
 
 async function fetchNames() {
-  const names = [];
-  /** @type {string | undefined} */
-  let cursor;
-  do {
-    /** @type {AsteroidPage} */
-    const page = await ask("GET", "asteroids", { query: { limit: 1000, cursor } });
-    names.push(...page.asteroids.map(({ name }) => name));
-    cursor = page.next_cursor;
-  } while (cursor);
-  return names;
+  /** @type {AsteroidPage[]} */
+  const pages = await allPages("asteroids", {});
+  return pages.flatMap(({ asteroids }) => asteroids.map(({ name }) => name));
 }
 
 /** @param {string[]} names */
@@ -48,14 +40,10 @@ export function selectAsteroid(name) {
 menu.onchange = () => go("claims", menu.value);
 menu.onpointerenter = menu.onfocus = refresh;
 
-const box = dialog("asteroid-dialog");
-const status = new Status("asteroid-status");
 const boundsFields = new PlotFields("asteroid");
+boundsFields.inputs.forEach((each, i) => (each.placeholder = i < 2 ? "0" : "endless"));
 /** @param {string} name */
 const input = (name) => field(`asteroid-${name}`);
-
-/** @type {Rules | undefined} The rules as the form first showed them, or undefined if it is for a new asteroid. */
-let before;
 
 /**
  * @param {string} name
@@ -73,9 +61,14 @@ function open(name, rules) {
   input("closes").value = toLocalInput(rules.closes_at);
   input("overlaps").checked = rules.allow_overlaps;
   input("admin-only").checked = rules.admin_only ?? false;
-  before = name ? readRules() : undefined;
-  status.clear();
-  box.showModal();
+  const [shown, patch] = [readRules(), {}];
+  openForm("asteroid-dialog", (close) => attemptChange("Saving", { asteroid: name || current.name }, async () => {
+    const edited = readRules();
+    if (edited.opens_at && edited.closes_at && edited.closes_at <= edited.opens_at) throw invalid("An asteroid must open before it closes.");
+    if (!name) return create(input("name").value.toLowerCase(), edited);
+    await amend(name, addEdits(patch, shown, edited));
+    close();
+  }));
 }
 
 /**
@@ -104,57 +97,57 @@ function readRules() {
 }
 
 function readBounds() {
-  const [x = 0, y = 0, width, height] = ["x", "y", "width", "height"].map((part) => readOptional(input(part)));
+  const [x = 0, y = 0, width, height] = boundsFields.inputs.map(readOptional);
   if (!x && !y && !width && !height) return undefined;
   if (!width || !height) throw invalid("Give the land both a width and a height. For endless land, empty x and y too.");
   if (!covers(WORLD, { x, y, width, height })) throw invalid("The land must end within 1,000,000,000 squares of 0.");
   return { x, y, width, height };
 }
 
-/** @param {Rules} rules */
-async function create(rules) {
-  const name = input("name").value.toLowerCase();
+/**
+ * @param {string} name
+ * @param {Rules} body
+ */
+async function create(name, body) {
+  const find = async () => (await fetchNames()).find((other) => other === name);
+  const visit = () => {
+    status.clear();
+    go("claims", name);
+  };
   // The PUT would replace its rules.
-  if ((await fetchNames()).includes(name)) throw invalid(`There is already an asteroid called ${name}.`);
-  await send("PUT", `asteroids/${name}`, { body: rules, token: bearer()?.token });
-  go("claims", name);
-  tabStatus.say(`Created ${name}.`);
+  if (await find()) return status.say(`There is already an asteroid called ${name}.`, { rejected: true, offers: { "Go to it": visit } });
+  await sendWithRetries(`the creation of ${name}`, (signal) => ask("PUT", `asteroids/${name}`, { body, signal }), find);
+  visit();
+  status.say(`Created ${name}.`);
 }
 
 /**
- * Sends only the rules that were edited, so that another admin's change to the others is kept.
- * @param {Rules} old
- * @param {Rules} rules
+ * Only edited rules are sent, so that another admin's change to the others is kept. A rule stays in the patch even if it is
+ * edited back, since an earlier save may have changed it.
+ * @param {Record<string, unknown>} patch
+ * @param {Rules} shown
+ * @param {Rules} edited
  */
-async function amend(old, rules) {
-  const name = input("name").value;
-  const keys = /** @type {(keyof Rules)[]} */ (Object.keys(rules));
-  const edited = keys.filter((key) => JSON.stringify(rules[key]) !== JSON.stringify(old[key]));
-  if (edited.length > 0) {
-    await send("PATCH", `asteroids/${name}`, { body: Object.fromEntries(edited.map((key) => [key, rules[key] ?? null])), token: bearer()?.token });
+function addEdits(patch, shown, edited) {
+  for (const key of /** @type {(keyof Rules)[]} */ (Object.keys(edited))) {
+    if (key in patch || JSON.stringify(edited[key]) !== JSON.stringify(shown[key])) patch[key] = edited[key] ?? null;
   }
-  box.close();
-  current.poller?.refreshSoon();
-  tabStatus.say(edited.length > 0 ? `Saved the rules of ${name}. They bind later stakes only.` : "No rule was changed.");
+  return patch;
 }
 
-async function save() {
-  const rules = readRules();
-  if (rules.opens_at && rules.closes_at && rules.closes_at <= rules.opens_at) throw invalid("An asteroid must open before it closes.");
-  try {
-    await (before ? amend(before, rules) : create(rules));
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    if (error.inDoubt) throw new Refusal(error.problem, `${error.message} The rules may have been saved all the same.`);
-    if (error.code !== "unauthenticated") throw error;
-    sayTokenNeeded(status);
-  }
+/**
+ * @param {string} name
+ * @param {object} body
+ */
+async function amend(name, body) {
+  if (Object.keys(body).length === 0) return status.say("No rule was changed.");
+  await sendWithRetries(`the change of ${name}'s rules`, (signal) => ask("PATCH", `asteroids/${name}`, { body, signal }));
+  status.say(`Saved the rules of ${name}. They bind later stakes only.`);
 }
 
 button("asteroid-new").onclick = () => open("", { bounds: { x: 0, y: 0, width: 100, height: 100 }, allow_overlaps: false });
-button("asteroid-edit").onclick = () => tabStatus.attempt("Fetching the rules", async () => {
+button("asteroid-edit").onclick = () => status.attempt("Fetching the rules", async () => {
   /** @type {Asteroid} */
   const asteroid = await ask("GET", `asteroids/${current.name}`);
   if (asteroid.name === current.name && current.poller) open(asteroid.name, asteroid);
 });
-onSubmit("asteroid-form", () => status.attempt("Saving", save));

@@ -1,11 +1,13 @@
-// Sends changes to claims, finds out what became of those whose reply was lost, and explains refusals.
+// Sends changes, finds out what became of those whose response was lost, and explains rejections.
 
-import { ask, backoff, pause } from "../common/api.js";
+import { backoff, pause } from "../common/api.js";
+import { dialog } from "../common/dom.js";
 import { covers } from "../common/rect.js";
-import { Refusal } from "../common/refusal.js";
-import { counted, figure, localTime, named, plotAt } from "../common/words.js";
-import { WORLD, fromApi } from "./claim.js";
-import { bearer, sayTokenNeeded } from "./identity.js";
+import { Rejection } from "../common/rejection.js";
+import { counted, figure, localTime, plotAt } from "../common/words.js";
+import { access, ask } from "./access.js";
+import { WORLD, holder } from "./claim.js";
+import { sayTokenNeeded } from "./identity.js";
 import { phaseOf, rulesOf } from "./panel.js";
 import { current, status } from "./state.js";
 
@@ -25,7 +27,30 @@ const unanswered = [];
 let asking = new AbortController();
 
 /**
- * Runs an action that changes claims, and explains a refusal.
+ * Opens a dialog that stays open, with what was typed, until its change succeeds. It sends one change at a time.
+ * @param {string} id
+ * @param {(close: () => void) => Promise<void>} action
+ */
+export function openForm(id, action) {
+  const box = dialog(id);
+  let busy = false;
+  const close = () => box.onsubmit === submit && box.close(); // It may have been reopened for another change.
+  /** @param {Event} event */
+  async function submit(event) {
+    event.preventDefault();
+    if (busy) return;
+    busy = true;
+    await status.attempt("Saving", () => action(close));
+    busy = false;
+  }
+  box.onsubmit = submit;
+  box.oninput = box.oncancel = () => status.clear();
+  status.clear();
+  box.showModal();
+}
+
+/**
+ * Runs an action that changes the registry, and explains a rejection.
  * @param {string} doing
  * @param {Asked} asked
  * @param {() => Promise<void>} action
@@ -35,7 +60,7 @@ export function attemptChange(doing, asked, action) {
     try {
       await action();
     } catch (error) {
-      if (!(error instanceof Refusal) || error.transient) throw error;
+      if (!(error instanceof Rejection) || error.transient) throw error;
       await report(error, asked);
     } finally {
       current.poller?.refreshSoon();
@@ -44,21 +69,21 @@ export function attemptChange(doing, asked, action) {
 }
 
 /**
- * @param {Refusal} refusal
+ * @param {Rejection} rejection
  * @param {Asked} asked
  */
-async function report(refusal, asked) {
-  if (refusal.code === "unauthenticated") return sayTokenNeeded(status);
-  if (!BY_THE_RULES.includes(refusal.code)) return status.say(explain(refusal, asked, undefined), { refused: true });
+async function report(rejection, asked) {
+  if (rejection.code === "unauthenticated") return sayTokenNeeded();
+  if (!BY_THE_RULES.includes(rejection.code)) return status.say(explain(rejection, asked), { rejected: true });
 
   /** @type {Asteroid | undefined} The rules may be newer than those on show. */
   const asteroid = await ask("GET", `asteroids/${asked.asteroid}`).catch(() => undefined);
-  const offers = asked.override && bearer()?.role !== "owner" ? { "Override the rules": asked.override } : undefined;
-  status.say(explain(refusal, asked, asteroid), { refused: true, offers, stillTrue: asteroid && whileRulesStay(asteroid) });
+  const offers = asked.override && access.admin ? { "Override the rules": asked.override } : undefined;
+  status.say(explain(rejection, asked, asteroid), { rejected: true, offers, stillTrue: asteroid && whileRulesStay(asteroid) });
 }
 
 /**
- * Makes a test that fails once newer figures show that the asteroid has other rules than these, or has opened or closed.
+ * Returns a predicate that is true until the asteroid's rules change, or it opens or closes.
  * @param {Asteroid} asteroid
  */
 function whileRulesStay(asteroid) {
@@ -74,7 +99,7 @@ function whileRulesStay(asteroid) {
 
 /** @param {string} what */
 const unknownOutcome = (what) =>
-  new Refusal({ code: "unknown_outcome" }, `It is not known whether ${what} went through. The map shows what did.`);
+  new Rejection({ code: "unknown_outcome" }, `It is not known whether ${what} went through. The page shows what did.`);
 
 function stopAsking() {
   asking.abort(unknownOutcome(unanswered.join(" and ")));
@@ -82,30 +107,33 @@ function stopAsking() {
 }
 
 /**
- * Tries a change until the server says what became of it, or the user stops all asking.
+ * Sends a change until its outcome is known, or the user stops all asking. After a lost response it first reads whether the change
+ * was made, because a retry could undo what others have done since, or be rejected on account of the first try.
  * @template T
  * @param {string} what Such as "the release of claim 7".
- * @param {(options: {token?: string, signal: AbortSignal}, again: boolean) => Promise<T>} tryOnce
+ * @param {(signal: AbortSignal) => Promise<T>} send
+ * @param {(signal: AbortSignal) => Promise<T | undefined>} [find] Returns the change's result if it was made.
  * @returns {Promise<T>}
  */
-export async function untilAnswered(what, tryOnce) {
-  const options = { token: bearer()?.token, signal: asking.signal };
+export async function sendWithRetries(what, send, find = async () => undefined) {
+  const { signal } = asking;
+  // The first try may arrive between the read and the retry, so a retry that fails is followed by another read.
+  const retry = async () => (await find(signal)) ?? send(signal).catch(async (error) => (await find(signal)) ?? Promise.reject(error));
   unanswered.push(what);
   try {
     for (let failures = 0; ; failures++) {
       try {
-        return await tryOnce(options, failures > 0);
+        return await (failures > 0 ? retry() : send(signal));
       } catch (error) {
-        options.signal.throwIfAborted();
-        if (!(error instanceof Refusal)) throw error;
-        // A token that has run out, or a busy server, says nothing of an earlier try.
+        signal.throwIfAborted();
+        if (!(error instanceof Rejection)) throw error;
+        // An expired token, or a busy server, says nothing about an earlier try.
         if (failures > 0 && error.code === "unauthenticated") throw unknownOutcome(what);
-        const stillInDoubt = failures > 0 ? error.transient : error.inDoubt;
-        if (!stillInDoubt) throw error;
+        if (!(failures > 0 ? error.transient : error.uncertain)) throw error;
       }
       const text = `No answer yet to ${unanswered.join(" and ")}, which may have gone through. Asking again…`;
       status.say(text, { offers: { "Stop asking": stopAsking } });
-      await pause(backoff(failures + 1), options.signal);
+      await pause(backoff(failures + 1), signal);
     }
   } finally {
     unanswered.splice(unanswered.indexOf(what), 1);
@@ -113,16 +141,16 @@ export async function untilAnswered(what, tryOnce) {
 }
 
 /**
- * @param {Refusal} refusal
+ * @param {Rejection} rejection
  * @param {Asked} asked
- * @param {Asteroid | undefined} asteroid
+ * @param {Asteroid} [asteroid]
  */
-export function explain(refusal, { asteroid: name, owner, plot }, asteroid) {
+export function explain(rejection, { asteroid: name, owner, plot }, asteroid) {
   const { opens_at, closes_at, max_claims_per_owner: quota } = asteroid ?? {};
-  switch (refusal.code) {
+  switch (rejection.code) {
     case "plot_taken": {
-      const blocker = refusal.problem.conflict && fromApi(refusal.problem.conflict);
-      return `That land is taken${blocker ? `: claim ${blocker.id}, held by ${named(blocker.owner)}, is in the way` : ""}.`;
+      const blocker = rejection.problem.conflict;
+      return `That land is taken${blocker ? `: claim ${blocker.id}, held by ${holder(blocker)}, is in the way` : ""}.`;
     }
     case "not_open":
       return `Staking on ${name} ${opens_at ? `opens on ${localTime(opens_at)}` : "has not opened yet"}.`;
@@ -130,14 +158,14 @@ export function explain(refusal, { asteroid: name, owner, plot }, asteroid) {
       return `Staking on ${name} ${closes_at ? `closed on ${localTime(closes_at)}` : "has closed"}.`;
     case "quota_reached": {
       const most = quota ? counted(quota, "claim") : "so many claims";
-      return `An owner may hold only ${most} on ${name}, and ${named(owner)} has no room for another.`;
+      return `An owner may hold only ${most} on ${name}, and ${holder({ owner })} has no room for another.`;
     }
     case "forbidden":
-      return asteroid?.admin_only ? `Land on ${name} is sold elsewhere, so only an admin can change its claims here.` : refusal.message;
+      return owner && asteroid?.admin_only ? `Land on ${name} is sold elsewhere, so only an admin can change its claims here.` : rejection.message;
     case "invalid":
-      return (plot && brokenRule(plot, asteroid)) ?? refusal.message;
+      return (plot && brokenRule(plot, asteroid)) ?? rejection.message;
     default:
-      return refusal.message;
+      return rejection.message;
   }
 }
 

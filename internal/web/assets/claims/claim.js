@@ -1,8 +1,10 @@
 // Claims and plots, between the API's shapes and the page's.
 
 /** @import { Query } from "../common/api.js" */
-import { ask, ignoring } from "../common/api.js";
+import { ignoring } from "../common/api.js";
+import { square } from "../common/rect.js";
 import { named, plotAt } from "../common/words.js";
+import { allPages, ask } from "./access.js";
 
 /** All the land that a plot may cover. */
 export const WORLD = { x: -1e9, y: -1e9, width: 2e9, height: 2e9 };
@@ -15,14 +17,11 @@ export function fromApi({ plot: [{ x, y }, , , far], ...rest }) {
   return { ...rest, x, y, width: far.x - x, height: far.y - y };
 }
 
-/**
- * @param {Rect} plot
- * @returns {Point[]}
- */
-export const corners = ({ x, y, width, height }) => [y, y + height].flatMap((row) => [x, x + width].map((column) => ({ x: column, y: row })));
+/** @param {{owner?: string, redacted?: boolean}} claim */
+export const holder = ({ owner, redacted }) => (owner ? named(owner) : redacted ? "another player" : "nobody in particular");
 
 /** @param {Claim} claim */
-export const described = (claim) => `Claim ${claim.id}, ${plotAt(claim)}, is held by ${named(claim.owner)}.`;
+export const described = (claim) => `Claim ${claim.id}, ${plotAt(claim)}, is held by ${holder(claim)}.`;
 
 /** @param {Rect} rect */
 export const bbox = ({ x, y, width, height }) => [x, y, x + width, y + height].join();
@@ -53,39 +52,45 @@ export async function listClaims(query, enough, signal) {
  * @param {AbortSignal} [signal]
  */
 export async function listEvents(query, signal) {
-  const events = [];
-  /** @type {string | undefined} */
-  let cursor;
-  do {
-    /** @type {HistoryPage | undefined} */
-    const page = await ask("GET", "claims/history", { query: { ...query, limit: 1000, cursor }, signal }).catch(ignoring("invalid"));
-    events.push(...(page?.events ?? []));
-    cursor = page?.next_cursor;
-  } while (cursor);
-  return events;
+  /** @type {Promise<HistoryPage[]>} */
+  const pages = allPages("claims/history", query, signal);
+  return (await pages.catch(ignoring("invalid")))?.flatMap(({ events }) => events) ?? [];
 }
 
 /**
- * Finds out what has become of a claim. It is followed through resizes, but not to another owner.
+ * Reads what has happened to a claim since the page saw it. If it was replaced, the last event is the grant of the new claim.
+ * @param {Claim} claim
+ * @param {AbortSignal} [signal]
+ */
+export async function historyOf(claim, signal) {
+  const { id, asteroid, asOf: after = id } = claim;
+  const events = (await listEvents({ asteroid, bbox: bbox(claim), after }, signal)).filter((event) => event.claim.id === id);
+  const { reason, position } = events.at(-1) ?? {};
+  if (reason !== "resized" && reason !== "transferred") return events;
+  /** @type {HistoryPage} */
+  const next = await ask("GET", "claims/history", { query: { after: position, limit: 1 }, signal });
+  return [...events, ...next.events];
+}
+
+/**
+ * Finds out what has become of a claim. It is followed through resizes, but not through a transfer.
  * @param {Claim} old
  * @param {AbortSignal} [signal]
- * @returns {Promise<{claim?: Claim, news: string}>} The claim as it stands, if it does. The news is empty if nothing has changed.
+ * @returns {Promise<{claim?: Claim, news: string}>} The claim as it is now, if it is live. The news is empty if nothing has changed.
  */
 export async function fateOf(old, signal) {
-  const { asteroid, owner } = old;
-  const { claims, cursor } = await listClaims({ asteroid, owner, bbox: bbox(old) }, 100, signal);
-  let claim = claims.find(({ id }) => id === old.id);
-  let reason;
-  if (!claim) {
-    let { id } = old;
-    if (cursor) claim = old; // It may lie under more overlapping claims than were listed.
-    for (const event of await listEvents({ asteroid, owner, after: old.asOf ?? id }, signal)) {
-      if (event.claim.owner !== owner || ![event.claim.id, event.claim.replaces].includes(id)) continue;
-      [id, reason] = [event.claim.id, event.reason];
-      claim = event.type === "released" ? undefined : fromApi(event.claim);
+  for (let claim = old; ;) {
+    const { claims, cursor } = await listClaims({ asteroid: old.asteroid, bbox: bbox(square(claim)) }, 100, signal);
+    const listed = claims.find(({ id }) => id === claim.id);
+    const events = listed ? [] : await historyOf(claim, signal);
+    const end = events.find(({ type }) => type === "released");
+    if (end?.reason !== "resized") {
+      // Where many claims overlap, a live one may not be among those listed.
+      const live = listed ?? (cursor && !end ? claim : undefined);
+      return { claim: live, news: newsOf(old, live, end?.reason) };
     }
+    claim = fromApi(events[events.length - 1].claim);
   }
-  return { claim, news: newsOf(old, claim, reason) };
 }
 
 /**
@@ -99,5 +104,5 @@ function newsOf(old, claim, reason) {
   if (!claim) return `Claim ${old.id} is no longer held.`;
   const confirmed = old.expires_at && !claim.expires_at ? `Claim ${claim.id} has been confirmed, and no longer expires.` : "";
   if (claim.id === old.id) return confirmed;
-  return `Claim ${old.id} is now claim ${claim.id}: ${plotAt(claim)}, still held by ${named(claim.owner)}. ${confirmed}`.trim();
+  return `Claim ${old.id} is now claim ${claim.id}: ${plotAt(claim)}, still held by ${holder(claim)}. ${confirmed}`.trim();
 }

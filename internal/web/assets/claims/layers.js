@@ -1,16 +1,15 @@
 // Loads the land in view, as one of two layers: its claims, which their feed keeps current, or the server's map tiles.
 
 /** @import { Query } from "../common/api.js" */
-import { Latest, backoff, lost, pause, send } from "../common/api.js";
+import { Latest, keepRunning, lost, pause } from "../common/api.js";
 import { area, clamp, clip, covers, grow, overlaps, square } from "../common/rect.js";
-import { Refusal, isAbort } from "../common/refusal.js";
+import { Rejection } from "../common/rejection.js";
+import { player, send } from "./access.js";
 import { WORLD, bbox, fromApi, listClaims } from "./claim.js";
 
 /** The most claims that are drawn one by one. A view with more is drawn from map tiles. */
 const CAPACITY = 2000;
 const TILE_REFRESH_MS = 2000;
-/** A connection that lasted less, as when a busy server refuses the feed, is no reason to hurry back. */
-const STEADY_MS = 5000;
 
 /**
  * Keeps up with the land in view, and no more: by its claims and their feed or, if they are too many, by map tiles.
@@ -29,7 +28,7 @@ export class LayerLoader {
 
   /**
    * @param {() => Asteroid} asteroid Gives its latest figures.
-   * @param {(events: ClaimEvent[]) => void} changed
+   * @param {() => void} changed
    */
   constructor(asteroid, changed) {
     this.#asteroid = asteroid;
@@ -42,10 +41,13 @@ export class LayerLoader {
    */
   show(view, scale) {
     if (this.#suffices(view)) return;
-    this.#requested = { view, window: clip(grow(view, 0.1), WORLD) };
-    this.#load(this.#requested.window, scale, this.#follows.next()).catch((error) => {
-      if (!isAbort(error)) throw error;
-    });
+    const [window, signal] = [clip(grow(view, 0.1), WORLD), this.#follows.next()];
+    this.#requested = { view, window };
+    // After a lost connection it reloads instead of resuming, which costs the same however much was missed.
+    keepRunning(async () => {
+      if (expectedClaims(this.#asteroid(), window) <= CAPACITY) await this.#followClaims(window, signal);
+      await this.#followTiles(window, scale, signal);
+    }, () => this.#report("failing"), signal);
   }
 
   stop() {
@@ -57,28 +59,10 @@ export class LayerLoader {
     return this.#requested !== undefined && covers(this.#requested.window, view) && area(view) > area(this.#requested.view) / 2;
   }
 
-  /**
-   * After a break it loads afresh rather than resumes: that is bounded, however much was missed.
-   * @param {Rect} window
-   * @param {number} scale
-   * @param {AbortSignal} signal
-   */
-  async #load(window, scale, signal) {
-    let failures = 0;
-    for (;;) {
-      const began = performance.now();
-      try {
-        if (expectedClaims(this.#asteroid(), window) <= CAPACITY) await this.#followClaims(window, signal);
-        await this.#followTiles(window, scale, signal);
-      } catch (error) {
-        signal.throwIfAborted();
-        if (!(error instanceof Refusal)) throw error;
-        failures = performance.now() - began > STEADY_MS ? 1 : failures + 1;
-        this.state = "failing";
-        this.#changed([]);
-        await pause(backoff(failures), signal);
-      }
-    }
+  /** @param {LayerLoader["state"]} state */
+  #report(state) {
+    this.state = state;
+    this.#changed();
   }
 
   /**
@@ -92,13 +76,17 @@ export class LayerLoader {
     if (cursor) return;
     const layer = new ClaimLayer(window, claims);
     this.layer = layer;
-    this.#changed([]);
-    for await (const events of follow({ ...filter, after: position }, signal)) {
-      layer.apply(events);
-      this.state = "following";
-      this.#changed(events);
-      if (layer.claims.size > CAPACITY) return;
-    }
+    this.#changed();
+    // The shared feed redacts a player's own claims too, so a player also follows a feed of those.
+    const owners = new Set([undefined, player()]);
+    const done = new AbortController();
+    await Promise.race([...owners].map(async (owner) => {
+      for await (const events of follow({ ...filter, owner, after: position }, AbortSignal.any([signal, done.signal]))) {
+        layer.apply(events);
+        this.#report("following");
+        if (layer.claims.size > CAPACITY) return;
+      }
+    })).finally(() => done.abort());
   }
 
   /**
@@ -111,9 +99,8 @@ export class LayerLoader {
     let peak = 0;
     do {
       peak = Math.max(peak, this.#asteroid().claim_count);
-      this.layer = await fetchTileLayer(this.#asteroid(), window, scale, this.layer instanceof TileLayer ? this.layer : undefined, signal);
-      this.state = "following";
-      this.#changed([]);
+      this.layer = await fetchTileLayer(this.#asteroid(), window, scale, this.layer instanceof ClaimLayer ? undefined : this.layer, signal);
+      this.#report("following");
       await pause(TILE_REFRESH_MS, signal);
     } while (this.#asteroid().claim_count > 0.8 * peak);
   }
@@ -141,13 +128,13 @@ export class ClaimLayer {
   }
 
   /**
-   * An event that the pages had already taken in does no harm.
+   * An event may come twice, in full and redacted, or be in the list already.
    * @param {ClaimEvent[]} events
    */
   apply(events) {
     for (const { type, claim } of events) {
       if (type === "released") this.claims.delete(claim.id);
-      else if (type === "staked" || type === "confirmed") this.claims.set(claim.id, fromApi(claim));
+      else this.claims.set(claim.id, { owner: this.claims.get(claim.id)?.owner, ...fromApi(claim) });
     }
   }
 
@@ -165,7 +152,7 @@ export class ClaimLayer {
 const SILENCE_MS = 25_000;
 
 /**
- * Yields events, as many at a time as have arrived, and throws a Refusal when the connection ends.
+ * Yields events, as many at a time as have arrived, and throws a Rejection when the connection ends.
  * EventSource would cost a task for each event of a rush, and could not tell a silent connection from a dead one.
  * @param {Query} query
  * @param {AbortSignal} signal
@@ -173,17 +160,17 @@ const SILENCE_MS = 25_000;
  */
 async function* follow(query, signal) {
   const { body } = await send("GET", "claims/events", { query, signal, endless: true });
-  if (!body) throw new Refusal({ code: "unreachable" });
+  if (!body) throw new Rejection({ code: "unreachable" });
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   try {
     for (;;) {
       const watchdog = setTimeout(() => reader.cancel(), SILENCE_MS);
       const { value, done } = await reader.read().catch(lost).finally(() => clearTimeout(watchdog));
-      if (done) throw new Refusal({ code: "unreachable" });
+      if (done) throw new Rejection({ code: "unreachable" });
       const lines = (unfinished + value).split("\n");
       unfinished = lines.pop() ?? "";
-      yield lines.filter((line) => line.startsWith("data:")).map((line) => /** @type {ClaimEvent} */ (JSON.parse(line.slice(5))));
+      yield lines.filter((line) => line.startsWith("data:")).map((line) => JSON.parse(line.slice(5))).filter(({ claim }) => claim);
     }
   } finally {
     reader.cancel().catch(() => undefined); // It rejects if the connection has already failed.
@@ -195,18 +182,7 @@ const FINEST_ZOOM = 23;
 const ORIGIN = -(2 ** 30);
 
 /** @typedef {{land: Rect, image: ImageBitmap, etag: string | null}} MapTile */
-
-/** The tiles over a window of an asteroid. */
-export class TileLayer {
-  /**
-   * @param {Rect} window
-   * @param {Map<string, MapTile>} tiles By their paths.
-   */
-  constructor(window, tiles) {
-    this.window = window;
-    this.tiles = tiles;
-  }
-}
+/** @typedef {{window: Rect, tiles: Map<string, MapTile>}} TileLayer The tiles over a window, by their paths. */
 
 /**
  * Fetches the tiles of a window that may have claimed land, at a zoom where their pixels are one or two of the screen's.
@@ -219,7 +195,7 @@ export class TileLayer {
 async function fetchTileLayer({ name, extent }, window, scale, before, signal) {
   /** @type {Map<string, MapTile>} */
   const tiles = new Map();
-  if (!extent || !overlaps(window, extent)) return new TileLayer(window, tiles);
+  if (!extent || !overlaps(window, extent)) return { window, tiles };
 
   const zoom = clamp(FINEST_ZOOM + Math.floor(Math.log2(scale)), 0, FINEST_ZOOM);
   const side = 2 ** (31 - zoom);
@@ -231,7 +207,7 @@ async function fetchTileLayer({ name, extent }, window, scale, before, signal) {
     tiles.set(path, await fetchTile(path, land, before?.tiles.get(path), signal));
   }));
   signal.throwIfAborted();
-  return new TileLayer(window, tiles);
+  return { window, tiles };
 }
 
 /**

@@ -6,8 +6,8 @@ import { clamp, clip, overlaps } from "../common/rect.js";
 import { PALETTE, grid, outline, stroke, theme } from "../stage/paint.js";
 import { ClaimLayer } from "./layers.js";
 
-const NAMELESS = "#a3abb8";
-/** Those of the palette that stand out from the land and can bear dark text. */
+const [NAMELESS, REDACTED] = ["#a3abb8", "#cdbb9b"];
+/** The colors that stand out from the land, and on which dark text is legible. */
 const OWNER_COLORS = [0, 1, 2, 3, 6, 7].map((i) => PALETTE[i]);
 const FONT = "12px system-ui, sans-serif";
 
@@ -36,7 +36,7 @@ export function drawMap(pen, camera, asteroid, layer, marks) {
   } else if (layer) {
     drawTileLayer(pen, camera, layer);
   }
-  if (asteroid.extent) greyUnloaded(pen, camera, asteroid.extent, layer?.window);
+  if (asteroid.extent) grayUnloaded(pen, camera, asteroid.extent, layer?.window);
   for (const mark of marks) {
     if (overlaps(view, mark.plot)) drawMark(pen, camera, mark);
   }
@@ -76,13 +76,13 @@ function drawTileLayer(pen, camera, { tiles }) {
 }
 
 /**
- * Greys the land that may be claimed but is not loaded yet, so that it cannot pass for free.
+ * Grays the land that may be claimed but is not loaded yet, so that it cannot pass for free.
  * @param {CanvasRenderingContext2D} pen
  * @param {Camera} camera
  * @param {Rect} extent
  * @param {Rect | undefined} known
  */
-function greyUnloaded(pen, camera, extent, known) {
+function grayUnloaded(pen, camera, extent, known) {
   pen.beginPath();
   pen.rect(...camera.project(extent));
   if (known && overlaps(known, extent)) pen.rect(...camera.project(clip(known, extent)));
@@ -96,9 +96,9 @@ function greyUnloaded(pen, camera, extent, known) {
  * @param {Claim[]} claims
  */
 function drawClaims(pen, camera, claims) {
-  /** @type {Map<string, Claim[]>} Changing the colour costs more than filling a plot. */
-  const byColor = new Map([NAMELESS, ...OWNER_COLORS].map((color) => [color, []]));
-  for (const claim of claims) byColor.get(colorOf(claim.owner))?.push(claim);
+  /** @type {Map<string, Claim[]>} Changing the color costs more than filling a plot. */
+  const byColor = new Map([NAMELESS, REDACTED, ...OWNER_COLORS].map((color) => [color, []]));
+  for (const claim of claims) byColor.get(colorOf(claim))?.push(claim);
   for (const [color, alike] of byColor) {
     pen.fillStyle = color;
     for (const claim of alike) {
@@ -135,9 +135,9 @@ function drawHatching(pen, [x, y, width, height]) {
   stroke(pen, "#fff9", 2.5);
 }
 
-/** @param {string | undefined} owner */
-function colorOf(owner) {
-  if (!owner) return NAMELESS;
+/** @param {Claim} claim */
+function colorOf({ owner, redacted }) {
+  if (!owner) return redacted ? REDACTED : NAMELESS;
   let hash = 0x811c9dc5; // FNV-1a
   for (let i = 0; i < owner.length; i++) hash = Math.imul(hash ^ owner.charCodeAt(i), 0x01000193) >>> 0;
   return OWNER_COLORS[(hash >>> 10) % OWNER_COLORS.length]; // Its lowest bits are poorly mixed.

@@ -3,18 +3,20 @@
 /** @import { Poller } from "./poller.js" */
 import { serverTime } from "../common/api.js";
 import { button, byId, write } from "../common/dom.js";
-import { countdown, counted, duration, extent, figure, localTime, named, plotAt } from "../common/words.js";
-import { bearer, owner } from "./identity.js";
-import { TileLayer } from "./layers.js";
+import { countdown, counted, duration, extent, figure, localTime, plotAt } from "../common/words.js";
+import { access, player } from "./access.js";
+import { holder } from "./claim.js";
+import { isOpenServer, ownName } from "./identity.js";
+import { ClaimLayer } from "./layers.js";
 import { current, selection } from "./state.js";
 
-const LINKS = { connecting: "Connecting…", live: "Live", reconnecting: "Reconnecting…", missing: "No such asteroid" };
+const LINKS = { connecting: "Connecting…", live: "Live", reconnecting: "Reconnecting…", missing: "No such asteroid", forbidden: "No access" };
 
 /** @param {Poller} poller */
 export function showFigures(poller) {
   const { asteroid, link } = poller;
   write("claims-link", LINKS[link]);
-  byId("claims-link", HTMLElement).classList.toggle("live", link === "live");
+  byId("claims-link").classList.toggle("live", link === "live");
   write("claims-notice", notice(poller));
   write("claims-count", asteroid ? figure(asteroid.claim_count) : "–");
   write("claims-rate", link === "live" ? figure(Math.ceil(poller.rate)) : "–");
@@ -27,17 +29,21 @@ export function showFigures(poller) {
   for (const which of /** @type {const} */ (["last", "longest"])) {
     const claim = poller[which];
     button(`claims-${which}`).disabled = !claim;
-    write(`claims-${which}-name`, claim ? `${extent(claim)}, ${claim.owner ? named(claim.owner) : "no owner"}` : "–");
+    write(`claims-${which}-name`, claim ? `${extent(claim)}, ${holder(claim)}` : "–");
   }
 }
 
 /** @param {Poller} poller */
 function notice({ name, link, asteroid, loader }) {
   if (link === "missing") return `There is no asteroid called ${name}.`;
+  if (link === "forbidden") return "This server checks no tokens, so it serves claims only to its own machine.";
   if (link === "reconnecting") return "The connection is lost, so the map may be out of date.";
   if (!loader.layer) return "Loading the map…";
-  if (asteroid?.admin_only && bearer()?.role !== "admin") return "Land here is sold elsewhere: only an admin can stake it.";
-  if (loader.layer instanceof TileLayer) return "Claimed land is shaded. Zoom in to see whose it is.";
+  if (asteroid?.admin_only && isOpenServer()) return "This server checks no tokens, so everyone is an admin here, and can change any claim.";
+  if (asteroid?.admin_only && !access.admin) return "Land here is sold elsewhere: only an admin can stake it.";
+  const hasRules = asteroid && (asteroid.opens_at || asteroid.closes_at || rulesOf(asteroid) !== rulesOf({ allow_overlaps: false }));
+  if (name === "default" && !hasRules && !access.admin) return "Players cannot stake here until an admin gives it rules.";
+  if (!(loader.layer instanceof ClaimLayer)) return "Claimed land is shaded. Zoom in to see whose it is.";
   return asteroid?.claim_count === 0 ? "Nobody holds land here yet." : "";
 }
 
@@ -52,7 +58,7 @@ export function phaseOf({ opens_at, closes_at }) {
   return { value: closes <= 0 ? "Closed" : "Open", caption: "to stakes" };
 }
 
-/** @param {Asteroid} asteroid */
+/** @param {Rules} rules */
 export function rulesOf({ bounds, max_side, max_claims_per_owner, hold_seconds, allow_overlaps, admin_only }) {
   return [
     bounds ? `${extent(bounds)} squares` : "Endless land",
@@ -68,13 +74,13 @@ export function rulesOf({ bounds, max_side, max_claims_per_owner, hold_seconds, 
 export function showCard() {
   const { blocker, claim = blocker } = selection.picked;
   const inTheWay = claim !== undefined && claim === blocker;
-  const card = byId("claims-card", HTMLElement);
+  const card = byId("claims-card");
   card.classList.toggle("conflict", inTheWay);
   card.classList.toggle("doubtful", !claim || current.poller?.link !== "live");
 
   write("claims-card-title", claim ? title(claim, inTheWay) : "No claim is selected");
-  write("claims-card-owner", claim ? (claim.owner ?? "No owner") : "");
-  byId("claims-card-owner", HTMLElement).title = claim?.owner ?? "";
+  write("claims-card-owner", claim ? holder(claim) : "");
+  byId("claims-card-owner").title = claim?.owner ?? "";
   write("claims-card-plot", claim ? plotAt(claim) : "Click one on the map to see whose it is.");
   write("claims-card-time", claim ? timeOf(claim) : "");
 
@@ -88,7 +94,7 @@ export function showCard() {
  * @param {boolean} inTheWay
  */
 function title(claim, inTheWay) {
-  const own = claim.owner !== undefined && claim.owner === owner();
+  const own = claim.owner !== undefined && claim.owner === ownName();
   return `${own ? "Your claim" : "Claim"} ${claim.id}${inTheWay ? " is in the way" : ""}`;
 }
 
@@ -99,15 +105,14 @@ function timeOf({ staked_at, expires_at }) {
 }
 
 /**
- * What the token allows. Without one, everything is offered, and the server has the last word.
+ * What the server would let the user do to a claim.
  * @param {Claim} claim
  * @returns {{confirm?: boolean, resize?: boolean, transfer?: boolean, release?: boolean}}
  */
 function rightsOver(claim) {
-  const token = bearer();
   const isHold = claim.expires_at !== undefined;
-  if (token?.role !== "owner") return { confirm: isHold, resize: true, transfer: true, release: true };
-  const own = claim.owner === token.owner && !current.poller?.asteroid?.admin_only;
+  if (access.admin) return { confirm: isHold, resize: true, transfer: true, release: true };
+  const own = claim.owner !== undefined && claim.owner === player() && !current.poller?.asteroid?.admin_only;
   const paidFor = isHold || current.poller?.asteroid?.hold_seconds !== undefined;
   return { resize: own && !paidFor, release: own };
 }

@@ -1,16 +1,17 @@
-import { ask, backoff, ignoring, pause } from "../common/api.js";
-import { Refusal, isAbort } from "../common/refusal.js";
+/** @import { Rejection } from "../common/rejection.js" */
+import { ignoring, keepRunning, pause } from "../common/api.js";
+import { ask, checkAccess } from "./access.js";
 import { fromApi } from "./claim.js";
 import { LayerLoader } from "./layers.js";
 
 const TICK_MS = 100;
-/** The feed tells neither of new rules nor of land out of view, so the figures are asked for this often. */
+/** The feed covers only the land in view, so the asteroid's figures and rules are polled this often. */
 const POLL_MS = 2000;
 
 /**
  * @typedef {object} Listener
  * @property {() => void} changed The land in view or the figures did.
- * @property {(asteroid: Asteroid, signal: AbortSignal) => Promise<void>} refreshed The figures are new. A Refusal counts as a lost link.
+ * @property {(asteroid: Asteroid, signal: AbortSignal) => Promise<void>} refreshed The figures are new. A Rejection counts as a lost link.
  */
 
 /** Keeps up with one asteroid, through lost connections, until it is stopped. */
@@ -23,7 +24,7 @@ export class Poller {
   longest;
   /** By how much the number of claims has been growing, a second. */
   rate = 0;
-  /** @type {Refusal | undefined} Why the figures could not be had the last time. */
+  /** @type {Rejection | undefined} Why the last poll failed. */
   #failure;
   #stop = new AbortController();
   #askedAt = -Infinity;
@@ -38,20 +39,28 @@ export class Poller {
   constructor(name, listener) {
     this.name = name;
     this.#listener = listener;
-    this.loader = new LayerLoader(() => this.asteroid ?? { name, claim_count: 0, allow_overlaps: false }, (events) => this.#applyEvents(events));
-    this.#poll(this.#stop.signal).catch((error) => {
-      if (!isAbort(error)) throw error;
-    });
+    this.loader = new LayerLoader(() => this.asteroid ?? { name, claim_count: 0, allow_overlaps: false }, listener.changed);
+    const { signal } = this.#stop;
+    const tick = async () => {
+      if (performance.now() - this.#askedAt > POLL_MS) await this.#refresh(signal);
+      await pause(TICK_MS, signal);
+    };
+    keepRunning(tick, (rejection) => {
+      this.#failure = rejection;
+      this.refreshSoon();
+      listener.changed();
+    }, signal);
   }
 
-  /** @returns {"connecting" | "live" | "reconnecting" | "missing"} */
+  /** @returns {"connecting" | "live" | "reconnecting" | "missing" | "forbidden"} */
   get link() {
     if (this.#failure?.code === "unknown_asteroid") return "missing";
+    if (this.#failure?.code === "forbidden") return "forbidden";
     if (this.#failure || this.loader.state === "failing") return "reconnecting";
     return this.loader.state === "following" ? "live" : "connecting";
   }
 
-  /** Has the figures asked for at the next tick. */
+  /** Polls at the next tick. */
   refreshSoon() {
     this.#askedAt = -Infinity;
   }
@@ -59,18 +68,6 @@ export class Poller {
   stop() {
     this.#stop.abort();
     this.loader.stop();
-  }
-
-  /**
-   * Keeps last and longest up with the land in view between two polls.
-   * @param {ClaimEvent[]} events
-   */
-  #applyEvents(events) {
-    for (const { type, claim } of events) {
-      if (type === "staked" && claim.id > (this.last?.id ?? 0)) this.last = fromApi(claim);
-      if (type === "released" && [this.last?.id, this.longest?.id].includes(claim.id)) this.refreshSoon();
-    }
-    this.#listener.changed();
   }
 
   /** @param {number} claims */
@@ -83,29 +80,11 @@ export class Poller {
   }
 
   /** @param {AbortSignal} signal */
-  async #poll(signal) {
-    let failures = 0;
-    for (;;) {
-      try {
-        if (performance.now() - this.#askedAt > POLL_MS) await this.#refresh(signal);
-        failures = 0;
-      } catch (error) {
-        signal.throwIfAborted();
-        if (!(error instanceof Refusal)) throw error;
-        failures++;
-        this.#failure = error;
-        this.refreshSoon();
-        this.#listener.changed();
-      }
-      await pause(failures > 0 ? backoff(failures) : TICK_MS, signal);
-    }
-  }
-
-  /** @param {AbortSignal} signal */
   async #refresh(signal) {
     this.#askedAt = performance.now();
-    /** @type {Asteroid} */
-    const asteroid = await ask("GET", `asteroids/${this.name}`, { signal });
+    // After a lost connection, the server may have been restarted with other settings.
+    /** @type {[Asteroid, unknown]} */
+    const [asteroid] = await Promise.all([ask("GET", `asteroids/${this.name}`, { signal }), this.link === "live" || checkAccess(signal)]);
     this.#measureRate(asteroid.claim_count);
     [this.last, this.longest] = asteroid.claim_count > 0 ? await Promise.all([this.#pick("last", signal), this.#pick("longest", signal)]) : [];
     this.asteroid = asteroid;

@@ -1,33 +1,40 @@
 // Stakes a plot that was dragged out, marked and confirmed, or typed in.
 
 /** @import { Asked } from "./changes.js" */
-import { lost, send, serverTime } from "../common/api.js";
-import { onSubmit } from "../common/dom.js";
+import { serverTime } from "../common/api.js";
+import { byId, onSubmit } from "../common/dom.js";
 import { PlotFields } from "../common/numbers.js";
-import { Refusal } from "../common/refusal.js";
+import { Rejection } from "../common/rejection.js";
 import { localTime, named, plotAt } from "../common/words.js";
-import { attemptChange, explain, untilAnswered } from "./changes.js";
-import { bbox, corners, fromApi, listEvents } from "./claim.js";
+import { ask, uniqueKey } from "./access.js";
+import { attemptChange, explain, sendWithRetries } from "./changes.js";
+import { fromApi, listEvents } from "./claim.js";
 import { requireOwner } from "./identity.js";
 import { current, lookups, selection, status } from "./state.js";
 
-/** @typedef {{max_shift: number, ref: string}} Nearby Asks for the nearest free plot if this one is taken. */
-
 /** The furthest that the API will move a plot. */
 const MAX_SHIFT = 1000;
-/** The server's clock is known only to within two seconds. */
-const CLOCK_SLACK_MS = 3000;
+const CLOCK_SLACK_MS = 60_000;
 
-export const plotFields = new PlotFields("claims");
+const plotFields = new PlotFields("claims");
+/** @type {Rect | undefined} The marked plot that the form shows. */
+let inForm;
+
+/** Empties the form once its plot is no longer marked, so that a cancelled plot cannot be staked by a later Enter. */
+export function dropStaleForm() {
+  if (inForm && inForm !== selection.picked.plot) plotFields.fill((inForm = undefined));
+}
 
 /**
  * @param {Rect} plot
- * @param {boolean} sure Whether to stake it at once, rather than ask.
+ * @param {"dragged" | "sure" | "typed"} how A sure plot is staked at once, and any other is only offered.
  */
-export function mark(plot, sure) {
+export function mark(plot, how) {
   lookups.cancel();
+  inForm = plot;
+  if (how !== "typed") plotFields.fill(plot);
   selection.set({ plot });
-  if (sure) return stake(plot);
+  if (how === "sure") return stake(plot);
   const offers = { "Stake it": () => stake(plot), Cancel: unmark };
   status.say(`Marked ${plotAt(plot)}.`, { offers, stillTrue: () => selection.picked.plot === plot });
 }
@@ -39,84 +46,54 @@ export function unmark() {
 }
 
 /**
+ * Each stake has an idempotency key as its ref. A retry then gets no second plot, and the history can tell it from any other stake.
  * @param {Rect} plot
- * @param {Nearby} [nearby]
+ * @param {number} [max_shift]
  */
-function stake(plot, nearby) {
+function stake(plot, max_shift) {
+  const [asteroid, ref, after] = [current.name, uniqueKey(), current.poller?.last?.id];
+  const since = new Date(serverTime() - CLOCK_SLACK_MS).toISOString(); // It and after only shorten a search of the history.
   /** @type {Asked} */
-  const asked = { asteroid: current.name, plot };
+  const asked = { asteroid, plot };
   const stillMarked = () => selection.picked.plot === plot;
 
   attemptChange(`Staking ${plotAt(plot)}`, asked, async () => {
-    asked.owner = await requireOwner();
-    if (!asked.owner) return status.say("Nothing was staked, as a claim needs an owner's name.", { refused: true });
+    const owner = (asked.owner = await requireOwner());
+    if (!owner) {
+      unmark();
+      return status.say("Nothing was staked, as a claim needs an owner's name.", { rejected: true });
+    }
     try {
-      const { claim, already } = await sendStake(asked, plot, nearby);
-      if (stillMarked()) selection[nearby ? "reveal" : "set"]({ claim });
-      status.say(granted(claim, already && !nearby));
+      const claim = fromApi(await sendWithRetries(
+        `the stake of ${plotAt(plot)}`,
+        (signal) => ask("POST", "claims", { body: { asteroid, owner, ref, plot, max_shift }, signal }),
+        async (signal) => (await listEvents({ asteroid, owner, ref, after, since }, signal)).at(0)?.claim,
+      ));
+      if (stillMarked()) selection[max_shift ? "reveal" : "set"]({ claim });
+      const what = `${plotAt(claim)}${asteroid === current.name ? "" : ` on ${asteroid}`} for ${named(owner)}`;
+      status.say(claim.expires_at ? `Holding ${what} until ${localTime(claim.expires_at)}.` : `Staked ${what}.`);
     } catch (error) {
-      if (!(error instanceof Refusal && error.code === "plot_taken" && error.problem.conflict)) throw error;
+      if (!(error instanceof Rejection && error.code === "plot_taken" && error.problem.conflict)) throw error;
       if (stillMarked()) selection.set({ plot, blocker: fromApi(error.problem.conflict) });
-      if (nearby) return status.say("No free plot of that size was found nearby. Try a smaller one, or somewhere else.", { refused: true });
-      status.say(explain(error, asked, undefined), { refused: true, offers: stillMarked() ? offerNearest(plot) : {} });
+      if (max_shift) return status.say("No plot of that size is free nearby. Try a smaller one, or somewhere else.", { rejected: true });
+      const offers = stillMarked() ? { "Take the nearest free plot": () => stake(plot, MAX_SHIFT) } : undefined;
+      status.say(explain(error, asked), { rejected: true, offers });
     }
   });
-}
-
-/**
- * Looks in the history before it sends a stake again, or a second try would undo a release of the first.
- * @param {Asked} asked
- * @param {Rect} plot
- * @param {Nearby | undefined} nearby
- * @returns {Promise<{claim: Claim, already: boolean}>} Already means that the owner held it before.
- */
-function sendStake({ asteroid, owner }, plot, nearby) {
-  const sinceFirstTry = { after: current.poller?.last?.id, since: new Date(serverTime() - CLOCK_SLACK_MS).toISOString() };
-  /** @param {ClaimEvent} event */
-  const isOfThisStake = ({ claim }) => (nearby ? claim.ref === nearby.ref : bbox(fromApi(claim)) === bbox(plot));
-
-  return untilAnswered(`the stake of ${plotAt(plot)}`, async (options, again) => {
-    const event = again ? (await listEvents({ asteroid, owner, ...sinceFirstTry }, options.signal)).findLast(isOfThisStake) : undefined;
-    if (event?.type === "released") {
-      throw new Refusal({ code: "released" }, `The stake was not sent again, as its claim, ${event.claim.id}, has since been released.`);
-    }
-    if (event) return { claim: fromApi(event.claim), already: false };
-    const response = await send("POST", "claims", { ...options, body: { asteroid, owner, plot: corners(plot), ...nearby } });
-    return { claim: fromApi(await response.json().catch(lost)), already: response.status === 200 && !again };
-  });
-}
-
-/**
- * A plot that may move is safe to send again only under a ref, so the offer has one of its own.
- * @param {Rect} plot
- */
-function offerNearest(plot) {
-  const ref = `page-${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;
-  return { "Take the nearest free plot": () => stake(plot, { max_shift: MAX_SHIFT, ref }) };
-}
-
-/**
- * @param {Claim} claim
- * @param {boolean} already
- */
-function granted(claim, already) {
-  const where = claim.asteroid === current.name ? plotAt(claim) : `${plotAt(claim)} on ${claim.asteroid}`;
-  if (already) return `That plot, ${where}, is already held by ${named(claim.owner)}.`;
-  if (claim.expires_at) return `Holding ${where} for ${named(claim.owner)} until ${localTime(claim.expires_at)}.`;
-  return `Staked ${where} for ${named(claim.owner)}.`;
 }
 
 // Typing marks a plot too, so that what is offered is what the form shows.
-plotFields.onInput(() => {
+byId("claims-plot").addEventListener("input", () => {
   try {
-    mark(plotFields.read(), false);
+    mark(plotFields.read(), "typed");
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Rejection)) throw error;
+    inForm = undefined;
     if (selection.picked.plot) unmark();
   }
 });
 onSubmit("claims-form", () => status.attempt("Staking", async () => {
   const plot = plotFields.read();
   selection.reveal({ plot });
-  mark(plot, true);
+  mark(plot, "sure");
 }));

@@ -8,7 +8,7 @@ import { fateOf } from "./claim.js";
 /**
  * @typedef {object} Picked
  * @property {Claim} [claim] The one that the user selected, and that the card's buttons act on.
- * @property {Rect} [plot] One that is marked but not staked, or that was refused.
+ * @property {Rect} [plot] One that is marked but not staked, or that was rejected.
  * @property {Claim} [blocker] The claim that was in that plot's way.
  */
 
@@ -26,7 +26,7 @@ class Selection {
   }
 
   /**
-   * Is set for what may be out of view, and has the map go there.
+   * Like set, but also moves the map to what is picked.
    * @param {Picked} picked
    */
   reveal(picked) {
@@ -37,7 +37,7 @@ class Selection {
   /**
    * Asks whether the picked claims still stand, since the feed covers neither all the land nor the time away from the tab.
    * @param {AbortSignal} signal
-   * @param {() => boolean} changing Whether a change of the user's own is under way, which will tell its own result.
+   * @param {() => boolean} changing Whether the user's own change is pending. It reports its own result.
    * @returns {Promise<string | undefined>} The news, if one of them has changed.
    */
   async recheck(signal, changing) {
@@ -49,9 +49,9 @@ class Selection {
   }
 }
 
-export const status = new Status("claims-status");
+export const status = new Status("claims-status", "resize-status", "transfer-status", "asteroid-status");
 export const selection = new Selection();
-/** Who holds a square. Whatever the user picks next cancels this, or its reply would overwrite the card and the form. */
+/** The look-up of a square. The next pick cancels it, or its response would overwrite that pick. */
 export const lookups = new Latest();
 
 /**

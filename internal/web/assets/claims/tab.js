@@ -1,4 +1,4 @@
-// The Claims tab: its map, and the poller that keeps the map and the panels true.
+// The Claims tab: its map, and the poller that keeps the map and the panels up to date.
 
 /** @import { Mark } from "./map.js" */
 import { replacePlace } from "../common/address.js";
@@ -6,31 +6,32 @@ import { button, byId, chosen } from "../common/dom.js";
 import { covers } from "../common/rect.js";
 import { theme } from "../stage/paint.js";
 import { Stage } from "../stage/stage.js";
+import { access } from "./access.js";
 import "./actions.js";
 import { selectAsteroid } from "./asteroids.js";
-import { WORLD } from "./claim.js";
-import { linkToCsv, visitClaim } from "./finder.js";
-import { checkStoredToken, showToken } from "./identity.js";
-import { drawnAt, lookAt } from "./looking.js";
+import { WORLD, holder } from "./claim.js";
+import { showFinder, visitClaim } from "./finder.js";
+import { sayTokenNeeded, showToken } from "./identity.js";
+import { drawnAt, lookAt } from "./lookup.js";
 import { drawMap } from "./map.js";
 import { showCard, showFigures } from "./panel.js";
 import { Poller } from "./poller.js";
-import { mark, plotFields, unmark } from "./staking.js";
+import { dropStaleForm, mark, unmark } from "./staking.js";
 import { current, selection, status } from "./state.js";
 import { around, openingView, wholeView } from "./views.js";
 
 const NAME = /^[a-z0-9_-]{1,64}$/;
 /** How long the view must rest before its land is loaded. */
 const REST_MS = 150;
-/** The least time between two frames that the feed asks for, which leaves a rush room for the user's own. */
+/** The least time between two frames that the feed asks for, so that a rush cannot slow the user's own drags. */
 const FEED_FRAME_MS = 80;
 const CLOCK_MS = 250;
 /** A claim is too small to make out with fewer pixels to its longer side. */
 const LEGIBLE = 12;
 
-/** Whether the view has been put on this asteroid. */
+/** Whether the camera has been moved to this asteroid. */
 let framed = false;
-/** At the moment that the link is lost, the last message can no longer be vouched for. */
+/** When the connection is lost, the last message is cleared, since it may no longer be true. */
 let wasLost = false;
 /** @type {number | undefined} */
 let restTimer;
@@ -49,12 +50,13 @@ const stage = new Stage("claims-stage", {
   pick(at) {
     if (framed) lookAt(at, "set");
   },
-  describe: (at) => drawnAt(at)?.owner ?? "",
+  describe(at) {
+    const claim = drawnAt(at);
+    return claim ? holder(claim) : "";
+  },
   marks: () => chosen("claims-tool") === "stake",
   marked(plot, sure) {
-    if (!framed) return;
-    plotFields.fill(plot);
-    mark(plot, sure);
+    if (framed) mark(plot, sure ? "sure" : "dragged");
   },
   escaped: unmark,
   moved() {
@@ -71,13 +73,11 @@ export function enter(place) {
   if (name !== current.name) {
     current.name = name;
     framed = false;
-    plotFields.fill(undefined);
     unmark();
   }
   if (name === asked) replacePlace("claims", name);
-  else status.say(`The address names no asteroid, so this is ${name}.`, { refused: true });
+  else status.say(`The address names no asteroid, so this is ${name}.`, { rejected: true });
   selectAsteroid(name);
-  linkToCsv("claims-csv", { asteroid: name });
   pollIfVisible();
 }
 
@@ -87,7 +87,7 @@ function pollIfVisible() {
   current.poller?.stop();
   current.poller = undefined;
   clearInterval(clock);
-  if (document.hidden || byId("claims-view", HTMLElement).hidden) return;
+  if (document.hidden || byId("claims-view").hidden) return;
   current.poller = new Poller(current.name, { changed, refreshed });
   clock = setInterval(showPanels, CLOCK_MS);
   showPanels();
@@ -115,7 +115,6 @@ async function refreshed(asteroid, signal) {
     if (stillTrue() && status.empty) status.say("Some claims lie out of view. Fit shows them all.", { stillTrue });
   }
   loadView();
-  checkStoredToken();
   const news = await selection.recheck(signal, () => status.busy);
   if (news) status.say(news);
 }
@@ -140,6 +139,7 @@ function showPanels() {
   showFigures(poller);
   showCard();
   showToken();
+  showFinder();
 }
 
 /** @returns {Mark[]} */
@@ -156,7 +156,12 @@ function marks() {
   ].filter((each) => each !== undefined);
 }
 
+access.onchange = () => {
+  pollIfVisible();
+  if (access.bearer?.rejected) sayTokenNeeded();
+};
 selection.onchange = (reveal) => {
+  dropStaleForm();
   const target = selection.picked.plot ?? selection.picked.claim;
   if (reveal && target) {
     const legible = Math.max(target.width, target.height) * stage.camera.scale >= LEGIBLE;

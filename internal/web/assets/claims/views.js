@@ -8,7 +8,7 @@ const EMPTY_LAND = { x: 0, y: 0, width: 48, height: 32 };
 const SAMPLE = 200;
 
 /**
- * A plot with a margin of a share of its size, and of enough squares to see its neighbours.
+ * A plot with a margin of a share of its size, and of enough squares to see its neighbors.
  * @param {Rect} plot
  * @param {number} share
  */
@@ -27,7 +27,7 @@ export function wholeView(asteroid) {
 }
 
 /**
- * An asteroid's bounds, or else its claims, less the distant few that would shrink the rest to a dot.
+ * An asteroid's bounds, or else its claims, without the distant outliers that would shrink the rest to a dot.
  * @param {Asteroid} asteroid
  * @param {AbortSignal} signal
  */
@@ -55,6 +55,6 @@ function mainCluster(plots) {
   /** How far a plot must reach to take in half of all the plots. */
   const reaches = plots.map((from) => plots.map((to) => span(from, to)).sort((a, b) => a - b)[middle]);
   const reach = Math.min(...reaches);
-  const centre = plots[reaches.indexOf(reach)];
-  return plots.filter((plot) => span(centre, plot) <= 8 * reach + 100).reduce(union);
+  const center = plots[reaches.indexOf(reach)];
+  return plots.filter((plot) => span(center, plot) <= 8 * reach + 100).reduce(union);
 }

@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 
 /** @type {(tab: string, place: string) => void} */
 let route;
-/** The address that the page has followed. It is behind while a change is still to be announced. */
+/** The address that was last routed. It differs from location.hash until a pending hashchange event arrives. */
 let followed = "";
 
 function read() {

@@ -1,54 +1,47 @@
 // Talks to the public API. Paths are relative, so the page also works under a proxy's prefix.
 
-import { Refusal, isAbort } from "./refusal.js";
+import { Rejection, isAbort } from "./rejection.js";
 
-/** How long a request may take, with its reply. A server that has frozen never hangs up. */
+/** The timeout of a request and its response. A frozen server never closes the connection. */
 const TIMEOUT_MS = 15_000;
 
+/** How far the server's clock is ahead of ours. */
 let skew = 0;
 
 /** The time by the server's clock, which decides when an asteroid opens and when a hold expires. */
 export const serverTime = () => Date.now() + skew;
 
 /**
- * @typedef {Record<string, string | number | undefined>} Query
+ * @typedef {Record<string, string | number | boolean | undefined>} Query
  *
  * @typedef {object} Options
  * @property {Query} [query]
  * @property {Blob | object} [body] A Blob is sent byte for byte, and anything else as JSON.
  * @property {string} [token]
  * @property {AbortSignal} [signal]
- * @property {boolean} [endless] The reply is a stream, so only its beginning is timed.
+ * @property {boolean} [endless] The response is a stream, so only its beginning is timed.
  */
 
 /**
- * @param {string} path
- * @param {Query} query
- */
-export function urlOf(path, query) {
-  const url = new URL(path, document.baseURI);
-  for (const [name, value] of Object.entries(query)) {
-    if (value !== undefined) url.searchParams.set(name, String(value));
-  }
-  return url;
-}
-
-/**
- * Returns a response that succeeded, or throws a Refusal.
+ * Returns a response that succeeded, or throws a Rejection.
  * @param {string} method
  * @param {string} path
  * @param {Options} [options]
  */
 export async function send(method, path, { query = {}, body, token, signal, endless } = {}) {
+  const url = new URL(path, document.baseURI);
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined) url.searchParams.set(name, String(value));
+  }
   const headers = new Headers();
   if (token) headers.set("Authorization", `Bearer ${token}`);
   if (body && !(body instanceof Blob)) headers.set("Content-Type", "application/json");
 
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   const late = new AbortController();
-  const giveUp = () => late.abort(new Refusal({ code: "timeout" }));
+  const giveUp = () => late.abort(new Rejection({ code: "timeout" }));
   timeout.addEventListener("abort", giveUp);
-  const response = await fetch(urlOf(path, query), {
+  const response = await fetch(url, {
     method,
     headers,
     body: body instanceof Blob ? body : JSON.stringify(body),
@@ -57,23 +50,23 @@ export async function send(method, path, { query = {}, body, token, signal, endl
   }).catch(lost);
   noteClock(response);
 
-  if (!response.ok) throw new Refusal(await problemOf(response));
+  if (!response.ok) throw new Rejection(await problemOf(response));
   if (endless) timeout.removeEventListener("abort", giveUp);
   return response;
 }
 
 /**
- * Rethrows what a connection threw: as it is if the page hung up, and otherwise as a Refusal.
+ * Rethrows a network error as a Rejection, unless the page itself aborted the request.
  * @param {unknown} error
  * @returns {never}
  */
 export function lost(error) {
-  if (isAbort(error) || error instanceof Refusal) throw error;
-  throw new Refusal({ code: "unreachable" });
+  if (isAbort(error) || error instanceof Rejection) throw error;
+  throw new Rejection({ code: "unreachable" });
 }
 
 /**
- * The header Date has whole seconds, so a clock that nearly agrees with it is the better one.
+ * The header Date has only whole seconds, so a small difference is ignored.
  * @param {Response} response
  */
 function noteClock(response) {
@@ -91,7 +84,7 @@ async function problemOf(response) {
 }
 
 /**
- * Sends a request whose reply is JSON.
+ * Sends a request whose response is JSON.
  * @template T
  * @param {string} method
  * @param {string} path
@@ -104,12 +97,12 @@ export async function ask(method, path, options) {
 }
 
 /**
- * Makes a handler for catch that turns refusals with some codes into undefined.
+ * Makes a handler for catch that turns rejections with some codes into undefined.
  * @param {...string} codes
  * @returns {(error: unknown) => undefined}
  */
 export const ignoring = (...codes) => (error) => {
-  if (error instanceof Refusal && codes.includes(error.code)) return undefined;
+  if (error instanceof Rejection && codes.includes(error.code)) return undefined;
   throw error;
 };
 
@@ -137,7 +130,32 @@ export function pause(milliseconds, signal) {
  */
 export const backoff = (failures) => Math.min(125 * 2 ** failures, 5000) * (1 + Math.random());
 
-/** Lets only the newest of a series of requests finish, so that a slow reply cannot overwrite a later one. */
+/** Only a connection that lasted this long resets the backoff. A busy server may close the feed at once. */
+const STEADY_MS = 5000;
+
+/**
+ * Runs a task again and again until the signal is aborted, with a backoff after each failure.
+ * @param {() => Promise<void>} task
+ * @param {(rejection: Rejection) => void} failed
+ * @param {AbortSignal} signal
+ */
+export async function keepRunning(task, failed, signal) {
+  for (let failures = 0; !signal.aborted;) {
+    const began = performance.now();
+    try {
+      await task();
+      failures = 0;
+    } catch (error) {
+      if (signal.aborted) return;
+      if (!(error instanceof Rejection)) throw error;
+      failures = performance.now() - began > STEADY_MS ? 1 : failures + 1;
+      failed(error);
+      await new Promise((resolve) => setTimeout(resolve, backoff(failures)));
+    }
+  }
+}
+
+/** Lets only the newest of a series of requests finish, so that a slow response cannot overwrite a later one. */
 export class Latest {
   #controller = new AbortController();
 

@@ -1,11 +1,11 @@
 // Finds, makes and listens to elements. Text only ever enters the page as text.
 
 /**
- * @template {Element} T
+ * @template {HTMLElement} [T=HTMLElement]
  * @param {string} id
- * @param {new () => T} type
+ * @param {new () => T} [type]
  */
-export function byId(id, type) {
+export function byId(id, type = /** @type {new () => T} */ (HTMLElement)) {
   const found = document.getElementById(id);
   if (!(found instanceof type)) throw new Error(`#${id} is not a ${type.name}`);
   return found;
@@ -32,12 +32,12 @@ export function element(tag, ...children) {
 }
 
 /**
- * Leaves the same text alone, which keeps it selected and stops a screen reader from repeating it.
+ * Sets the text only if it differs, which keeps a selection and stops a screen reader from repeating it.
  * @param {string} id
  * @param {string} text
  */
 export function write(id, text) {
-  const target = byId(id, HTMLElement);
+  const target = byId(id);
   if (target.textContent !== text) target.textContent = text;
 }
 
@@ -51,7 +51,7 @@ export const takesText = (target) => target instanceof HTMLTextAreaElement || (t
  * The value of the checked radio button in a group.
  * @param {string} id
  */
-export const chosen = (id) => [...byId(id, HTMLElement).querySelectorAll("input")].find((radio) => radio.checked)?.value;
+export const chosen = (id) => [...byId(id).querySelectorAll("input")].find((radio) => radio.checked)?.value;
 
 /**
  * Checks the radio button of a group that has a value.
@@ -59,7 +59,7 @@ export const chosen = (id) => [...byId(id, HTMLElement).querySelectorAll("input"
  * @param {string} value
  */
 export function choose(id, value) {
-  for (const radio of byId(id, HTMLElement).querySelectorAll("input")) radio.checked = radio.value === value;
+  for (const radio of byId(id).querySelectorAll("input")) radio.checked = radio.value === value;
 }
 
 /**
@@ -67,7 +67,7 @@ export function choose(id, value) {
  * @param {() => void} action
  */
 export function onSubmit(id, action) {
-  byId(id, HTMLFormElement).addEventListener("submit", (event) => {
+  byId(id).addEventListener("submit", (event) => {
     event.preventDefault();
     action();
   });
@@ -99,7 +99,7 @@ export function submitted(id) {
  * @param {(value: string) => void} action
  */
 export function onPress(id, action) {
-  for (const each of byId(id, HTMLElement).querySelectorAll("button")) {
+  for (const each of byId(id).querySelectorAll("button")) {
     each.addEventListener("click", () => action(each.value));
   }
 }

@@ -1,9 +1,9 @@
 // Fields for numbers. They are text fields, because a browser's own drop what they do not understand: 7,5 becomes 75.
 // Each has its limits in the attributes aria-valuemin and aria-valuemax.
 
-import { field } from "./dom.js";
+import { byId, element } from "./dom.js";
 import { clamp } from "./rect.js";
-import { invalid } from "./refusal.js";
+import { invalid } from "./rejection.js";
 import { figure } from "./words.js";
 
 /** Digits, which may be grouped in threes, and may be raised to a power: 1000, 1,000 or 2^40. */
@@ -31,7 +31,7 @@ function parse(input) {
 }
 
 /**
- * Returns a field's number, or undefined if it is empty. Anything else is a Refusal that names the field.
+ * Returns a field's number, or undefined if it is empty. Anything else is a Rejection that names the field.
  * @param {HTMLInputElement} input
  */
 export function readOptional(input) {
@@ -39,7 +39,7 @@ export function readOptional(input) {
 }
 
 /**
- * Returns a field's number, or throws a Refusal that names the field.
+ * Returns a field's number, or throws a Rejection that names the field.
  * @param {HTMLInputElement} input
  */
 export function readNumber(input) {
@@ -69,30 +69,28 @@ export function stepByArrowKeys(input) {
   });
 }
 
-const PARTS = /** @type {const} */ (["x", "y", "width", "height"]);
+const COORDINATE = { ariaValueMin: "-1000000000", ariaValueMax: "999999999" };
+const LENGTH = { ariaValueMin: "1", ariaValueMax: "2000000000", inputMode: "numeric" };
 
-/** The four fields of a plot, whose ids are a prefix and the name of a part. */
+/** Makes the four fields of a plot in the element PREFIX-plot. Their ids are PREFIX-x and so on. */
 export class PlotFields {
-  #fields;
-
   /** @param {string} prefix */
   constructor(prefix) {
-    this.#fields = PARTS.map((part) => field(`${prefix}-${part}`));
+    this.inputs = ["x", "y", "Width", "Height"].map((name, i) => {
+      const input = Object.assign(element("input"), { id: `${prefix}-${name.toLowerCase()}` }, i < 2 ? COORDINATE : LENGTH);
+      byId(`${prefix}-plot`).append(element("label", name, input));
+      return input;
+    });
   }
 
   /** @returns {Rect} */
   read() {
-    const [x, y, width, height] = this.#fields.map(readNumber);
+    const [x, y, width, height] = this.inputs.map(readNumber);
     return { x, y, width, height };
-  }
-
-  /** @param {() => void} listener */
-  onInput(listener) {
-    for (const input of this.#fields) input.addEventListener("input", listener);
   }
 
   /** @param {Rect | undefined} plot */
   fill(plot) {
-    PARTS.forEach((part, i) => (this.#fields[i].value = String(plot?.[part] ?? "")));
+    [plot?.x, plot?.y, plot?.width, plot?.height].forEach((n, i) => (this.inputs[i].value = String(n ?? "")));
   }
 }

@@ -1,27 +1,28 @@
 import { byId, element, write } from "./dom.js";
-import { Refusal, isAbort } from "./refusal.js";
+import { Rejection, isAbort } from "./rejection.js";
 
 /**
  * @typedef {object} Message
  * @property {string} text
- * @property {boolean} [refused]
+ * @property {boolean} [rejected]
  * @property {Record<string, () => void>} [offers] What can be done next, by the label of its button.
  * @property {() => boolean} [stillTrue] Without this it stays until the next message.
  */
 
 /** A line that tells what is under way, or else how the user's last action went. */
 export class Status {
-  #line;
-  #offers = Object.assign(element("div"), { className: "offers" });
+  #lines;
   /** @type {Message | undefined} */
   #shown;
   /** @type {Message[]} One for each action that is under way. */
   #pending = [];
 
-  /** @param {string} id */
-  constructor(id) {
-    this.#line = byId(id, HTMLElement);
-    this.#line.after(this.#offers);
+  /** @param {...string} ids Every line shows the same message, so that a dialog can repeat its tab's. */
+  constructor(...ids) {
+    this.#lines = ids.map((id) => byId(id));
+    for (const line of this.#lines) {
+      Object.assign(line, { role: "status", tabIndex: -1 }).after(Object.assign(element("div"), { className: "offers" }));
+    }
   }
 
   get busy() {
@@ -45,9 +46,9 @@ export class Status {
     this.#show(this.#pending.at(-1));
   }
 
-  /** Takes the message away unless it is a refusal or waits for an answer. */
+  /** Takes the message away unless it is a rejection or waits for an answer. */
   clearSuccess() {
-    if (!this.#shown?.refused && !this.#shown?.offers) this.clear();
+    if (!this.#shown?.rejected && !this.#shown?.offers) this.clear();
   }
 
   /** Takes the message away if it has stopped being true. */
@@ -56,7 +57,7 @@ export class Status {
   }
 
   /**
-   * Runs an action, which says its own result. If it throws a Refusal, that is shown.
+   * Runs an action, which says its own result. If it throws a Rejection, that is shown.
    * Any other error is a bug, and is left to reach the console.
    * @param {string} doing What to show meanwhile.
    * @param {() => Promise<void>} action
@@ -71,7 +72,7 @@ export class Status {
       this.fail(error, () => this.attempt(doing, action));
     } finally {
       this.#pending = this.#pending.filter((other) => other !== waiting);
-      this.#line.classList.toggle("busy", this.busy);
+      for (const line of this.#lines) line.classList.toggle("busy", this.busy);
       if (this.#shown === waiting) this.clear();
     }
   }
@@ -83,26 +84,33 @@ export class Status {
    */
   fail(error, retry, stillTrue) {
     if (isAbort(error)) return;
-    if (!(error instanceof Refusal)) throw error;
-    this.say(error.message, { refused: true, offers: error.transient ? { "Try again": retry } : {}, stillTrue });
+    if (!(error instanceof Rejection)) throw error;
+    this.say(error.message, { rejected: true, offers: error.transient ? { "Try again": retry } : {}, stillTrue });
   }
 
   /** @param {Message | undefined} message */
   #show(message) {
     const [before, labels] = [this.#shown, message].map((each) => Object.keys(each?.offers ?? {}));
     this.#shown = message;
-    write(this.#line.id, message?.text ?? "");
-    this.#line.classList.toggle("refused", message?.refused ?? false);
-    this.#line.classList.toggle("busy", this.busy);
-    if (message?.refused) this.#line.scrollIntoView({ block: "nearest" });
-    if (labels.join() !== before.join()) this.#showOffers(labels);
+    for (const line of this.#lines) {
+      write(line.id, message?.text ?? "");
+      line.classList.toggle("rejected", message?.rejected ?? false);
+      line.classList.toggle("busy", this.busy);
+      if (message?.rejected) line.scrollIntoView({ block: "nearest" });
+      if (labels.join() !== before.join()) this.#showOffers(line, labels);
+    }
   }
 
-  /** @param {string[]} labels */
-  #showOffers(labels) {
-    // The keyboard must not lose its place with the button that it pressed.
-    if (this.#offers.contains(document.activeElement)) this.#line.focus({ preventScroll: true });
-    this.#offers.replaceChildren(...labels.map((label) =>
+  /**
+   * @param {HTMLElement} line
+   * @param {string[]} labels
+   */
+  #showOffers(line, labels) {
+    const offers = line.nextElementSibling;
+    // Keep the keyboard's focus nearby when its button is removed.
+    if (offers?.contains(document.activeElement)) line.focus({ preventScroll: true });
+    offers?.replaceChildren(...labels.map((label) =>
       Object.assign(element("button", label), { type: "button", onclick: () => this.#shown?.offers?.[label]() })));
+    line.dispatchEvent(new Event("offer")); // for taps.js
   }
 }

@@ -1,4 +1,4 @@
-/** A value that outlives a reload. Where the browser blocks site data or has no room, it is simply not kept. */
+/** A value that outlives a reload. Where the browser blocks site data or is over its quota, it is simply not kept. */
 export class Stored {
   #area;
   #key;
@@ -23,7 +23,7 @@ export class Stored {
   /** @param {string} text */
   write(text) {
     try {
-      window[this.#area].removeItem(this.#key); // If there is no room, the old value must not come back.
+      window[this.#area].removeItem(this.#key); // If the write fails, the old value must not come back.
       window[this.#area].setItem(this.#key, text);
     } catch {
       // The page works without it.

@@ -22,9 +22,9 @@ export const plotAt = (plot) => `${extent(plot)} at ${place(plot)}`;
 
 /**
  * An owner's name within a sentence. It is isolated, so that a name that runs right to left cannot reorder the rest.
- * @param {string | undefined} owner
+ * @param {string} owner
  */
-export const named = (owner) => (owner === undefined ? "nobody in particular" : `\u2068${owner}\u2069`);
+export const named = (owner) => `\u2068${owner}\u2069`;
 
 /**
  * A time in the reader's own zone and language.

@@ -21,7 +21,7 @@ class Axis {
    * @param {number} start
    * @param {number} length
    */
-  centre(start, length) {
+  center(start, length) {
     [this.whole, this.fraction] = [start, 0];
     this.move(length / 2);
   }
@@ -31,8 +31,8 @@ class Axis {
    * @param {number} length
    */
   confine(start, length) {
-    if (this.whole < start) this.centre(start, 0);
-    if (this.whole >= start + length) this.centre(start + length, 0);
+    if (this.whole < start) this.center(start, 0);
+    if (this.whole >= start + length) this.center(start + length, 0);
   }
 
   /** @param {number} coordinate */
@@ -124,14 +124,14 @@ export class Camera {
   /** @param {Rect} rect */
   frame(rect) {
     this.scale = this.#scaleFor(rect);
-    this.#x.centre(rect.x, rect.width);
-    this.#y.centre(rect.y, rect.height);
+    this.#x.center(rect.x, rect.width);
+    this.#y.center(rect.y, rect.height);
   }
 
   /** @param {Rect} rect */
   #scaleFor({ width, height }) {
     /** @type {(pixels: number, margin: number) => number} */
-    const room = (pixels, margin) => Math.max(pixels - 2 * margin, pixels / 2);
-    return Math.min(room(this.width, this.margin.x) / width, room(this.height, this.margin.y) / height, MAX_SCALE);
+    const inner = (pixels, margin) => Math.max(pixels - 2 * margin, pixels / 2);
+    return Math.min(inner(this.width, this.margin.x) / width, inner(this.height, this.margin.y) / height, MAX_SCALE);
   }
 }

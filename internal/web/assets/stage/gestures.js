@@ -28,7 +28,7 @@ const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
  * @param {HTMLElement} target
  * @param {Gestures} on
  */
-export function recognise(target, on) {
+export function recognize(target, on) {
   /** @type {Map<number, Point>} */
   const pointers = new Map();
   /** @type {"press" | "mark" | "pan"} */
@@ -42,7 +42,7 @@ export function recognise(target, on) {
   }
 
   target.addEventListener("pointerdown", (event) => {
-    // The browser would drag selected text, and cancel the gesture. A mere caret stays, or the page scrolls to its field.
+    // The browser would drag selected text, and cancel the gesture. Clearing a caret would scroll the page.
     if (!getSelection()?.isCollapsed) getSelection()?.empty();
     target.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, locate(event));

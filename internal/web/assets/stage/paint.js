@@ -1,18 +1,17 @@
-// The colours and strokes that the three canvases share.
+// The colors and strokes that the three canvases share.
 
-/** Okabe and Ito's palette for colour-blind readers, in the order of the server's pictures. */
+/** Okabe and Ito's palette for color-blind readers, in the order of the server's pictures. */
 export const PALETTE = ["#56b4e9", "#f0e442", "#d55e00", "#009e73", "#e8e8e8", "#0072b2", "#e69f00", "#cc79a7"];
 
-/** The style sheet's colours, in light or in dark. */
+/** The style sheet's colors, in light or in dark. */
 export function theme() {
   const style = getComputedStyle(document.documentElement);
-  const [paper, land, line, ink, quiet, accent, bad, last, longest] =
-    ["paper", "land", "line", "ink", "quiet", "accent", "bad", "last", "longest"].map((name) => style.getPropertyValue(`--${name}`));
-  return { paper, land, line, ink, quiet, accent, bad, last, longest };
+  const names = ["paper", "land", "line", "ink", "quiet", "accent", "bad", "last", "longest"];
+  return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]));
 }
 
 /**
- * Frames a box of pixels so that it shows on any colour, and however small it is.
+ * Frames a box of pixels so that it shows on any color, and however small it is.
  * @param {Pen} pen
  * @param {[number, number, number, number]} box
  * @param {string} color
@@ -64,7 +63,7 @@ export function circle(pen, x, y, radius) {
 }
 
 /**
- * Rules lines every so many squares over an area.
+ * Draws grid lines over an area, a spacing of squares apart.
  * @param {Pen} pen
  * @param {import("./camera.js").Camera} camera
  * @param {Rect} area

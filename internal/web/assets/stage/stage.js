@@ -3,7 +3,7 @@ import { clip, covers, samePoint, square, union } from "../common/rect.js";
 import { isSecondTap } from "../common/taps.js";
 import { place, plotAt } from "../common/words.js";
 import { Camera } from "./camera.js";
-import { recognise } from "./gestures.js";
+import { recognize } from "./gestures.js";
 import { outline, theme } from "./paint.js";
 
 /**
@@ -11,11 +11,11 @@ import { outline, theme } from "./paint.js";
  * @property {(pen: CanvasRenderingContext2D, camera: Camera) => void} draw
  * @property {() => Rect} home What "Fit" shows.
  * @property {(at: Point) => void} pick
- * @property {() => void} [moved] Told of each pan, zoom and resize.
+ * @property {() => void} [moved] Called after each pan, zoom and resize.
  * @property {(at: Point) => string} [describe] Says what is on a square.
  * @property {() => boolean} [marks] Whether a drag marks an area, rather than pans.
  * @property {(area: Rect, sure: boolean) => void} [marked] An area is not sure if it may have been marked by accident.
- * @property {() => void} [escaped] Told when Escape is pressed.
+ * @property {() => void} [escaped] Called when Escape is pressed.
  */
 
 /** @type {Record<string, Point | undefined>} */
@@ -48,7 +48,7 @@ export class Stage {
    * @param {Scene} scene
    */
   constructor(id, scene) {
-    const box = byId(id, HTMLElement);
+    const box = byId(id);
     this.#scene = scene;
     this.#canvas = box.getElementsByTagName("canvas")[0];
     box.append(this.#readout, this.#buttons);
@@ -165,7 +165,7 @@ export class Stage {
   }
 
   #listenToPointers() {
-    recognise(this.#canvas, {
+    recognize(this.#canvas, {
       hover: (pixel) => {
         if (this.#anchor) return; // A nudge of the mouse must not stretch an area that the keyboard is marking.
         this.#readout.ariaLive = "off";
@@ -226,8 +226,8 @@ export class Stage {
     this.#anchor = marking && this.#scene.marked ? (this.#anchor ?? from) : undefined;
     this.#point(to);
 
-    /** @type {(start: number, room: number) => number} */
-    const overhang = (start, room) => Math.min(start, 0) + Math.max(start + camera.scale - room, 0);
+    /** @type {(start: number, length: number) => number} */
+    const overhang = (start, length) => Math.min(start, 0) + Math.max(start + camera.scale - length, 0);
     const [dx, dy] = [overhang(camera.left(to.x), camera.width), overhang(camera.top(to.y), camera.height)];
     if (dx || dy) this.#move(() => camera.pan(-dx, -dy));
   }

@@ -13,6 +13,7 @@ const SGF_LINES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
  * @property {number} [handicap]
  * @property {number} [byBlack] The stones that Black took in play.
  * @property {number} [byWhite]
+ * @property {boolean} [fill_dame]
  *
  * @typedef {object} Game What the user and the file have said, and never an estimate. It is not changed in place, so that it can be undone.
  * @property {string[]} rows In B, W and dots.
@@ -25,13 +26,16 @@ const SGF_LINES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
  * @property {Terms} terms
  * @property {Warning[]} warnings
  * @property {string} [result] As it is recorded.
- * @property {string} [agreed] A count that the server took to agree with that result.
+ * @property {string} [agreed] A count that the server found to match that result.
  * @property {Point[]} [dead] The stones that it marks as dead, until a stone is changed.
  * @property {string} [record] An SGF record, with one character for each byte, since only the server can tell its character set.
  *
  * @typedef {object} Analysis
  * @property {string[]} ownership Rows of b, w, n for nobody, and dots.
  * @property {Count} [count] If the game is scored.
+ * @property {Fills} [fills] Likewise.
+ *
+ * @typedef {{black: number, white: number, enclosed: Point[]}} Fills What the fills add to the count, and the points that they enclose.
  */
 
 /** @type {(rows: string[], scored: boolean, source?: Partial<Source>) => Game} */
@@ -44,13 +48,14 @@ export const canBeScored = ({ rows }) => Math.max(rows.length, rows[0].length) <
  * @param {Count} count
  * @returns {Terms}
  */
-export const termsOf = ({ rules, komi, handicap, captures }) => ({ rules, komi, handicap, byBlack: captures.black, byWhite: captures.white });
+export const termsOf = ({ rules, komi, handicap, captures, fill_dame }) =>
+  ({ rules, komi, handicap, fill_dame, byBlack: captures.black, byWhite: captures.white });
 
 /** @type {(count: Count, code: string) => boolean} */
 export const warns = (count, code) => count.warnings.some((warning) => warning.code === code);
 
 /**
- * Puts a stone on a point, or lifts the one there if it is of that colour.
+ * Puts a stone on a point, or lifts the one there if it is of that color.
  * @param {Game} game
  * @param {Point} at
  * @param {string} stone B, W, or a dot to lift.
@@ -68,8 +73,8 @@ export const withMark = (game, { points }, dead) =>
   ({ ...game, marks: { ...game.marks, ...Object.fromEntries(points.map((point) => [place(point), dead])) } });
 
 /**
- * Whether the user has marked a chain dead, alive, or not at all. What is joined to a live stone lives, but a wall
- * that is joined to a dead one need not die, so that chain is left to the estimate.
+ * Whether the user has marked a chain dead, alive, or not at all. One live mark makes it alive. It is dead only if all its
+ * stones are marked dead, since a dead stone may have been joined to a living wall.
  * @param {Game} game
  * @param {Chain} chain
  */
@@ -105,12 +110,12 @@ function positionOf({ rows, source: { result } }) {
 }
 
 /**
- * Has the server judge every chain afresh, and then count again with the user's marks laid over its judgement.
+ * Has the server estimate the dead stones, applies the user's marks, and has it count before and after the fills.
  * @param {Game} game
  * @param {AbortSignal} signal
  * @returns {Promise<Analysis>}
  */
-export async function analyse(game, signal) {
+export async function analyze(game, signal) {
   if (!game.scored) return floodFill(game.rows, signal);
   const { source } = game;
   const given = Object.entries(game.terms).filter(([, value]) => value !== undefined);
@@ -122,15 +127,55 @@ export async function analyse(game, signal) {
     return dead === undefined ? chain : { ...chain, dead, unsure: false };
   });
   const marked = chains.some((chain, i) => chain !== judged.chains[i]);
-  const count = marked ? await score(position, terms, chains.filter(({ dead }) => dead).map(({ points }) => points[0]), signal) : judged;
+  const dead = chains.filter((chain) => chain.dead).map(({ points }) => points[0]);
+  const [before, after] = await Promise.all([false, true].map((fill_dame) =>
+    (marked || fill_dame !== judged.fill_dame ? score(position, { ...terms, fill_dame }, dead, signal) : judged)));
+  const count = judged.fill_dame ? after : before;
+  const fills = {
+    black: count.black.territory - before.black.territory,
+    white: count.white.territory - before.white.territory,
+    enclosed: after.ownership.flatMap((row, y) =>
+      [...row].flatMap((owner, x) => (owner !== "." && before.ownership[y][x] === "." ? [{ x, y }] : []))),
+  };
 
-  // A doubt about the source's komi, rules, handicap or marks ends once they are no longer used.
+  // Drop the source's warnings about komi, rules, handicap or marks that the user has replaced.
   const replaced = [...given.map(([term]) => term), ...(marked || !source.dead ? ["marks"] : [])];
   const warnings = [
     ...source.warnings.filter(({ code }) => !replaced.includes(code.split("_")[0])),
-    ...count.warnings.filter(({ code }) => code !== "differs_from_record" || count.result !== source.agreed),
+    ...count.warnings.filter(({ code }) => code !== "differs_from_record" || count.count !== source.agreed),
   ];
-  return { ownership: count.ownership, count: { ...count, chains, warnings, dead_source: judged.dead_source } };
+  return { ownership: count.ownership, fills, count: { ...count, chains, warnings, dead_source: judged.dead_source } };
+}
+
+/**
+ * Estimates whose border is open at a point, which the API does not say. With all gaps closed, each region beside the point
+ * votes, by its size, for the color of most of the live stones around it.
+ * @param {Count} count
+ * @param {Point} gap
+ */
+export function borderColor({ board, chains, open_points }, gap) {
+  const cells = board.map((row) => [...row]);
+  // Stones that only look dead because of the gap are among the unsure ones.
+  for (const { x, y } of chains.flatMap(({ dead, unsure, points }) => (dead && !unsure ? points : []))) cells[y][x] = ".";
+  for (const { x, y } of open_points) cells[y][x] = "#";
+  /** @param {Point} point */
+  const around = ({ x, y }) => [{ x: x - 1, y }, { x: x + 1, y }, { x, y: y - 1 }, { x, y: y + 1 }];
+  let blackLead = 0;
+  for (const start of around(gap)) {
+    let [size, black, white] = [0, 0, 0];
+    const queue = [start];
+    for (const point of queue) {
+      const cell = cells[point.y]?.[point.x];
+      if (cell === "B") black++;
+      if (cell === "W") white++;
+      if (cell !== ".") continue;
+      cells[point.y][point.x] = "#";
+      size++;
+      queue.push(...around(point));
+    }
+    blackLead += ((size + 0.1) * (black - white)) / (black + white || 1); // Adjacent stones break a tie.
+  }
+  return blackLead > 0 ? "BLACK" : "WHITE";
 }
 
 /**

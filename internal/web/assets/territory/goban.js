@@ -1,11 +1,24 @@
-// Draws a Go board in the colours of the server's pictures. A point is the middle of a square of the camera's.
+// Draws a Go board in the colors of the server's pictures. A point is the middle of a square of the camera's.
 
 /** @import { Camera } from "../stage/camera.js" */
 /** @import { Analysis } from "./game.js" */
 import { circle, cross, stroke, theme } from "../stage/paint.js";
+import { borderColor } from "./game.js";
 
 const [WOOD, LINE, REGION, UNSURE] = ["#e2b96c", "#3d2c14", "#9fd4f5", "#d55e00"];
-const [NOBODY, SEKI, FALSE_EYE, FORCED_FILL, OPEN] = ["#77736a", "#0072b2", "#7b2d8e", "#00784f", "#c81e1e"];
+const NOBODY = "#77736a";
+
+/**
+ * The kinds of tag on the board, as the key beside it lists them.
+ * @param {Analysis} analysis
+ */
+export const tagsOf = ({ count, fills }) => [
+  { name: "In seki", letter: "S", color: "#0072b2", points: count?.seki_points },
+  { name: "False eye", letter: "F", color: "#7b2d8e", points: count?.false_eyes },
+  { name: "Forced fill", letter: "+", color: "#00784f", points: count?.forced_fills },
+  { name: "Enclosed by the fills", letter: "E", color: "#00784f", points: fills?.enclosed },
+  { name: "Open border", letter: "!", color: "#c81e1e", points: count?.open_points },
+].filter(({ points }) => points?.length);
 
 /** @type {Record<string, {body: string, sheen: string, rim: string, plain: string} | undefined>} */
 const MATERIALS = {
@@ -47,11 +60,12 @@ export function drawGoban(pen, camera, rows, analysis, region) {
     circle(pen, x, y, 0.43);
     stroke(pen, UNSURE, 0.09);
   }
+  for (const gap of count?.open_points ?? []) {
+    circle(pen, gap.x, gap.y, 0.41); // A ring around its tag, in the color of the stone that would close it.
+    stroke(pen, count && borderColor(count, gap) === "BLACK" ? "#000" : "#fff", 0.16);
+  }
   pen.restore();
-  drawTags(pen, camera, count?.seki_points ?? [], "S", SEKI);
-  drawTags(pen, camera, count?.false_eyes ?? [], "F", FALSE_EYE);
-  drawTags(pen, camera, count?.forced_fills ?? [], "+", FORCED_FILL);
-  drawTags(pen, camera, count?.open_points ?? [], "!", OPEN);
+  for (const tag of analysis ? tagsOf(analysis) : []) drawTags(pen, camera, tag);
   if (scale >= 16) drawCoordinates(pen, camera);
 }
 
@@ -119,14 +133,11 @@ function drawPoint(pen, { x, y }, stone, owner, dead, scale) {
 }
 
 /**
- * Puts a letter in a disc on each of some points, as the key beside the board has them.
  * @param {CanvasRenderingContext2D} pen
  * @param {Camera} camera
- * @param {Point[]} points
- * @param {string} letter
- * @param {string} color
+ * @param {{points?: Point[], letter: string, color: string}} tag
  */
-function drawTags(pen, camera, points, letter, color) {
+function drawTags(pen, camera, { points = [], letter, color }) {
   const radius = 0.34 * camera.scale;
   Object.assign(pen, { font: `bold ${1.3 * radius}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
   for (const point of points) {

@@ -1,7 +1,7 @@
 /** @import { Game, Analysis } from "./game.js" */
 import { Latest } from "../common/api.js";
 import { Stored } from "../common/storage.js";
-import { analyse } from "./game.js";
+import { analyze } from "./game.js";
 import { underItsRules } from "./reading.js";
 
 const MAX_UNDO = 200;
@@ -14,13 +14,13 @@ const stored = new Stored("sessionStorage", "game");
  */
 export const storedGame = () => JSON.parse(stored.read() || "null") ?? undefined;
 
-/** The games that have been on show, for Undo. A change shows at once, and is taken back unless the server analyses it. */
+/** The games that have been on show, for Undo. A change shows at once, and is taken back unless the server analyzes it. */
 export class History {
-  /** @type {Analysis | undefined} Of the last game that the server analysed, which is behind while a change is pending. */
+  /** @type {Analysis | undefined} That of the last game that the server analyzed. It lags while a change is pending. */
   analysis;
-  /** @type {Game[]} Up to that game. */
-  #analysed = [];
-  /** @type {Game[]} Up to the current game. Quick clicks build on this, and so add up. */
+  /** @type {Game[]} The history up to that game. */
+  #analyzed = [];
+  /** @type {Game[]} The history with pending changes, so that quick clicks build on each other. */
   #games = [];
   #requests = new Latest();
   #changed;
@@ -35,7 +35,7 @@ export class History {
   }
 
   get pending() {
-    return this.#games !== this.#analysed;
+    return this.#games !== this.#analyzed;
   }
 
   get canUndo() {
@@ -58,12 +58,12 @@ export class History {
     this.#games = games;
     this.#changed();
     try {
-      this.analysis = await analyse(await underItsRules(game, signal), signal);
-      this.#analysed = games;
+      this.analysis = await analyze(await underItsRules(game, signal), signal);
+      this.#analyzed = games;
       stored.write(JSON.stringify(game));
       return this.analysis;
     } finally {
-      if (!signal.aborted) this.#games = this.#analysed;
+      if (!signal.aborted) this.#games = this.#analyzed;
       this.#changed();
     }
   }

@@ -2,7 +2,7 @@
 
 /** @import { Game, Terms } from "./game.js" */
 import { ask, ignoring } from "../common/api.js";
-import { Refusal, invalid } from "../common/refusal.js";
+import { Rejection, invalid } from "../common/rejection.js";
 import { sentence } from "../common/words.js";
 import { newGame, score, termsOf, warns } from "./game.js";
 
@@ -15,9 +15,9 @@ const TOO_LARGE = `That is too large. This page shows boards of up to ${MAX_SHOW
 
 /** The start of an SGF record. */
 const RECORD = /\(\s*;|\(\s*[A-Z]+\s*\[/;
-/** The codes with which the server refuses what it is given to read. */
+/** The codes with which the server rejects what it is given to read. */
 const UNREADABLE = ["malformed", "invalid", "invalid_coordinate", "too_large"];
-/** The warnings that the stones and the result alone would not get again. */
+/** The warnings that need the whole record. Later requests send only its stones and its result. */
 const ABOUT_THE_RECORD = /^(rules_|komi_|handicap_|marks_|more_games|stray_moves|unclosed_record)/;
 
 /**
@@ -39,7 +39,7 @@ export async function read(source, signal) {
     if (!RECORD.test(ascii)) return await readBoard(new Blob([buffer]), ascii, signal);
     return { game: await readRecord(Array.from(new Uint8Array(buffer), (byte) => String.fromCharCode(byte)).join(""), {}, signal) };
   } catch (error) {
-    throw error instanceof Refusal && UNREADABLE.includes(error.code) ? reword(error) : error;
+    throw error instanceof Rejection && UNREADABLE.includes(error.code) ? reword(error) : error;
   }
 }
 
@@ -65,18 +65,18 @@ export async function underItsRules(game, signal) {
  */
 async function readRecord(record, terms, signal) {
   const body = new Blob([Uint8Array.from(record, (byte) => byte.charCodeAt(0))]);
-  let refusal;
-  // The fewest terms that make the record readable stand in for its own.
+  let rejection;
+  // If its komi or handicap cannot be read, override as few of them as possible.
   for (const standIns of [{}, { komi: 0 }, { handicap: 0 }, { komi: 0, handicap: 0 }]) {
     try {
       const count = await score(body, { ...terms, ...standIns }, undefined, signal);
       return await gameOfRecord(record, count, Object.keys(standIns), signal);
     } catch (error) {
-      if (!(error instanceof Refusal && error.code === "invalid")) throw error;
-      refusal = error;
+      if (!(error instanceof Rejection && error.code === "invalid")) throw error;
+      rejection = error;
     }
   }
-  throw refusal;
+  throw rejection;
 }
 
 /**
@@ -93,7 +93,7 @@ async function gameOfRecord(record, count, unreadable, signal) {
     ...unreadable.map((term) => ({ code: `${term}_doubtful`, detail: `The record's ${term} cannot be read, so the usual one was used.` })),
     ...count.warnings.filter(({ code }) => ABOUT_THE_RECORD.test(code)),
   ];
-  const agreed = warns(count, "differs_from_record") ? undefined : count.result;
+  const agreed = warns(count, "differs_from_record") ? undefined : count.count;
   return newGame(count.board, true, { terms, warnings, result: count.recorded_result, agreed, dead: markedDead(count), record });
 }
 
@@ -125,14 +125,14 @@ function gameOfBoard(count) {
  * @returns {Promise<Reading>}
  */
 async function readBoard(body, text, signal) {
-  // Only the score's reply has the stones, and only the territory's has the answer to a point.
+  // Only the score's response has the stones, and only the territory's has the answer to a point.
   const count = await score(body, {}, undefined, signal).catch(ignoring(...UNREADABLE));
   if (!count && body.size > MAX_BOARD_BYTES) throw invalid(TOO_LARGE);
   try {
     const answer = await askTerritory(body, signal);
     return { game: count ? gameOfBoard(count) : newGame(await findRows(text, answer, signal), false), asked: answer.territory };
   } catch (error) {
-    if (!count || !(error instanceof Refusal) || error.transient) throw error;
+    if (!count || !(error instanceof Rejection) || error.transient) throw error;
     return { game: gameOfBoard(count), asked: error.code === "invalid_coordinate" ? "off the board" : undefined };
   }
 }
@@ -169,15 +169,15 @@ async function findRows(text, answer, signal) {
 }
 
 /**
- * Keeps what a refusal says of the text, and leaves out what it says of requests.
- * @param {Refusal} refusal
+ * Keeps what a rejection says of the text, and leaves out what it says of requests.
+ * @param {Rejection} rejection
  */
-function reword(refusal) {
-  const { problem } = refusal;
-  if (!problem.detail) return refusal;
+function reword(rejection) {
+  const { problem } = rejection;
+  if (!problem.detail) return rejection;
   if (problem.code === "malformed" && /^(the body|\/)/.test(problem.detail)) {
-    return new Refusal(problem, "That is neither a board nor an SGF record. A .gib, .ngf or .ugf record must be converted to SGF first.");
+    return new Rejection(problem, "That is neither a board nor an SGF record. A .gib, .ngf or .ugf record must be converted to SGF first.");
   }
   const [cause, ...advice] = problem.detail.replace(/^\/\S+/, "the board").split("; ");
-  return new Refusal(problem, sentence([cause, ...advice.filter((clause) => !/curl|query|JSON|errors/.test(clause))].join("; ")));
+  return new Rejection(problem, sentence([cause, ...advice.filter((clause) => !/curl|query|JSON|errors/.test(clause))].join("; ")));
 }

@@ -4,7 +4,7 @@ import { go } from "../common/address.js";
 import { button, byId, dialog, field, onSubmit, takesText } from "../common/dom.js";
 import { Status } from "../common/status.js";
 
-const section = byId("territory-view", HTMLElement);
+const section = byId("territory-view");
 
 /**
  * @typedef {object} Reader
@@ -18,18 +18,13 @@ const section = byId("territory-view", HTMLElement);
 export function listenForSources(reader) {
   /** @type {(source: Blob, name: string) => void} */
   const open = (source, name) => reader.status.attempt(`Opening ${name}`, () => reader.open(source, name));
-  listenToPicker(open);
-  listenForDrops(open);
   listenToDialog(reader);
   document.addEventListener("paste", (event) => {
     const text = event.clipboardData?.getData("text");
     if (section.hidden || dialog("paste-dialog").open || takesText(event.target) || !text) return;
     open(new Blob([text]), "the pasted text");
   });
-}
 
-/** @param {(source: Blob, name: string) => void} open */
-function listenToPicker(open) {
   const picker = field("territory-file");
   button("territory-open").onclick = () => picker.click();
   picker.onchange = () => {
@@ -37,10 +32,7 @@ function listenToPicker(open) {
     if (file) open(file, file.name);
     picker.value = "";
   };
-}
 
-/** @param {(source: Blob, name: string) => void} open */
-function listenForDrops(open) {
   document.addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
@@ -67,9 +59,10 @@ function listenToDialog({ open, cancel, currentText }) {
     dialog("paste-dialog").showModal();
     text.select();
   };
-  dialog("paste-dialog").oncancel = button("paste-cancel").onclick = cancel;
+  dialog("paste-dialog").oncancel = cancel;
   onSubmit("paste-form", () => status.attempt("Reading", async () => {
-    await open(new Blob([text.value]), "the pasted text");
+    // The rows alone would lose the rules, komi and result of the game on show.
+    if (text.value.trim() !== currentText()) await open(new Blob([text.value]), "the pasted text");
     dialog("paste-dialog").close();
   }));
 }

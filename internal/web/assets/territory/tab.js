@@ -2,9 +2,9 @@
 
 /** @import { Analysis, Game, Terms } from "./game.js" */
 import { Latest } from "../common/api.js";
-import { button, byId, choose, chosen, field, takesText } from "../common/dom.js";
+import { button, byId, choose, chosen, dialog, field, onPress, takesText } from "../common/dom.js";
 import { samePoint } from "../common/rect.js";
-import { Refusal } from "../common/refusal.js";
+import { Rejection } from "../common/rejection.js";
 import { Status } from "../common/status.js";
 import { counted, place } from "../common/words.js";
 import { Stage } from "../stage/stage.js";
@@ -14,7 +14,7 @@ import { History, storedGame } from "./history.js";
 import { read } from "./reading.js";
 import { finishTyping, onTermsChange, showAnalysis } from "./sheet.js";
 import { listenForSources } from "./sources.js";
-import { PLAYERS, headline, regionVerdict, warningsOf } from "./verdict.js";
+import { PLAYERS, regionVerdict, summary, warningsOf } from "./verdict.js";
 
 const SAMPLE = newGame([
   "..BW.....",
@@ -33,7 +33,7 @@ const STONES = { B: "black stone", W: "white stone" };
 
 /** @type {Point[]} */
 let region = [];
-/** How many games are being opened. Meanwhile the one on show takes no changes, which would be lost or cancel them. */
+/** How many games are being opened. Meanwhile edits are ignored, since they would be lost or would cancel the opening. */
 let opening = 0;
 
 const readings = new Latest();
@@ -57,7 +57,7 @@ export async function enter() {
     await history.push(storedGame() ?? SAMPLE);
   });
   // If a dropped file led here, what is said of that file matters more.
-  if (history.analysis && status.empty) status.say(`${headline(history.analysis)}. Click a point to see whose it is, or drop an SGF file anywhere.`);
+  if (history.analysis && status.empty) status.say(`${summary(history.analysis)} Click a point to see whose it is, or drop an SGF file anywhere.`);
 }
 
 /** @type {(a: string[], b: string[]) => boolean} */
@@ -69,7 +69,7 @@ function show() {
   region = [];
   stage.wait(pending || opening > 0);
   stage.redraw();
-  byId("territory-sheet", HTMLElement).ariaBusy = String(pending);
+  byId("territory-sheet").ariaBusy = String(pending);
   button("territory-undo").disabled = !history.canUndo;
   if (!game) return;
 
@@ -98,17 +98,17 @@ function move(step, done = "") {
   if (opening > 0) return show();
   status.attempt("Counting", async () => {
     try {
-      status.say(`${done} ${headline(await step())}.`.trim());
+      status.say(`${done} ${summary(await step())}`.trim());
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Rejection)) throw error;
       show();
-      throw new Refusal(error.problem, `${error.message} Nothing was changed.`);
+      throw new Rejection(error.problem, `${error.message} Nothing was changed.`);
     }
   });
 }
 
 /**
- * Shows another game. If the server refuses it, the one on show stays.
+ * Shows another game. If the server rejects it, the one on show stays.
  * @param {Blob} source
  * @param {string} name
  */
@@ -122,8 +122,8 @@ async function open(source, name) {
     const caution = warningsOf(analysis).length > 0 ? " See the warnings under the score." : "";
     choose("territory-tool", "inspect");
     stage.frame();
-    if (!asked) status.say(`Opened ${name}. ${headline(analysis)}.${caution}`);
-    else if (asked === "off the board") status.say("The point that the text asks about is off the board.", { refused: true });
+    if (!asked) status.say(`Opened ${name}. ${summary(analysis)}${caution}`);
+    else if (asked === "off the board") status.say("The point that the text asks about is off the board.", { rejected: true });
     else showRegion(asked, "at the point that the text asks about");
   } finally {
     opening--;
@@ -137,13 +137,12 @@ function pick(at) {
   if (!game || opening > 0) return;
   const tool = chosen("territory-tool") ?? "inspect";
   const stone = game.rows[at.y][at.x];
-  // In the score, only Lift changes a stone: the other tools mark its chain.
-  if (game.scored && stone !== "." && tool !== ".") {
+  if (tool === "." && stone === ".") return;
+  if (tool !== "inspect") return change((current) => withStone(current, at, tool));
+  if (game.scored && stone !== ".") {
     const chain = analysis?.count?.chains.find(({ points }) => points.some((point) => samePoint(point, at)));
     return chain && toggle(chain, !(markOf(game, chain) ?? chain.dead));
   }
-  if (tool === "." && stone === ".") return;
-  if (tool !== "inspect") return change((current) => withStone(current, at, tool));
   if (history.pending) return;
   status.attempt(`Looking at ${place(at)}`, async () => {
     showRegion(await regionAt(game.rows, analysis?.count?.dead, at, regions.next()), `around ${place(at)}`);
@@ -185,7 +184,7 @@ function undo() {
 
 listenForSources({ status, open, cancel: () => readings.cancel(), currentText: () => history.game?.rows.join("\n") ?? "" });
 onTermsChange(changeTerms);
-byId("territory-mode", HTMLElement).onchange = () => {
+byId("territory-mode").onchange = () => {
   const scored = chosen("territory-mode") === "score";
   change((game) => ({ ...game, scored }));
 };
@@ -193,13 +192,13 @@ button("territory-reset").onclick = () => change((game) => ({ ...game, marks: {}
 button("territory-undo").onclick = undo;
 document.addEventListener("keydown", (event) => {
   const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
-  if (isUndo && !takesText(event.target) && !byId("territory-view", HTMLElement).hidden) undo();
+  if (isUndo && !takesText(event.target) && !byId("territory-view").hidden) undo();
 });
 
-const sizes = byId("territory-new", HTMLSelectElement);
-sizes.onchange = () => {
-  const side = Number(sizes.value);
-  sizes.value = "";
+button("territory-new").onclick = () => dialog("new-dialog").showModal();
+onPress("new-sizes", (size) => {
+  dialog("new-dialog").close();
+  if (!size) return;
   choose("territory-tool", "B");
-  change(() => newGame(Array.from({ length: side }, () => ".".repeat(side)), false));
-};
+  change(() => newGame(Array(Number(size)).fill(".".repeat(Number(size))), false));
+});

@@ -2,31 +2,50 @@
 
 /** @import { Analysis } from "./game.js" */
 import { samePoint } from "../common/rect.js";
-import { counted, figure } from "../common/words.js";
-import { warns } from "./game.js";
+import { counted, figure, place } from "../common/words.js";
+import { borderColor, warns } from "./game.js";
 
 export const PLAYERS = { BLACK: "Black", WHITE: "White", NONE: "Nobody" };
 
-/** @type {[RegExp, string][]} How a record's result names its winner. "White resigns" matches neither. */
-const WINNERS = [
-  [/\bb(lack)?\s*(\+|wins|won)|[黒黑흑][^白백]*[勝胜승]/i, "Black"],
-  [/\bw(hite)?\s*(\+|wins|won)|[白백][^黒黑흑]*[勝胜승]/i, "White"],
-];
-/** @type {[RegExp, string][]} And how the game ended. */
-const ENDINGS = [[/\+\s*r|resign|中押|中盘|中盤|불계/i, "by resignation"], [/\+\s*t|time/i, "on time"], [/\+\s*f|forfeit/i, "by forfeit"]];
+/** @type {Record<string, string | undefined>} The ways to win without a count, by what follows the + of a result. */
+const ENDINGS = { R: "by resignation", T: "on time", F: "by forfeit" };
 
-/** @param {Analysis} analysis */
+/**
+ * Whether the record has a margin, or a draw, and the count is the same.
+ * @param {Count} count
+ */
+const matchesRecord = (count) => /[\d半반]|draw|jigo/i.test(count.recorded_result ?? "") && !warns(count, "differs_from_record");
+
+/**
+ * The result of the game.
+ * @param {Analysis} analysis
+ */
 export function headline({ count, ownership }) {
   if (!count) {
     const [black, white, none] = ["b", "w", "n"].map((owner) => ownership.join("").split(owner).length - 1);
     return `Black has ${counted(black, "point")}, White ${figure(white)}, and nobody ${figure(none)}`;
   }
-  if (warns(count, "not_counted")) return uncounted(count.recorded_result ?? "");
-  if (warns(count, "open_border")) return `Unfinished: ${standing(count.result, "leads")}`;
-  const [prefix, verb] = warns(count, "unsettled") ? ["Unsettled: ", "leads"] : ["", "wins"];
-  const now = prefix + standing(count.result, verb) + (warns(count, "differs_from_record") ? " on this count, unlike the record" : "");
-  return count.result_after_fills === count.result ? now : `${now}. After forced fills: ${standing(count.result_after_fills, verb)}`;
+  const { result, winner } = count;
+  if (result === "Void") return "The game has no result";
+  if (warns(count, "not_counted")) return `${PLAYERS[winner]} won ${ENDINGS[result.slice(2)] ?? "without a count"}`;
+  if (warns(count, "open_border") && !matchesRecord(count)) return `Unfinished: ${standing(result, "leads")}`;
+  return warns(count, "unsettled") && !matchesRecord(count) ? `Unsettled: ${standing(result, "leads")}` : standing(result, "wins");
 }
+
+/**
+ * What follows the headline of a record: how the count compares with it.
+ * @param {Analysis} analysis
+ */
+export function remark({ count }) {
+  if (!count?.recorded_result) return "";
+  if (warns(count, "not_counted")) return `On the board: ${standing(count.count, "leads")}.`;
+  const recorded = count.recorded_result === "0" ? "a draw" : count.recorded_result;
+  if (matchesRecord(count)) return `That matches the record, ${recorded}.`;
+  return warns(count, "differs_from_record") ? `That differs from the record, ${recorded}.` : `The record says ${recorded}.`;
+}
+
+/** @param {Analysis} analysis */
+export const summary = (analysis) => `${headline(analysis)}. ${remark(analysis)}`.trim();
 
 /**
  * @param {string} result Such as B+3.5, or 0 for a draw.
@@ -39,16 +58,7 @@ function standing(result, verb) {
 }
 
 /**
- * The result of a game that ended without a count, whatever its last position adds up to.
- * @param {string} recorded
- */
-function uncounted(recorded) {
-  const [winner, how] = [WINNERS, ENDINGS].map((forms) => forms.find(([form]) => form.test(recorded))?.[1]);
-  return winner ? `${winner} won ${how ?? "without a count"}` : "The game ended without a count";
-}
-
-/**
- * Says whose a region is. Under the rules, a region that one colour surrounds need not count for it.
+ * Says whose a region is. Under the rules, a region that one color surrounds need not count for it.
  * @param {Region} region
  * @param {string} where
  * @param {Count | undefined} count
@@ -57,31 +67,35 @@ export function regionVerdict({ owner, points }, where, count) {
   const region = `the region of ${counted(points.length, "point")} ${where}`;
   /** @param {Point[] | undefined} marked */
   const meets = (marked) => marked?.some((mark) => points.some((point) => samePoint(point, mark)));
-  if (owner === "NONE") return `Nobody owns ${region}${meets(count?.open_points) ? ", as its border is open" : ""}.`;
-
   const counting = points.filter(({ x, y }) => count?.ownership[y][x] !== ".").length;
+  if (owner === "NONE") {
+    const enclosed = count && counting > 0 ? `, but the fills enclose ${figure(counting)} of them` : "";
+    return `Nobody owns ${region}${meets(count?.open_points) ? ", as its border is open" : enclosed}.`;
+  }
   if (counting === points.length) return `${PLAYERS[owner]} owns ${region}.`;
   const how = counting === 0 ? "none counts" : `only ${figure(counting)} ${counting === 1 ? "counts" : "count"}`;
-  const why = meets(count?.seki_points) ? "its group is in seki" : "a false eye must be filled";
+  const why = meets(count?.seki_points) ? "its group is in seki" : meets(count?.false_eyes) ? "a false eye must be filled" : "a fill is forced";
   return `${PLAYERS[owner]} surrounds ${region}, but ${how}: ${why}.`;
 }
 
-/** @type {Record<string, string | undefined>} What to do at the page, for the warnings whose detail says what to do in a request. */
-const ADVICE = {
-  open_border: "Place stones on the points marked !, or click any stones that are dead there.",
-  marks_doubtful: "Click any stones that are dead.",
-  komi_doubtful: "Check Komi.",
-  handicap_doubtful: "Check Handicap.",
-  not_counted: "The table shows only how that position stands.",
-};
+/** The warnings that the headline, the table or the user's own marks replace. */
+const SHOWN_ELSEWHERE = ["unsure_chains", "forced_fill", "differs_from_record", "not_counted"];
 
 /** @param {Analysis} analysis */
 export function warningsOf({ count }) {
-  // The server's own warning of unsure chains knows nothing of the user's marks.
-  const warnings = (count?.warnings ?? []).filter(({ code }) => code !== "unsure_chains").map(({ code, detail }) => {
+  if (!count) return [];
+  const gaps = count.open_points.map((point) => `${PLAYERS[borderColor(count, point)]} at ${place(point)}`);
+  /** @type {Record<string, string | undefined>} This replaces the server's advice, which is about requests. */
+  const advice = {
+    open_border: `Place stones on the points marked !, probably ${gaps.join(", ")}. Or mark any stones that are dead there.`,
+    marks_doubtful: "Mark any stones that are dead.",
+    komi_doubtful: "Check Komi.",
+    handicap_doubtful: "Check Handicap.",
+  };
+  const warnings = count.warnings.filter(({ code }) => !SHOWN_ELSEWHERE.includes(code)).map(({ code, detail }) => {
     const [firstSentence] = detail.split(/(?<=\.) (?=[A-Z])/);
-    return ADVICE[code] ? `${firstSentence} ${ADVICE[code]}` : detail;
+    return advice[code] ? `${firstSentence} ${advice[code]}` : detail;
   });
-  const unsure = count?.chains.filter((chain) => chain.unsure).length;
-  return unsure ? [`The estimate is unsure of ${counted(unsure, "ringed chain")}. Click a chain to mark it dead or alive.`, ...warnings] : warnings;
+  const unsure = count.chains.filter((chain) => chain.unsure).length;
+  return unsure ? [`The estimate is unsure of ${counted(unsure, "ringed chain")}.`, ...warnings] : warnings;
 }

@@ -1,9 +1,9 @@
-// A board to tile, and its two spellings: in the form, and in the address, as 16x16/5,3?step=30&view=0,0,8,8.
+// A board to tile, as the form has it, and as the address does: 16x16/5,3?step=30&view=0,0,8,8.
 
 import { field } from "../common/dom.js";
 import { readNumber, readOptional } from "../common/numbers.js";
 import { clip, covers, square } from "../common/rect.js";
-import { invalid } from "../common/refusal.js";
+import { invalid } from "../common/rejection.js";
 import { extent, place } from "../common/words.js";
 
 const MAX_SIDE = 2 ** 52;

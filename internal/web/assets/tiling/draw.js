@@ -66,7 +66,7 @@ function drawTiles(pen, camera, tiles, block, recursive) {
   pen.fillStyle = GROUT;
   if (grout > 0) tiles.forEach((tile) => fill(tile, 0, grout));
 
-  // Changing the colour costs more than filling a tile.
+  // Changing the color costs more than filling a tile.
   const byColor = PALETTE.map(() => /** @type {Tile[]} */ ([]));
   for (const tile of tiles) byColor[colorOf(tile, recursive)].push(tile);
   byColor.forEach((alike, color) => {
@@ -76,7 +76,7 @@ function drawTiles(pen, camera, tiles, block, recursive) {
 }
 
 /**
- * A colour from a tile's place alone, such that neighbours differ.
+ * A color from a tile's place alone, such that neighbors differ.
  * @param {Tile} tile
  * @param {boolean} recursive
  */

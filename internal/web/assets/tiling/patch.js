@@ -112,7 +112,7 @@ export async function fetchPatch(board, camera, signal) {
 }
 
 /**
- * From too far for a picture it still asks for one square, so that an impossible board is refused.
+ * If the view is too large for a picture, it still asks for one square, so that an impossible board is rejected.
  * @param {Board} board
  * @param {Rect} view
  * @param {AbortSignal} signal

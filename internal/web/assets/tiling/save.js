@@ -5,7 +5,7 @@
 /** @import { Steps } from "./steps.js" */
 import { download, element } from "../common/dom.js";
 import { clip, covers } from "../common/rect.js";
-import { invalid } from "../common/refusal.js";
+import { invalid } from "../common/rejection.js";
 import { figure, plotAt } from "../common/words.js";
 import { titleOf, whole } from "./board.js";
 import { drawTiling, groutWidth } from "./draw.js";
@@ -89,7 +89,7 @@ class SvgPen {
   #markup;
   /** The path that is being built, to be stroked. */
   #path = "";
-  /** The rectangles filled since the colour last changed. They become one element. */
+  /** The rectangles filled since the color last changed. They become one element. */
   #filled = { color: "", path: "" };
 
   /**

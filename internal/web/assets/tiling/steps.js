@@ -55,7 +55,7 @@ export class Steps {
   reached;
   /** @type {(tile: Tile) => bigint} */
   #stepOf = () => 0n;
-  #wholeInView = false;
+  wholeInView = false;
   /** @type {number | undefined} The animation frame that is awaited, while playing. */
   #frame;
   #changed;
@@ -88,7 +88,7 @@ export class Steps {
   view(patch, camera) {
     this.tiles = tilesInView(patch, camera);
     this.#stepOf = (tile) => stepOf(tile, patch);
-    this.#wholeInView = covers(camera.visible(), whole(patch.board));
+    this.wholeInView = covers(camera.visible(), whole(patch.board));
     this.#show();
   }
 
@@ -126,7 +126,7 @@ export class Steps {
     const { tiles } = this;
     const laid = clamp(count, 0, tiles.length);
     if (laid === this.laid) return;
-    if (laid === tiles.length && this.#wholeInView) this.reached = undefined;
+    if (laid === tiles.length && this.wholeInView) this.reached = undefined;
     else this.reached = laid === 0 ? this.#stepOf(tiles[0]) - 1n : this.#stepOf(tiles[laid - 1]);
     this.#show();
   }

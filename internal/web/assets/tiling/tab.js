@@ -6,7 +6,7 @@ import { go, replacePlace } from "../common/address.js";
 import { Latest } from "../common/api.js";
 import { button, onPress, onSubmit, write } from "../common/dom.js";
 import { clip, covers } from "../common/rect.js";
-import { Refusal, isAbort } from "../common/refusal.js";
+import { Rejection, invalid, isAbort } from "../common/rejection.js";
 import { Status } from "../common/status.js";
 import { counted, extent, sentence } from "../common/words.js";
 import { Stage } from "../stage/stage.js";
@@ -16,16 +16,16 @@ import { bare, blockFor, fetchPatch, suffices } from "./patch.js";
 import { savePicture } from "./save.js";
 import { Steps } from "./steps.js";
 
-/** How long the view and the step must rest before they go into the address. A browser allows it only so many changes a second. */
-const REST_MS = 400;
+/** The view and the step go into the address at most this often. Browsers limit how fast it may change. */
+const ADDRESS_MS = 400;
 
 /** @type {Board} The board that the address names. */
 let board = { width: 16, height: 16, defect: { x: 5, y: 3 } };
 /** @type {Patch} What is drawn. While a new defect waits for its tiling, this is the old one, with its own defect. */
 let patch = bare(board);
-/** @type {"untiled" | "tiling" | "tiled" | "fetching"} Only a board that is tiled fetches more as the view moves. */
+/** @type {"untiled" | "tiling" | "tiled" | "fetching"} Only a tiled board fetches more as the view moves. */
 let state = "untiled";
-/** An address that cannot be read stays as it is, so that the user can mend it. */
+/** An address that cannot be read stays as it is, so that the user can fix it. */
 let addressReadable = true;
 /** @type {number | undefined} */
 let addressTimer;
@@ -34,8 +34,11 @@ const requests = new Latest();
 const status = new Status("tiling-status");
 const steps = new Steps(() => {
   stage.redraw();
-  clearTimeout(addressTimer);
-  addressTimer = setTimeout(writeAddress, REST_MS);
+  write("tiling-notice", notice());
+  addressTimer ??= setTimeout(() => {
+    addressTimer = undefined;
+    writeAddress();
+  }, ADDRESS_MS);
 });
 /** @type {Stage} */
 const stage = new Stage("tiling-stage", {
@@ -77,7 +80,7 @@ export function enter(text) {
   writeAddress();
   fillForm(board);
   if (needsTiles) status.attempt(`Tiling ${titleOf(board)}`, tile);
-  else if (state === "tiled") summarise();
+  else if (state === "tiled") summarize();
 }
 
 export const leave = () => steps.pause();
@@ -85,41 +88,45 @@ export const leave = () => steps.pause();
 onSubmit("tiling-form", () => status.attempt("Tiling", async () => go("tiling", toAddress({ board: readForm() }))));
 onPress("tiling-samples", (place) => go("tiling", place));
 onPress("tiling-save", (format) => status.attempt("Saving", async () => {
-  status.say(`Saved ${await savePicture(format, stage.camera, patch, steps)}.`);
+  summarize(` Saved ${await savePicture(format, stage.camera, patch, steps)}.`);
 }));
-button("tiling-find").onclick = closeIn;
+button("tiling-find").onclick = () => status.attempt("Tiling", async () => {
+  const typed = readForm();
+  if (!typed.defect) throw invalid("Give the defect's x and y first.");
+  go("tiling", toAddress({ board: typed, step: titleOf(typed) === titleOf(board) ? steps.reached : undefined, view: nearDefect(typed) }));
+});
 
 /** @param {Rect | undefined} view Without it, all of the board, unless no tiles can be shown from so far. */
 function frame(view) {
   stage.frame(view);
-  if (!view && !blockFor(board, stage.camera.scale)) closeIn();
+  if (!view && !blockFor(board, stage.camera.scale)) stage.frame(nearDefect(board));
 }
 
-function closeIn() {
-  const { x, y } = board.defect ?? { x: 0, y: 0 };
-  stage.frame(clip({ x: x - 12, y: y - 12, width: 25, height: 25 }, whole(board)));
+/** @param {Board} of */
+function nearDefect(of) {
+  const { x, y } = of.defect ?? { x: 0, y: 0 };
+  return clip({ x: x - 12, y: y - 12, width: 25, height: 25 }, whole(of));
 }
 
 async function tile() {
   state = "tiling";
-  button("tiling-find").disabled = !board.defect;
   try {
     await load();
   } catch (error) {
     if (isAbort(error)) throw error;
     state = "untiled";
     show(bare(board));
-    throw error instanceof Refusal && error.code === "untileable" ? whyUntileable(error) : error;
+    throw error instanceof Rejection && error.code === "untileable" ? whyUntileable(error) : error;
   }
-  summarise();
+  summarize();
   followView();
 }
 
 /**
  * Keeps the server's reason, without the advice that follows it on how to write a request.
- * @param {Refusal} refusal
+ * @param {Rejection} rejection
  */
-const whyUntileable = ({ problem }) => new Refusal(problem, sentence(problem.detail?.split(";")[0] ?? ""));
+const whyUntileable = ({ problem }) => new Rejection(problem, sentence(problem.detail?.split(";")[0] ?? ""));
 
 async function load() {
   const signal = requests.next();
@@ -133,12 +140,12 @@ async function load() {
   }
 }
 
-function summarise() {
+function summarize(news = "") {
   const remark = addressReadable ? "" : "The address names no board, so this is ";
-  status.say(`${remark}${titleOf(board)}: ${counted((BigInt(board.width) * BigInt(board.height)) / 3n, "tile")}.`);
+  status.say(`${remark}${titleOf(board)}: ${counted((BigInt(board.width) * BigInt(board.height)) / 3n, "tile")}.${news}`);
 }
 
-/** Fetches one patch at a time until the view is covered, so that a long pan makes no queue. */
+/** Fetches one patch at a time until the view is covered, so that a long pan does not queue requests. */
 async function followView() {
   if (state !== "tiled" || suffices(patch, stage.camera)) return;
   state = "fetching";
@@ -149,7 +156,7 @@ async function followView() {
     const stillTrue = () => !suffices(patch, stage.camera);
     return status.fail(error, followView, stillTrue);
   }
-  summarise();
+  summarize();
   followView();
 }
 
@@ -157,7 +164,6 @@ async function followView() {
 function show(next) {
   patch = next;
   steps.view(patch, stage.camera);
-  write("tiling-notice", notice());
   const complete = state !== "tiling" && patch.window && suffices(patch, stage.camera);
   for (const format of ["png", "svg"]) button(`tiling-${format}`).disabled = !complete;
 }
@@ -167,5 +173,8 @@ function notice() {
   if (picture) return "Zoom in to make out the tiles, or to lay them step by step.";
   if (!window) return state === "tiled" ? "Zoom in to see the tiles." : "";
   const inside = block > 1024 ? `4^${Math.round(Math.log2(block))} tiles` : counted(block ** 2, "tile");
-  return block > 1 ? `From here, each L is made of ${inside}. Zoom in to see them.` : "";
+  return [
+    block > 1 && `From here, each L is made of ${inside}. Zoom in to see them.`,
+    steps.reached !== undefined && !steps.wholeInView && "Steps count over the whole board, so tiles out of view come and go too.",
+  ].filter(Boolean).join(" ");
 }

@@ -3,10 +3,9 @@
 import { field, onSubmit } from "../common/dom.js";
 import { readNumber } from "../common/numbers.js";
 import { covers, square } from "../common/rect.js";
-import { named, place, plotAt } from "../common/words.js";
-import { bbox, listClaims } from "./claim.js";
+import { place, plotAt } from "../common/words.js";
+import { bbox, holder, listClaims } from "./claim.js";
 import { ClaimLayer } from "./layers.js";
-import { plotFields } from "./staking.js";
 import { current, lookups, selection, status } from "./state.js";
 
 /** Of plots that overlap, the map draws the latest on top, and it is looked for among this many. */
@@ -31,13 +30,12 @@ export function lookAt(at, show) {
     const { claims } = await listClaims({ asteroid: current.name, bbox: bbox(spot) }, MAX_STACK, lookups.next());
     const claim = claims.at(-1);
     selection[show](claim ? { claim } : { plot: spot });
-    if (claim) return status.say(`${place(at)} is in claim ${claim.id}, held by ${named(claim.owner)}.`);
+    if (claim) return status.say(`${place(at)} is in claim ${claim.id}, held by ${holder(claim)}.`);
 
     const asteroid = current.poller?.asteroid;
     if (asteroid?.bounds && !covers(asteroid.bounds, spot)) {
       return status.say(`${place(at)} is off the edge of ${asteroid.name}, whose land is ${plotAt(asteroid.bounds)}.`);
     }
-    plotFields.fill(spot);
     status.say(`${place(at)} is free.`, { stillTrue: () => staysFree(at, asteroid) });
   });
 }
