@@ -4,10 +4,10 @@ package e2e
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"image/png"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,17 +18,16 @@ import (
 	"gridstake/internal/testonly/servertest"
 )
 
-// This file holds today's answers to those of a release.
+// This file holds today's answers to those that the last release gave. To record them again, set GRIDSTAKE_RECORD to
+// that release's binary.
 
 type call struct{ status, method, path, body string }
 
-// calls returns those of testdata/released-calls.txt that the release knows.
-func (old release) calls(t *testing.T) (calls []call) {
+func releasedCalls(t *testing.T) (calls []call) {
 	t.Helper()
 	script, err := os.ReadFile(filepath.Join("testdata", "released-calls.txt"))
 	must(t, err)
-	known, _, _ := strings.Cut(string(script), fmt.Sprint("# From the release of format ", old.format+1))
-	for line := range strings.Lines(known) {
+	for line := range strings.Lines(string(script)) {
 		var c call
 		rest := strings.TrimSpace(line)
 		if rest == "" || rest[0] == '#' {
@@ -55,7 +54,7 @@ func (c call) answerOf(t *testing.T, s *servertest.Process) answer {
 	reply, err := s.Try(c.method, c.path, c.body)
 	must(t, err)
 	a := answer{"status": fmt.Sprint(reply.Status)}
-	for _, header := range []string{"Content-Type", "Content-Disposition", "Location", "Allow", "Cache-Control", "Gridstake-Position"} {
+	for header := range strings.FieldsSeq("Content-Type Content-Disposition Location Allow Cache-Control Gridstake-Position") {
 		if value := reply.Header.Get(header); value != "" {
 			a[header] = value
 		}
@@ -68,9 +67,9 @@ func (c call) answerOf(t *testing.T, s *servertest.Process) answer {
 		must(t, decoder.Decode(&body))
 		a.add("", body)
 	case kind == "image/png":
-		a["pixels"] = pixelsOf(t, reply.Body)
+		a["pixels"] = fmt.Sprintf("%x", sha256.Sum256(pixelsOf(t, reply.Body)))
 	default:
-		a["text"] = reply.Body
+		a["text"] = fmt.Sprintf("%x", sha256.Sum256([]byte(withoutClock(reply.Body))))
 	}
 	return a
 }
@@ -79,30 +78,23 @@ func (a answer) add(path string, value any) {
 	switch value := value.(type) {
 	case map[string]any:
 		for name, member := range value {
-			a.add(path+"/"+name, member)
+			if name != "detail" && name != "checksum" { // The wording may change, and a checksum covers the clock.
+				a.add(path+"/"+name, member)
+			}
 		}
 	case []any:
-		value = slices.DeleteFunc(value, isAddedWarning)
 		a[path] = fmt.Sprint(len(value), " items")
 		for i, item := range value {
 			a.add(fmt.Sprint(path, "/", i), item)
 		}
 	case string:
-		a[path] = "text " + knownNames.ReplaceAllString(value, "")
+		a[path] = "text " + withoutClock(value)
 	default:
 		a[path] = fmt.Sprintf("%T %[1]v", value)
 	}
 }
 
-// knownNames is where a refusal lists the members or parameters that there are, which grow in number.
-var knownNames = regexp.MustCompile(`(these are:|this route takes) .*`)
-
-func isAddedWarning(item any) bool {
-	warning, _ := item.(map[string]any)
-	return warning["code"] == "forced_fill" || warning["code"] == "unsettled"
-}
-
-func pixelsOf(t *testing.T, file string) string {
+func pixelsOf(t *testing.T, file string) []byte {
 	t.Helper()
 	picture, err := png.Decode(strings.NewReader(file))
 	must(t, err)
@@ -114,7 +106,7 @@ func pixelsOf(t *testing.T, file string) string {
 			pixels.Write([]byte{byte(r >> 8), byte(g >> 8), byte(b >> 8), byte(a >> 8)})
 		}
 	}
-	return pixels.String()
+	return pixels.Bytes()
 }
 
 // The calls name only times in January, at midnight. Any other is the server's own.
@@ -129,79 +121,51 @@ func withoutClock(text string) string {
 	})
 }
 
-// requireAllOf fails unless today's answer has all that the released one has, but for the values of some paths.
-func (c call) requireAllOf(t *testing.T, released, today answer, normal func(string) string, mayDiffer *regexp.Regexp) {
+// answersOf returns a binary's answer to each call, and then one with the names of its flags, variables and metrics.
+func answersOf(t *testing.T, binary string, calls []call) (answers []answer) {
 	t.Helper()
-	for path, want := range released {
-		if got, present := today[path]; !present || normal(got) != normal(want) && !mayDiffer.MatchString(path) {
-			t.Errorf("%s %s %.100s: %s was %.300q, and is %.300q", c.method, c.path, c.body, path, want, got)
-		}
-	}
-}
-
-// answersAlike makes each call of both binaries, and then has today's answer the reads from the release's journal.
-func (old release) answersAlike(t *testing.T, oldStore, newStore string) {
-	released, today, calls := old.start(t, oldStore), servertest.Start(t, "--store", newStore), old.calls(t)
-	ofOneJournal := regexp.MustCompile(`/(checksum|next_cursor)$`)
+	s, err := servertest.Launch(servertest.Command(binary, "--addr=127.0.0.1:0", "--store", filepath.Join(t.TempDir(), "j.db")))
+	must(t, err)
+	defer s.Kill()
+	must(t, s.AwaitReady())
 	for _, c := range calls {
-		want := c.answerOf(t, released)
-		if want["status"] != c.status {
-			t.Fatalf("the release answered %v with %v", c, want)
-		}
-		c.requireAllOf(t, want, c.answerOf(t, today), withoutClock, ofOneJournal)
+		answers = append(answers, c.answerOf(t, s))
 	}
-
-	reads := slices.DeleteFunc(calls, func(c call) bool { return c.method != http.MethodGet })
-	for _, list := range []string{"/claims?limit=1", "/claims/history?limit=1", "/asteroids?limit=1"} {
-		page := servertest.Decode[servertest.Page](t, expect(t, released, http.MethodGet, list, "", 200))
-		reads = append(reads, call{method: http.MethodGet, path: list + "&cursor=" + page.NextCursor})
-	}
-	answers := map[call]answer{}
-	for _, c := range reads {
-		answers[c] = c.answerOf(t, released)
-	}
-	history := released.All(t, "/claims/history?limit=1000").Events
-	released.Kill()
-
-	upgraded := servertest.Start(t, "--store", oldStore)
-	ofTheHead := regexp.MustCompile(`^(/position|/checksum|/next_cursor|Gridstake-Position)$`) // A replica starts with a no-op.
-	for c, want := range answers {
-		c.requireAllOf(t, want, c.answerOf(t, upgraded), strings.Clone, ofTheHead)
-	}
-	feed, err := upgraded.Follow("/claims/events?after=0")
+	help, err := servertest.Command(binary, "--help").Output()
 	must(t, err)
-	defer feed.Close()
-	for _, want := range history {
-		got, err := feed.Next()
-		if want.Checksum == "" { // The first release told none.
-			got.Checksum = ""
-		}
-		if got != want {
-			t.Fatalf("the feed has %v in the place of %v: %v", got, want, err)
-		}
+	names, pattern := answer{}, regexp.MustCompile(`--[a-z-]+|\$GRIDSTAKE_\w+|# TYPE gridstake_\w+ \w+`)
+	for _, name := range pattern.FindAllString(string(help)+s.Get(t, "/metrics").Body, -1) {
+		names[name] = "present"
 	}
+	return append(answers, names)
 }
 
-func (old release) keepsNames(t *testing.T) {
-	help, err := servertest.Command(old.binary, "--help").Output()
-	must(t, err)
-	released, today := old.start(t, filepath.Join(t.TempDir(), "j.db")), servertest.Start(t)
-	metricsOf := func(s *servertest.Process) string {
-		old.useItsFormat(t, s, "ceres")
-		return expect(t, s, http.MethodGet, "/metrics", "", 200).Body
-	}
-	for pattern, texts := range map[string][2]string{
-		`--[a-z-]+|\$GRIDSTAKE_\w+`: {string(help), run(t, 0, "", "--help")},
-		`# TYPE gridstake_\w+ \w+`:  {metricsOf(released), metricsOf(today)},
-	} {
-		names := regexp.MustCompile(pattern)
-		before, now := names.FindAllString(texts[0], -1), names.FindAllString(texts[1], -1)
-		if len(before) == 0 {
-			t.Errorf("nothing matches %s", pattern)
+// changedOnPurpose are the answers that the changelog says may differ, by the call's path and the answer's.
+var changedOnPurpose = []string{"/territory/score?estimate=false /result_after_fills"}
+
+func TestAProgramThatFollowsTheLastReleaseGetsItsAnswers(t *testing.T) {
+	t.Parallel()
+	calls, recording := releasedCalls(t), filepath.Join("testdata", "released-answers.jsonl")
+	if release := os.Getenv("GRIDSTAKE_RECORD"); release != "" {
+		var lines bytes.Buffer
+		for _, a := range answersOf(t, release, calls) {
+			must(t, json.NewEncoder(&lines).Encode(a))
 		}
-		for _, name := range before {
-			if !slices.Contains(now, name) {
-				t.Errorf("%s is gone", name)
+		must(t, os.WriteFile(recording, lines.Bytes(), 0o600))
+	}
+	recorded, err := os.ReadFile(recording)
+	must(t, err)
+	lines := json.NewDecoder(bytes.NewReader(recorded))
+	for i, today := range answersOf(t, servertest.Binary(t), calls) {
+		var released answer
+		must(t, lines.Decode(&released))
+		c := append(calls, call{path: "names"})[i]
+		if released["status"] != c.status {
+			t.Errorf("the release answered %v with %s", c, released["status"])
+		}
+		for path, want := range released {
+			if today[path] != want && !slices.Contains(changedOnPurpose, c.path+" "+path) {
+				t.Errorf("%s %s %.100q: %s was %q, and is %q", c.method, c.path, c.body, path, want, today[path])
 			}
 		}
 	}

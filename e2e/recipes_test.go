@@ -97,10 +97,10 @@ func TestTheManualsBackupAndRestoreLoseNothingByASlip(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			o := newOperator(t)
 			store, backups := o.path("gridstake.db"), "backup-*.db"
-			backUp, restore := o.blocks("Backups")[0], o.blocks("Restoring")[0]
+			backUp, restore := o.blocks("Backup and restore")[0], o.blocks("Backup and restore")[1]
 			if name == "Compose" {
 				store, backups = o.path("volume/gridstake.db"), "backups/*.db"
-				blocks := o.blocks("Under Compose")
+				blocks := o.blocks("Backup and restore")[3:]
 				backUp, restore = composeStandIn+blocks[0]+blocks[1], composeStandIn+blocks[0]+blocks[2]
 				must(t, os.Mkdir(o.path("volume"), 0o700))
 			}
@@ -119,7 +119,7 @@ func TestTheManualsBackupAndRestoreLoseNothingByASlip(t *testing.T) {
 			taken := o.find(backups, 2)
 
 			editFile(t, o.path(taken[1]), "ada", "eve")
-			o.paste(restore, "damaged", "store="+store, "restore="+taken[1])
+			o.paste(restore, "corrupt", "store="+store, "restore="+taken[1])
 			o.paste(restore, "mistyped", "store="+store, "restore="+taken[0]+"mistyped")
 			o.paste(restore, "restore: parameter", "store="+store)
 			wantEvents(store, 3)
@@ -171,7 +171,7 @@ func changeEverything(t *testing.T, s *servertest.Process, hold claim) {
 	s.Do(t, "PUT", "/asteroids/ceres", `{"allow_overlaps":true}`, 201)
 	s.Stake(t, stake{Width: 2, Height: 2, Asteroid: "ceres"})
 	s.Stake(t, stake{Width: 3, Height: 3, Asteroid: "ceres"})
-	s.Do(t, "PUT", "/asteroids/ceres", `{"max_side":1}`, 200)
+	s.Do(t, "PUT", "/asteroids/ceres", `{"max_side":1,"allow_overlaps":null}`, 200)
 }
 
 func TestTheManualsSalvageBringsEveryClaimBack(t *testing.T) {
@@ -183,14 +183,14 @@ func TestTheManualsSalvageBringsEveryClaimBack(t *testing.T) {
 			t.Parallel()
 			o := newOperator(t)
 			store := largeFile(t)
-			restored, restore := store, o.blocks("Restoring")[0]
-			damage := func() { editFile(t, store, "settler 70.", "settler 00.") }
+			restored, restore := store, o.blocks("Backup and restore")[1]
+			corrupt := func() { editFile(t, store, "settler 70.", "settler 00.") }
 			if driver == "PostgreSQL" {
 				d := largeDatabase(t, pgtest.Start(t))
-				store, restored, restore = d.url, d.Database(t), o.blocks("Restoring")[1]
-				damage = func() { d.sql(t, "UPDATE gridstake_events SET owner = 'eve' WHERE position = 70") }
+				store, restored, restore = d.url, d.Database(t), o.blocks("Backup and restore")[2]
+				corrupt = func() { d.sql(t, "UPDATE gridstake_events SET owner = 'eve' WHERE position = 70") }
 			}
-			salvage := o.blocks("A damaged journal")
+			salvage := o.blocks("Corrupt journal")
 			port, err := servertest.FreePort()
 			must(t, err)
 			save, bringBack := salvage[0], strings.ReplaceAll(salvage[1], "8099", fmt.Sprint(port))
@@ -199,15 +199,15 @@ func TestTheManualsSalvageBringsEveryClaimBack(t *testing.T) {
 			awaitLog(t, s, "snapshot saved")
 			s.Do(t, "PUT", "/asteroids/vesta", `{"hold_seconds":3600,"admin_only":true}`, 201)
 			hold := s.Stake(t, stake{Width: 1, Height: 1, Owner: "ada", Ref: "order-1", Asteroid: "vesta"})
-			o.paste(o.blocks("Backups")[0], "events are sound", "store="+store)
+			o.paste(o.blocks("Backup and restore")[0], "events are sound", "store="+store)
 			changeEverything(t, s, hold)
 			o.paste(save, "still takes changes", "url="+s.URL)
 			want := registryOf(t, s)
 			must(t, s.Stop())
 
-			damage()
+			corrupt()
 			s = servertest.StartUnready(t, "--store", store)
-			awaitLog(t, s, "stopped writing, as the journal is damaged")
+			awaitLog(t, s, "stopped writing, as the journal is corrupt")
 			o.paste(save, fmt.Sprint("saved ", len(want)-2, " claims"), "url="+s.URL)
 			o.paste(save, "exists already", "url="+s.URL)
 			must(t, s.Stop())
@@ -246,7 +246,8 @@ func TestSalvageGivesNoLandAway(t *testing.T) {
 	o.paste("deploy/salvage.sh save "+failing(t, s, "/readyz")+" saved", "saved 1 claims")
 
 	s = servertest.Start(t, "--store", o.path("new.db"))
-	o.paste(bringBack(s.URL), "would become the token's", "GRIDSTAKE_TOKEN=any")
+	protected := startProtected(t, o.path("protected.db"))
+	o.paste(bringBack(protected.URL), "would become the token's", "GRIDSTAKE_TOKEN="+tokenFor(t, "shop", true))
 	o.paste(bringBack(failing(t, s, "/asteroids/")), "let nobody use this server")
 	o.paste(bringBack(s.URL), "the server has exactly the saved claims")
 	if got := registryOf(t, s); !slices.Equal(got, want) {
@@ -260,7 +261,7 @@ func failing(t *testing.T, s *servertest.Process, path string) string {
 	target, err := url.Parse(s.URL)
 	must(t, err)
 	mux := http.NewServeMux()
-	mux.Handle("/", httputil.NewSingleHostReverseProxy(target))
+	mux.Handle("/", &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }})
 	mux.HandleFunc(path, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
 	proxy := httptest.NewServer(mux)
 	t.Cleanup(proxy.Close)
