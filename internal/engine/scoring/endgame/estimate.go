@@ -59,6 +59,7 @@ func judge(ctx context.Context, b *board.Board) (verdict Verdict, work int) {
 	fights := e.findFights()
 	e.read(ctx, fights)
 	e.doubtUnplayedKills()
+	e.spareKoStones()
 	for i, chain := range chains {
 		risk := e.fates[i].risk
 		if risk.dead() {
@@ -99,6 +100,22 @@ func (e *estimator) findLostChains(ctx context.Context) (lost []point) {
 		}
 	}
 	return lost
+}
+
+// spareKoStones leaves an open ko to the player who took it last, as records do, if the stones around it all live.
+func (e *estimator) spareKoStones() {
+	isDead := func(p point) bool { return e.fateAt[p] != nil && e.fateAt[p].risk.dead() }
+	for i := range e.fates {
+		s := &e.fates[i]
+		if stone := s.stones[0]; e.start.isKo(stone) {
+			liberty := e.start.chainAt(stone).libertyXor
+			if !slices.ContainsFunc(e.start.sides[:], func(step point) bool {
+				return isDead(stone+step) || liberty+step != stone && isDead(liberty+step)
+			}) {
+				s.risk = min(s.risk, evenRisk)
+			}
+		}
+	}
 }
 
 // amend returns the dead stones with the chains of one fight as they are in a scenario.

@@ -76,8 +76,12 @@ type move struct {
 type ending struct {
 	first        []move // what was played before the opponent set about the dame
 	fills, gains []point
+	lost         []point // the owner's chains that could no longer be saved after the last dame
 	nearFills    []point // the other moves that might have met the same threats
 }
+
+// price puts a lost chain above any likely number of fills, since the players would not have let it happen.
+func (e *ending) price() int { return len(e.fills) + 10*len(e.lost) }
 
 type finisher struct {
 	reader
@@ -151,10 +155,7 @@ func (f *finisher) markWalls(b *board.Board, dead *board.PointSet) {
 }
 
 func (f *finisher) threatsNow() Finish {
-	kos := slices.DeleteFunc(slices.Clone(f.capturable), func(p point) bool {
-		c := f.start.chainAt(p)
-		return c.stones > 1 || c.liberties > 1 || !f.start.isEnclosed(c.libertyXor, f.start.at(p))
-	})
+	kos := slices.DeleteFunc(slices.Clone(f.capturable), func(p point) bool { return !f.start.isKo(p) })
 	return Finish{Kos: f.setOf(kos), Capturable: f.setOf(f.capturable)}
 }
 
@@ -167,16 +168,16 @@ func (f *finisher) setOf(points []point) (set board.PointSet) {
 	return set
 }
 
-// improve gives the owner, one after another, each first move that saves a fill.
+// improve gives the owner, one after another, each first move that saves a fill or a chain.
 func (f *finisher) improve(best *ending) *ending {
 	var tried []point
 	for i := 0; i < len(best.nearFills) && f.mayGoOn(); i++ {
 		p := best.nearFills[i]
-		if slices.Contains(tried, p) || f.grounds[p].costs && len(best.fills) < 2 {
+		if slices.Contains(tried, p) || f.grounds[p].costs && best.price() < 2 {
 			continue
 		}
 		tried = append(tried, p)
-		if e := f.playOut(append(slices.Clone(best.first), move{p, f.owner})); e != nil && len(e.fills) < len(best.fills) {
+		if e := f.playOut(append(slices.Clone(best.first), move{p, f.owner})); e != nil && e.price() < best.price() {
 			best, i = e, -1
 		}
 	}
@@ -196,7 +197,7 @@ func (f *finisher) contest(best *ending) (likeliest *ending, valuable []point) {
 		if e == nil {
 			continue
 		}
-		if e = f.improve(e); len(e.fills) > len(best.fills) {
+		if e = f.improve(e); len(e.fills) > len(best.fills) && len(e.lost) <= len(best.lost) {
 			valuable = append(valuable, m.at)
 			isThreat := f.threat(f.try(f.start, m.at, opponent, 0), opponent, atariOnly, m.at) != nil
 			if isThreat && len(f.dame) > 1 && f.capturable == nil {
@@ -229,6 +230,7 @@ func (f *finisher) playOut(first []move) *ending {
 	}
 	if len(first) == 0 {
 		f.watched = slices.DeleteFunc(f.pos.weakChains(f.owner, deep), func(p point) bool { return !f.protect(f.owner, p, deep) })
+		f.watched = append(f.watched, f.ending.lost...)
 	} else {
 		for _, p := range f.watched {
 			f.protect(f.owner, p, deep)
@@ -359,6 +361,10 @@ func (f *finisher) protect(c board.Color, near point, quiet int) bool {
 			f.protect(c.Opponent(), p, atariOnly)
 		}
 		return true
+	}
+	if proof != nil && quiet == deep {
+		f.ending.lost = append(f.ending.lost, near)
+		f.noteNearFill(proof)
 	}
 	return false
 }

@@ -184,3 +184,9 @@ func (pos *playBoard) mayConnectOutOfAtari(p point) bool {
 		return pos.at(q) == pos.at(p) && pos.chainAt(q).liberties > 1
 	})
 }
+
+// isKo reports whether the stone on p can be taken in a ko.
+func (pos *playBoard) isKo(p point) bool {
+	c := pos.chainAt(p)
+	return c.stones == 1 && c.liberties == 1 && pos.isEnclosed(c.libertyXor, pos.at(p))
+}
