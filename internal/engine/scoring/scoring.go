@@ -83,12 +83,14 @@ func Score(ctx context.Context, g Game) (*Result, error) {
 	}
 	r.decide(g)
 
-	open := pos.openBorders(r.owned(board.Black, r.FillDame).Or(r.owned(board.White, r.FillDame)))
+	open := pos.openBorders(board.PointSet{})
 	var hidden hiddenGap
 	if open.gaps.Empty() {
 		if hidden, err = findHiddenGap(ctx, pos, g.Board, verdict.Rivals); err != nil {
 			return nil, err
 		}
+	} else if r.FillDame {
+		open = pos.openBorders(board.SetOf(r.Enclosed...))
 	}
 	r.listChains(g.Board, dead, board.SetOf(verdict.Unsure...).Or(hidden.atStake))
 	r.warnOfUnsureChains()

@@ -108,7 +108,7 @@ func (r *Result) warnIfUnsettled(pos *finalBoard, finish endgame.Finish) {
 		r.warn(Unsettled, opening+"%v is worth a point, since it threatens to capture "+
 			"unless the other player takes it first.", finish.Valuable.Sorted()[0])
 	case finish.TooLong:
-		r.warn(Unsettled, opening+"too much is left to read out, so no forced fills were looked for.")
+		r.warn(Unsettled, opening+"too much is left to read out, so the forced fills may be wrong.")
 	}
 }
 

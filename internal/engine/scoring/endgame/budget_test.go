@@ -95,7 +95,7 @@ func TestPlayingTheDameGivesUpAtItsBudget(t *testing.T) {
 func TestPlayingTheDameStopsWhenTheContextEnds(t *testing.T) {
 	f := newFinisher(&fuse{t.Context(), 200}, manyDame())
 	f.owner = board.White
-	if f.improve(f.playOut(nil)); f.work > readingBudget/2 {
+	if f.playOut(nil) != nil || f.work > readingBudget/2 {
 		t.Errorf("work is %d, of a budget of %d", f.work, readingBudget)
 	}
 	if _, err := PlayDame(&fuse{t.Context(), 200}, manyDame()); !errors.Is(err, context.Canceled) {

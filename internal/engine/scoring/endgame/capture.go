@@ -1,18 +1,22 @@
 package endgame
 
-import "gridstake/internal/engine/board"
+import (
+	"slices"
+
+	"gridstake/internal/engine/board"
+)
 
 // How many of the attacker's moves in a line may be other than atari.
 const (
 	atariOnly = 0
-	deep      = 2
+	deep      = 3
 )
 
 const (
 	// longestLine is how many moves are read ahead, by both players together.
 	longestLine = 10
 	// mostNodes is how many positions one question may read. What is too much to read is no threat.
-	mostNodes = 3000
+	mostNodes = 10_000
 	// readingBudget is the work of all of a reader's questions, and of whoever asks them.
 	readingBudget = 2_000_000
 	// nodeWork is what it costs to read a position, beside the work of copying it.
@@ -74,11 +78,18 @@ func (r *reader) pop() {
 
 // attack has the attacker to move. If it succeeds it has added its moves to the proof.
 func (r *reader) attack(pos *playBoard, attacker board.Color, quiet int) bool {
-	if quiet > 0 && r.attack(pos, attacker, atariOnly) {
-		return true
+	var buffer, weakBuffer [16]point
+	targets := r.appendTargets(buffer[:0], pos, attacker.Opponent(), fewLiberties(quiet))
+	if quiet > 0 {
+		isStrong := func(head point) bool { return pos.chainAt(head).liberties > fewLiberties(atariOnly) }
+		if r.attackTargets(pos, attacker, atariOnly, slices.DeleteFunc(append(weakBuffer[:0], targets...), isStrong)) {
+			return true
+		}
 	}
-	var headBuffer [16]point
-	targets := r.appendTargets(headBuffer[:0], pos, attacker.Opponent(), fewLiberties(quiet))
+	return r.attackTargets(pos, attacker, quiet, targets)
+}
+
+func (r *reader) attackTargets(pos *playBoard, attacker board.Color, quiet int, targets []point) bool {
 	if r.capturesAtOnce(pos, attacker, targets, pos.ko) {
 		return true
 	}
@@ -106,8 +117,9 @@ func (r *reader) attack(pos *playBoard, attacker board.Color, quiet int) bool {
 func (r *reader) defenceFails(pos *playBoard, attacker board.Color, quiet int) bool {
 	defender, proved := attacker.Opponent(), len(r.proof)
 	var buffer [48]point
-	inAtari := r.capturesAtOnce(pos, attacker, r.appendTargets(buffer[:0], pos, defender, 1), pass)
-	if !inAtari && (quiet == 0 || !r.attack(pos, attacker, atariOnly)) {
+	targets := r.appendTargets(buffer[:0], pos, defender, fewLiberties(atariOnly))
+	inAtari := r.capturesAtOnce(pos, attacker, targets, pass)
+	if !inAtari && (quiet == 0 || !r.attackTargets(pos, attacker, atariOnly, targets)) {
 		return false
 	}
 	for _, p := range pos.appendDefences(buffer[:0], r.proof[proved:], defender, inAtari) {
@@ -137,20 +149,21 @@ func fewLiberties(quiet int) int16 {
 // appendTargets appends the heads of the defender's live chains that have so few liberties, and either touch a point
 // of the line or share a liberty with one.
 func (r *reader) appendTargets(heads []point, pos *playBoard, defender board.Color, few int16) []point {
-	note := func(p point) {
-		if head := pos.cells[p].head; pos.at(p) == defender && pos.isLive(head) && pos.chainAt(head).liberties <= few {
-			heads = appendNew(heads, head)
+	cells := pos.cells
+	note := func(stone *cell) {
+		if stone.color == defender && cells[stone.head].chain.liberties <= few && cells[stone.head].live {
+			heads = appendNew(heads, stone.head)
 		}
 	}
 	for _, p := range r.line {
-		note(p)
+		note(&cells[p])
 		for _, step := range &pos.sides {
-			if pos.at(p+step) != board.Empty {
-				note(p + step)
+			if beside := &cells[p+step]; beside.color != board.Empty {
+				note(beside)
 				continue
 			}
 			for _, next := range &pos.sides {
-				note(p + step + next)
+				note(&cells[p+step+next])
 			}
 		}
 	}

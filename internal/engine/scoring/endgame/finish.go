@@ -24,7 +24,7 @@ type Finish struct {
 	Kos        board.PointSet // live stones that can be taken in a ko
 	Capturable board.PointSet // a stone of each live chain near which the opponent can capture now
 	Valuable   board.PointSet // dame that force a fill, but only if the opponent gets there first
-	TooLong    bool           // the budget ran out, so there are no fills and no gains
+	TooLong    bool           // the budget ran out, so the fills and gains may be wrong or missing
 }
 
 const (
@@ -42,16 +42,19 @@ const (
 func PlayDame(ctx context.Context, count Count) (Finish, error) {
 	f := newFinisher(ctx, count)
 	finish := f.threatsNow()
+	var worst [board.White + 1]*ending
 	for _, f.owner = range players {
-		worst := f.playOut(nil)
-		best, valuable := f.contest(f.improve(worst))
-		finish.Fills[f.owner], finish.Gains[f.owner] = f.setOf(best.fills), f.setOf(worst.gains)
+		if worst[f.owner] = f.playOut(nil); worst[f.owner] == nil {
+			finish.TooLong = true
+			return finish, ctx.Err()
+		}
+	}
+	for _, f.owner = range players {
+		best, valuable := f.contest(f.improve(worst[f.owner]))
+		finish.Fills[f.owner], finish.Gains[f.owner] = f.setOf(best.fills), f.setOf(worst[f.owner].gains)
 		finish.Valuable = finish.Valuable.Or(f.setOf(valuable))
 	}
-	if !f.mayGoOn() {
-		finish = f.threatsNow()
-		finish.TooLong = true
-	}
+	finish.TooLong = !f.mayGoOn()
 	return finish, ctx.Err()
 }
 
@@ -93,8 +96,8 @@ type finisher struct {
 	falseEyes  []point
 	capturable []point
 
-	owner   board.Color // the player whose fills are being looked for
-	watched []point     // the owner's stones that deep reading found a threat to
+	owner   board.Color              // the player whose fills are being looked for
+	watched [board.White + 1][]point // each player's stones that deep reading found a threat to
 
 	pos     playBoard // the game that is being played out
 	ending  *ending   // and its result so far
@@ -185,8 +188,8 @@ func (f *finisher) improve(best *ending) *ending {
 }
 
 // contest gives the opponent each of the owner's first moves instead, and returns as valuable those that nothing makes
-// up for. Players who stop before the dame take a threat among them for granted, unless a capture is more urgent.
-// So the ending after such a threat stands.
+// up for. The opponent keeps such a dame in two cases, unless a capture is more urgent or no other dame is left. If it is
+// a threat, players take it for granted. And if it seems to save two fills, they saw something that this reading missed.
 func (f *finisher) contest(best *ending) (likeliest *ending, valuable []point) {
 	likeliest, opponent := best, f.owner.Opponent()
 	for _, m := range best.first {
@@ -200,7 +203,7 @@ func (f *finisher) contest(best *ending) (likeliest *ending, valuable []point) {
 		if e = f.improve(e); len(e.fills) > len(best.fills) && len(e.lost) <= len(best.lost) {
 			valuable = append(valuable, m.at)
 			isThreat := f.threat(f.try(f.start, m.at, opponent, 0), opponent, atariOnly, m.at) != nil
-			if isThreat && len(f.dame) > 1 && f.capturable == nil {
+			if (isThreat || len(e.fills) > len(best.fills)+1) && len(f.dame) > 1 && f.capturable == nil {
 				likeliest = e
 			}
 		}
@@ -208,7 +211,8 @@ func (f *finisher) contest(best *ending) (likeliest *ending, valuable []point) {
 	return likeliest, valuable
 }
 
-// playOut plays some first moves, and then all the dame. It returns nil if one of those moves is illegal or unsafe.
+// playOut plays some first moves, and then all the dame. It returns nil if one of those moves is illegal or unsafe,
+// or if the budget runs out.
 //
 // Deep reading costs too much to do after each move, so it waits for the last. With no first moves it looks at all
 // the owner's weak chains, and otherwise only at those that it found in danger then.
@@ -229,10 +233,11 @@ func (f *finisher) playOut(first []move) *ending {
 		f.protect(f.owner, head, atariOnly)
 	}
 	if len(first) == 0 {
-		f.watched = slices.DeleteFunc(f.pos.weakChains(f.owner, deep), func(p point) bool { return !f.protect(f.owner, p, deep) })
-		f.watched = append(f.watched, f.ending.lost...)
+		isSafe := func(p point) bool { return !f.protect(f.owner, p, deep) }
+		saved := slices.DeleteFunc(f.pos.weakChains(f.owner, deep), isSafe)
+		f.watched[f.owner] = append(saved, f.ending.lost...)
 	} else {
-		for _, p := range f.watched {
+		for _, p := range f.watched[f.owner] {
 			f.protect(f.owner, p, deep)
 		}
 	}
@@ -240,6 +245,9 @@ func (f *finisher) playOut(first []move) *ending {
 		if !f.pos.isLive(p) && f.border(p) == f.owner {
 			f.ending.gains = append(f.ending.gains, p)
 		}
+	}
+	if !f.mayGoOn() {
+		return nil
 	}
 	return f.ending
 }
