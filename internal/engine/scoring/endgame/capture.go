@@ -103,7 +103,11 @@ func (r *reader) attackTargets(pos *playBoard, attacker board.Color, quiet int, 
 		}
 		proved := len(r.proof)
 		r.proof = append(r.proof, p)
-		wins := r.defenceFails(r.push(pos, p, attacker), attacker, quiet)
+		left := quiet
+		if quiet == deep && !pos.isSoundAtari(p, targets[0]) { // The longest lines are too expensive after other moves.
+			left--
+		}
+		wins := r.defenceFails(r.push(pos, p, attacker), attacker, left)
 		r.pop()
 		if wins {
 			return true
@@ -151,7 +155,8 @@ func fewLiberties(quiet int) int16 {
 func (r *reader) appendTargets(heads []point, pos *playBoard, defender board.Color, few int16) []point {
 	cells := pos.cells
 	note := func(stone *cell) {
-		if stone.color == defender && cells[stone.head].chain.liberties <= few && cells[stone.head].live {
+		// Most points fail the first test, and so does one with no stone, whose 0 liberties wrap around.
+		if head := &cells[stone.head]; uint16(head.chain.liberties-1) < uint16(few) && head.color == defender && head.live {
 			heads = appendNew(heads, stone.head)
 		}
 	}
@@ -179,6 +184,11 @@ func (r *reader) capturesAtOnce(pos *playBoard, attacker board.Color, targets []
 		}
 	}
 	return false
+}
+
+// isSoundAtari reports whether a move on p leaves the chain with this head one liberty, and has more itself.
+func (pos *playBoard) isSoundAtari(p, head point) bool {
+	return pos.chainAt(head).liberties == 2 && pos.touches(p, head) && pos.selfAtari(p, pos.at(head).Opponent()) == pass
 }
 
 // appendAttacks appends the targets' liberties. A quiet move may also be a net, or save the attacker's own stones from atari.

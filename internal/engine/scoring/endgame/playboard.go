@@ -65,25 +65,19 @@ type grid struct {
 
 // liftSmothered returns b without the chains that have no liberty, and their stones. No game can reach such a chain.
 func liftSmothered(b *board.Board) (legal *board.Board, lifted []board.Point) {
+	var byColor [both]board.PointSet
+	for p := range b.Points() {
+		byColor[b.At(p)].Add(p)
+	}
 	legal = b.Clone()
-	for _, chain := range b.Chains() {
-		if !hasLiberty(b, chain) {
-			legal.Fill(chain.Stones[0], board.Empty, nil)
-			lifted = append(lifted, chain.Stones...)
+	for _, c := range players {
+		breathing := byColor[board.Empty].Grown().And(byColor[c]).Spread(byColor[c])
+		for p := range byColor[c].Without(breathing).Points() {
+			legal.Set(p, board.Empty)
+			lifted = append(lifted, p)
 		}
 	}
 	return legal, lifted
-}
-
-func hasLiberty(b *board.Board, chain board.Chain) bool {
-	for _, p := range chain.Stones {
-		for q := range b.Neighbours(p) {
-			if b.At(q) == board.Empty {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // newPlayBoard copies b, in which every chain must have a liberty.
