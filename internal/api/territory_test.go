@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	oneRegion  = `{"width":5,"height":5,"territory":{"owner":"BLACK","points":[{"x":0,"y":0},{"x":0,"y":1},{"x":1,"y":0}]}}` + "\n"
+	oneRegion = `{"width":5,"height":5,"territory":{"owner":"BLACK",` +
+		`"points":[{"x":0,"y":0},{"x":0,"y":1},{"x":1,"y":0}]}}` + "\n"
 	wholeBoard = `{"width":4,"height":2,"counts":{"black":2,"white":2,"none":0},` +
 		`"territories":{"black":[{"x":0,"y":0},{"x":0,"y":1}],"white":[{"x":3,"y":0},{"x":3,"y":1}],"none":[]}}` + "\n"
 	diamond = "..B..\n.B.B.\nB.W.B\n.W.W.\n..W..\n"
@@ -26,7 +27,11 @@ func toJSON(value any) string {
 
 func TestEverySpellingOfABoardGivesTheSameTerritory(t *testing.T) {
 	s := start(t, Config{})
-	equal(t, s.Post(t, "/territory", `{"board":["..B..",".B.B.","B.W.B",".W.W.","..W.."],"point":{"x":0,"y":1}}`, 200).Body, oneRegion)
+	equal(
+		t,
+		s.Post(t, "/territory", `{"board":["..B..",".B.B.","B.W.B",".W.W.","..W.."],"point":{"x":0,"y":1}}`, 200).Body,
+		oneRegion,
+	)
 	equal(t, s.Post(t, "/territory", `{"board":[".BW.",".BW."]}`, 200).Body, wholeBoard)
 	equal(t, s.Loose().Post(t, "/territory?point=0,1&format=JSON", "2\n5 5\n"+diamond, 200).Body, oneRegion)
 	for _, body := range []string{
@@ -34,7 +39,8 @@ func TestEverySpellingOfABoardGivesTheSameTerritory(t *testing.T) {
 		`{"board":"\r\n.BW.\r\n.BW.\r\n  \r\n"}`, `{"board":" BW \n BW \n"}`, `{"board":".BW.\r.BW."}`,
 		`{"board":[[0,1,2,0],[0,1.0,-1,0]]}`, utf16LE(`{"board":[".BW.",".BW."]}`),
 		`{"board":["WBW.","WBWB"],"dead":[[0,1],{"x":3,"y":1}]}`,
-		".BW.\n.BW.\n", " 2 . X O . 2\r\n 1 . X O . 1\r\n", utf16LE("$$ | . X O , |\n$$ | . X O . |"), `{"board":["  A B C D","2 . X O .","1 . X O ."]}`,
+		".BW.\n.BW.\n", " 2 . X O . 2\r\n 1 . X O . 1\r\n", utf16LE("$$ | . X O , |\n$$ | . X O . |"),
+		`{"board":["  A B C D","2 . X O .","1 . X O ."]}`,
 		`{"sgf":"(;SZ[4:2];B[ba];W[ca];B[bb];W[cb])"}`, "1 game follows.\n(;SZ[4:2]AB[ba:bb]AW[ca:cb])",
 	} {
 		equal(t, s.Loose().Post(t, "/territory", body, 200).Body, wholeBoard)
@@ -58,13 +64,15 @@ func TestContestTextByteForByte(t *testing.T) {
 		"2\n2 2\nB W\nW B\n":            "BLACK:\nWHITE:\nNONE:\n",
 		"2\n3 2\n\n B\n\n":              "BLACK:\n0 0\n0 1\n0 2\n1 0\n1 2\nWHITE:\nNONE:\n",
 
-		"2\n2 4\n.BW.\n.BW.\n": whole, "2 2 4\n.bw.\n.xo.": whole, "\uFEFF\r\n2\r\n2\t 4 \r\n\r\n. B W .\r\n. B W . \r\n\r\n": whole,
-		"2\r2 4\r.BW.\r.BW.\r": whole, utf16LE("2\n2 4\n.BW.\n.BW.\n"): whole, "2\n2 4\n BW \n BW \n": whole, "2\n2 4\n\n BW\n BW\n\n": whole,
+		"2\n2 4\n.BW.\n.BW.\n": whole, "2 2 4\n.bw.\n.xo.": whole,
+		"\uFEFF\r\n2\r\n2\t 4 \r\n\r\n. B W .\r\n. B W . \r\n\r\n": whole,
+		"2\r2 4\r.BW.\r.BW.\r": whole, utf16LE("2\n2 4\n.BW.\n.BW.\n"): whole, "2\n2 4\n BW \n BW \n": whole,
+		"2\n2 4\n\n BW\n BW\n\n": whole,
 		"2\n2 4\n BW   \n BW \n": whole, "2\n2 4\n BW \n BW \n    \n": whole,
 	} {
-		reply := s.Post(t, "/territory", body, 200)
-		if reply.Body != want || reply.Header.Get("Content-Type") != "text/plain; charset=utf-8" {
-			t.Errorf("%q: got %q as %s", body, reply.Body, reply.Header.Get("Content-Type"))
+		response := s.Post(t, "/territory", body, 200)
+		if response.Body != want || response.Header.Get("Content-Type") != "text/plain; charset=utf-8" {
+			t.Errorf("%q: got %q as %s", body, response.Body, response.Header.Get("Content-Type"))
 		}
 	}
 	equal(t, s.Post(t, "/territory?format=text", `{"board":["."],"point":[1,1]}`, 200).Body, "Invalid coordinate\n")
@@ -82,18 +90,20 @@ func TestTheFormatComesFromTheQueryThenAccept(t *testing.T) {
 		{"", "image/png;q=0", "application/json"},
 		{"?format=svg", "image/png", "image/svg+xml"},
 	} {
-		reply := s.With("Accept", c.accept).Post(t, "/territory"+c.query, `{"board":[".BW."],"point":{"x":0,"y":0}}`, 200)
-		equal(t, reply.Header.Get("Content-Type"), c.want)
-		if _, err := png.Decode(strings.NewReader(reply.Body)); (err == nil) != (c.want == "image/png") {
+		response := s.With("Accept", c.accept).Post(t, "/territory"+c.query, `{"board":[".BW."],"point":{"x":0,"y":0}}`, 200)
+		equal(t, response.Header.Get("Content-Type"), c.want)
+		if _, err := png.Decode(strings.NewReader(response.Body)); (err == nil) != (c.want == "image/png") {
 			t.Errorf("%v: decoding it as a PNG gave %v", c, err)
 		}
 	}
 }
 
-func TestABadBoardNamesItsFault(t *testing.T) {
+func TestABadBoardNamesItsError(t *testing.T) {
 	const post = "POST /territory"
 	wide := strings.Repeat(".", 4097)
-	wantRefusals(t, start(t, Config{}).Client,
+	wantRefusals(
+		t,
+		start(t, Config{}).Client,
 		refusal{post, " ", 400, "malformed", "empty"},
 		refusal{post, "hello", 400, "malformed", "hello"},
 		refusal{post, ".BW..BW.", 400, "malformed", "--data-binary"},
@@ -114,12 +124,24 @@ func TestABadBoardNamesItsFault(t *testing.T) {
 		refusal{post, "3\n.BW\n.BW\n.BW\n", 400, "malformed", "line 2|size"},
 		refusal{post, "+----+\n| BW |\n| BW |\n+----+\n", 422, "invalid", "must be a dot"},
 		refusal{post, "(;SZ[5])&point=0,0", 400, "malformed", "point|query"},
-		refusal{post, "--b\r\nContent-Disposition: form-data; name=\"dead\"\r\n\r\n0,0\r\n--b\r\n\r\n(;SZ[5])", 400, "malformed", "dead|query"},
+		refusal{
+			post,
+			"--b\r\nContent-Disposition: form-data; name=\"dead\"\r\n\r\n0,0\r\n--b\r\n\r\n(;SZ[5])",
+			400,
+			"malformed",
+			"dead|query",
+		},
 		refusal{post, `{"board":[["B"]]}`, 400, "malformed", "/board/0/0|one string"},
 		refusal{post, `{"board":"` + strings.ReplaceAll(diamond, "\n", "") + `"}`, 422, "invalid", "line break|curl -d"},
 		refusal{post, `{"board":"  B\n\nW  "}`, 422, "invalid", "row 2"},
 		refusal{post, `{"board":["B"],"dead":[[0,0],[]]}`, 422, "invalid", "/dead/1/x|missing"},
-		refusal{post, `{"board":["B"],"dead":[` + strings.Repeat("[0,0],", 1<<20) + `[0,0]]}`, 413, "too_large", "/dead|1048576"},
+		refusal{
+			post,
+			`{"board":["B"],"dead":[` + strings.Repeat("[0,0],", 1<<20) + `[0,0]]}`,
+			413,
+			"too_large",
+			"/dead|1048576",
+		},
 		refusal{post, "2\n3 3\n B\nB W\n", 422, "invalid", "row 3|missing"},
 		refusal{post, "2\n3 5\n B \nB W\n W \n", 422, "invalid", "line 3|C is 5"},
 		refusal{post, "2\n4096 4096\n B" + strings.Repeat("\n", 4096), 422, "invalid", "missing"},
@@ -165,9 +187,9 @@ func TestABadBoardNamesItsFault(t *testing.T) {
 
 func TestTheLargestBoardIsAnswered(t *testing.T) {
 	rows := strings.Repeat(strings.Repeat("B", 4096)+"\n", 4095) + strings.Repeat("B", 4095) + ".\n"
-	reply, err := start(t, Config{}).Try(http.MethodPost, "/territory", "2\n4096 4096\n"+rows)
-	if reply.Body != "BLACK:\n4095 4095\nWHITE:\nNONE:\n" {
-		t.Errorf("got %.200q, %v", reply.Body, err)
+	response, err := start(t, Config{}).Try(http.MethodPost, "/territory", "2\n4096 4096\n"+rows)
+	if response.Body != "BLACK:\n4095 4095\nWHITE:\nNONE:\n" {
+		t.Errorf("got %.200q, %v", response.Body, err)
 	}
 }
 
@@ -186,7 +208,8 @@ func TestTheExercismCases(t *testing.T) {
 			}
 		}
 	}
-	if err := json.Unmarshal(corpus.Read(t, "go/exercism-go-counting.json"), &suite); err != nil || len(suite.Cases) != 11 {
+	if err := json.Unmarshal(corpus.Read(t, "go/exercism-go-counting.json"), &suite); err != nil ||
+		len(suite.Cases) != 11 {
 		t.Fatal(len(suite.Cases), err)
 	}
 	s := start(t, Config{})
@@ -207,8 +230,19 @@ func TestTheExercismCases(t *testing.T) {
 			Territories struct{ Black, White, None []servertest.Point }
 		}](t, s.Post(t, "/territory", toJSON(body), 200))
 		want, brackets := c.Expected, strings.NewReplacer("{", "[", "}", "]")
-		equal(t, brackets.Replace(fmt.Sprint(got.Territory.Owner, got.Territory.Points, got.Territories.Black, got.Territories.White, got.Territories.None)),
-			fmt.Sprint(want.Owner, want.Territory, want.TerritoryBlack, want.TerritoryWhite, want.TerritoryNone))
+		equal(
+			t,
+			brackets.Replace(
+				fmt.Sprint(
+					got.Territory.Owner,
+					got.Territory.Points,
+					got.Territories.Black,
+					got.Territories.White,
+					got.Territories.None,
+				),
+			),
+			fmt.Sprint(want.Owner, want.Territory, want.TerritoryBlack, want.TerritoryWhite, want.TerritoryNone),
+		)
 	}
 }
 

@@ -34,23 +34,40 @@ func TestTilesComeInTheContractsOrder(t *testing.T) {
 			}
 			Count int
 		}](t, s.Post(t, "/tiling", fmt.Sprintf(`{"size":%d,"defect":%s}`, want.Size, want.Defect), 200))
-		equal(t, strings.NewReplacer("{", "[", "}", "]").Replace(fmt.Sprint(got.Count, got.Tiles)), fmt.Sprint(len(want.Tiles), want.Tiles))
+		equal(
+			t,
+			strings.NewReplacer("{", "[", "}", "]").Replace(fmt.Sprint(got.Count, got.Tiles)),
+			fmt.Sprint(len(want.Tiles), want.Tiles),
+		)
 	}
 }
 
 func TestTheFormsOfATiling(t *testing.T) {
 	s := start(t, Config{})
 	for body, want := range map[string]string{
-		`{"k":0,"defect":{"x":0,"y":0}}`:                                     `{"width":1,"height":1,"defect":{"x":0,"y":0},"tiles":[],"count":0}`,
-		`{"width":2,"height":3,"window":{"x":9,"y":0,"width":1,"height":1}}`: `{"width":2,"height":3,"window":{"x":2,"y":0,"width":0,"height":0},"tiles":[],"count":0}`,
-		`{"k":52,"defect":{"x":0,"y":0},"window":{"x":-5,"y":-5,"width":7,"height":6}}`: `{"width":4503599627370496,"height":4503599627370496,` +
-			`"defect":{"x":0,"y":0},"window":{"x":0,"y":0,"width":2,"height":1},"tiles":[{"x":0,"y":0,"gap":"top-left"}],"count":1}`,
+		`{"k":0,"defect":{"x":0,"y":0}}`: `{"width":1,"height":1,` +
+			`"defect":{"x":0,"y":0},"tiles":[],"count":0}`,
+		`{"width":2,"height":3,"window":{"x":9,"y":0,"width":1,"height":1}}`: `{"width":2,"height":3,` +
+			`"window":{"x":2,"y":0,"width":0,"height":0},"tiles":[],"count":0}`,
+		`{"k":52,"defect":{"x":0,"y":0},"window":{"x":-5,"y":-5,"width":7,"height":6}}`: `{"width":4503599627370496,` +
+			`"height":4503599627370496,` +
+			`"defect":{"x":0,"y":0},"window":{"x":0,"y":0,"width":2,"height":1},` +
+			`"tiles":[{"x":0,"y":0,"gap":"top-left"}],"count":1}`,
 	} {
 		equal(t, s.Post(t, "/tiling", body, 200).Body, want+"\n")
 	}
 	const four = `{"size":4,"defect":{"x":0,"y":0}}`
 	equal(t, s.Post(t, "/tiling?format=text", four, 200).Body, "0 2 3 3\n2 2 1 3\n4 1 1 5\n4 4 5 5\n")
-	equal(t, s.Post(t, "/tiling?format=text", `{"size":4,"defect":{"x":0,"y":0},"window":{"x":2,"y":1,"width":2,"height":2}}`, 200).Body, "1 2\n1 3\n")
+	equal(
+		t,
+		s.Post(
+			t,
+			"/tiling?format=text",
+			`{"size":4,"defect":{"x":0,"y":0},"window":{"x":2,"y":1,"width":2,"height":2}}`,
+			200,
+		).Body,
+		"1 2\n1 3\n",
+	)
 	equal(t, strings.Contains(s.Post(t, "/tiling?format=svg", four, 200).Body, "</svg>"), true)
 	if _, err := png.Decode(strings.NewReader(s.Post(t, "/tiling?format=png", four, 200).Body)); err != nil {
 		t.Error(err)
@@ -59,7 +76,9 @@ func TestTheFormsOfATiling(t *testing.T) {
 
 func TestABadTilingNamesItsFault(t *testing.T) {
 	const post = "POST /tiling"
-	wantRefusals(t, start(t, Config{}).Client,
+	wantRefusals(
+		t,
+		start(t, Config{}).Client,
 		refusal{post, `{"size":"4"}`, 400, "malformed", "/size"},
 		refusal{post, `{"size":4503599627370495.5}`, 400, "malformed", "/size|whole"},
 		refusal{post, `{}`, 422, "invalid", "size, k, or width and height"},
@@ -70,7 +89,13 @@ func TestABadTilingNamesItsFault(t *testing.T) {
 		refusal{post, `{"size":6,"window":{"x":0,"y":0,"width":0,"height":1}}`, 422, "invalid", "/window/width"},
 		refusal{post, `{"size":4,"defect":{"y":0}}`, 422, "invalid", "/defect/x"},
 		refusal{post, `{"size":4,"defect":[4,0]}`, 422, "invalid_coordinate", "Invalid coordinate|(4, 0)"},
-		refusal{post + "?format=png", `{"size":6,"window":{"x":6,"y":0,"width":1,"height":1}}`, 422, "invalid_coordinate", "window"},
+		refusal{
+			post + "?format=png",
+			`{"size":6,"window":{"x":6,"y":0,"width":1,"height":1}}`,
+			422,
+			"invalid_coordinate",
+			"window",
+		},
 		refusal{post, `{"k":4}`, 422, "untileable", "give a defect"},
 		refusal{post, `{"size":5,"defect":[1,0]}`, 422, "untileable", "5 x 5"},
 		refusal{post, `{"k":53,"defect":[0,0]}`, 413, "too_large", "2^52"},

@@ -19,8 +19,8 @@ type Goban struct {
 	Asked *board.Point
 	// Dead lists every stone to fade. They must still be on Board to be seen. A mosaic does not show them.
 	Dead []board.Point
-	// Open points get a cross, Seki points a circle, FalseEyes a triangle, ForcedFills a diamond, and Enclosed points a ring.
-	// A mosaic is too small for them.
+	// Open points get a cross, Seki points a circle, FalseEyes a triangle, ForcedFills a diamond, and Enclosed points a
+	// ring. A mosaic is too small for them.
 	Open, Seki, FalseEyes, ForcedFills, Enclosed []board.Point
 	// Caption is lines of text below the board, the first of them a headline.
 	Caption []string

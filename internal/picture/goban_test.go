@@ -26,7 +26,10 @@ const (
 
 func sampler(side int) Goban {
 	b := board.New(side, side)
-	copy(b.Row(0), []board.Color{blackStone: board.Black, whiteStone: board.White, deadBlack: board.Black, deadWhite: board.White})
+	copy(
+		b.Row(0),
+		[]board.Color{blackStone: board.Black, whiteStone: board.White, deadBlack: board.Black, deadWhite: board.White},
+	)
 	owners := map[board.Point]board.Color{
 		{X: blackStone}: board.White, // a live stone takes no mark
 		{X: deadBlack}:  board.White, {X: deadWhite}: board.Black,
@@ -81,11 +84,18 @@ func TestGobanPNGTellsEveryKindOfPointApart(t *testing.T) {
 func TestGobanPNGMarksUncountedPoints(t *testing.T) {
 	for _, side := range []int{9, 52} {
 		g := sampler(side)
-		g.Open, g.Seki, g.FalseEyes = []board.Point{{X: neutral}}, []board.Point{{X: deadBlack}}, []board.Point{{X: deadWhite}}
+		g.Open, g.Seki, g.FalseEyes = []board.Point{
+			{X: neutral},
+		}, []board.Point{
+			{X: deadBlack},
+		}, []board.Point{
+			{X: deadWhite},
+		}
 		g.ForcedFills = []board.Point{{X: blackTerritory}}
 		_, png := gobanDrawings(g)
 		pixels, d := png.pixels(t), newDiagram(g)
-		for x, want := range map[int]color.NRGBA{neutral: openColor, deadBlack: sekiColor, deadWhite: falseEyeColor, blackTerritory: forcedFillColor} {
+		for x, want := range map[int]color.NRGBA{neutral: openColor, deadBlack: sekiColor, deadWhite: falseEyeColor,
+			blackTerritory: forcedFillColor} {
 			if got := colorAt(pixels, d.pixel(board.Point{X: x})); got != want {
 				t.Errorf("side %d: the mark at x = %d is %v, want %v", side, x, got, want)
 			}

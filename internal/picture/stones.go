@@ -65,33 +65,32 @@ func (t *table) territoryMark(player board.Color) []shape {
 
 // The marks that explain a count differ in shape as well as in colour. Each has a white edge, to show on a dead stone.
 
+func edged(edge, mark outline, fill color.NRGBA) []shape {
+	return []shape{{outline: edge, color: white}, {outline: mark, color: fill}}
+}
+
 func (t *table) openMark() []shape {
 	pitch := float64(t.pitch)
-	return []shape{{outline: saltire(pitch*0.36, pitch*0.1), color: white}, {outline: saltire(pitch*0.32, pitch*0.06), color: openColor}}
+	return edged(saltire(pitch*0.36, pitch*0.1), saltire(pitch*0.32, pitch*0.06), openColor)
 }
 
 func (t *table) sekiMark() []shape {
-	pitch := float64(t.pitch)
-	return []shape{{outline: circle{radius: pitch * 0.23}, color: white}, {outline: circle{radius: pitch * 0.19}, color: sekiColor}}
+	return edged(circle{radius: float64(t.pitch) * 0.23}, circle{radius: float64(t.pitch) * 0.19}, sekiColor)
 }
 
 func (t *table) falseEyeMark() []shape {
-	pitch := float64(t.pitch)
-	return []shape{{outline: triangle(pitch * 0.36), color: white}, {outline: triangle(pitch * 0.28), color: falseEyeColor}}
+	return edged(triangle(float64(t.pitch)*0.36), triangle(float64(t.pitch)*0.28), falseEyeColor)
 }
 
 func (t *table) forcedFillMark() []shape {
-	pitch := float64(t.pitch)
-	return []shape{{outline: diamond(pitch * 0.36), color: white}, {outline: diamond(pitch * 0.29), color: forcedFillColor}}
+	return edged(diamond(float64(t.pitch)*0.36), diamond(float64(t.pitch)*0.29), forcedFillColor)
 }
 
 // enclosedMark leaves the middle free for a territory mark.
 func (t *table) enclosedMark() []shape {
 	pitch := float64(t.pitch)
-	return []shape{
-		{outline: ring{circle{radius: pitch * 0.38}, pitch * 0.13}, color: white},
-		{outline: ring{circle{radius: pitch * 0.36}, pitch * 0.09}, color: forcedFillColor},
-	}
+	edge, mark := ring{circle{radius: pitch * 0.38}, pitch * 0.13}, ring{circle{radius: pitch * 0.36}, pitch * 0.09}
+	return edged(edge, mark, forcedFillColor)
 }
 
 func diamond(radius float64) polygon {

@@ -72,7 +72,8 @@ func (c *svgCanvas) paint(s shape) string {
 		return fillAttributes(s.color)
 	}
 	id := c.newID()
-	c.line(`<radialGradient id="%s" cx="%g" cy="%g" r="%g"><stop stop-color="%s"/><stop offset="1" stop-color="%s"/></radialGradient>`,
+	c.line(`<radialGradient id="%s" cx="%g" cy="%g" r="%g">`+
+		`<stop stop-color="%s"/><stop offset="1" stop-color="%s"/></radialGradient>`,
 		id, sheenX, sheenY, sheenReach, hex(s.sheen), hex(s.color))
 	return fmt.Sprintf(`fill="url(#%s)"`, id)
 }

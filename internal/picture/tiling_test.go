@@ -35,16 +35,18 @@ func TestTilingPNGShowsEverySquareAndEdge(t *testing.T) {
 		window       tiling.Window
 		pitch, grout int
 	}{
-		"small":            {mustTile(t, 8, 8, &tiling.Square{X: 5, Y: 2}), tiling.Window{Width: 8, Height: 8}, 64, 3},
-		"clipped":          {mustTile(t, 30, 9, nil), tiling.Window{X: -4, Y: 1, Width: 99, Height: 99}, 32, 2},
-		"cut, near 2^52":   {mustTile(t, vast, vast, &tiling.Square{}), tiling.Window{X: vast - 51, Y: vast - 9, Width: 48, Height: 6}, 20, 1},
+		"small":   {mustTile(t, 8, 8, &tiling.Square{X: 5, Y: 2}), tiling.Window{Width: 8, Height: 8}, 64, 3},
+		"clipped": {mustTile(t, 30, 9, nil), tiling.Window{X: -4, Y: 1, Width: 99, Height: 99}, 32, 2},
+		"cut, near 2^52": {mustTile(t, vast, vast, &tiling.Square{}),
+			tiling.Window{X: vast - 51, Y: vast - 9, Width: 48, Height: 6}, 20, 1},
 		"finest outlines":  {mustTile(t, vast-1, 999, nil), tiling.Window{X: vast - 600, Y: 1, Width: 512, Height: 9}, 4, 1},
 		"a pixel a square": {mustTile(t, 5000, 15, nil), tiling.Window{X: 1, Y: 1, Width: 4096, Height: 9}, 1, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, png := tilingDrawings(c.floor, c.window)
 			pixels, w := png.pixels(t), c.floor.Clip(c.window)
-			if got, want := pixels.Bounds().Max, image.Pt(int(w.Width)*c.pitch+c.grout, int(w.Height)*c.pitch+c.grout); got != want {
+			if got, want := pixels.Bounds().Max,
+				image.Pt(int(w.Width)*c.pitch+c.grout, int(w.Height)*c.pitch+c.grout); got != want {
 				t.Fatalf("the size is %v, want %v", got, want)
 			}
 			var outlinedSides []image.Point

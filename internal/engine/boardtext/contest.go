@@ -32,7 +32,8 @@ func ReadContest(text string) (*board.Board, *board.Point, error) {
 	q, height, width := header[0], header[1], header[2]
 	switch {
 	case q != 1 && q != 2:
-		return nil, nil, errorf(ErrInvalid, "Q, the first number, must be 1 for one point or 2 for the whole board, not %d", q)
+		return nil, nil, errorf(ErrInvalid,
+			"Q, the first number, must be 1 for one point or 2 for the whole board, not %d", q)
 	case height < 1 || width < 1:
 		return nil, nil, errorf(ErrInvalid, "the board is empty: R and C must be at least 1, not %d and %d", height, width)
 	case height > MaxSide || width > MaxSide:
@@ -119,7 +120,8 @@ const maxRestored = 256 * 256
 func (d drawing) restoreSpaces(width, height int) drawing {
 	rows := slices.DeleteFunc(slices.Clone(d), row.empty)
 	hasSpace := slices.ContainsFunc(d, func(r row) bool { return strings.Contains(r.text, " ") })
-	trimmed := hasSpace && width*height <= maxRestored && !slices.ContainsFunc(d, func(r row) bool { return strings.HasSuffix(r.text, " ") })
+	trimmed := hasSpace && width*height <= maxRestored &&
+		!slices.ContainsFunc(d, func(r row) bool { return strings.HasSuffix(r.text, " ") })
 	if trimmed && len(rows) < height { // Some of the empty lines are rows with no stone.
 		rows = slices.Clone(d)
 	}

@@ -38,11 +38,12 @@ func IsDiagram(text string) bool {
 	}
 	return slices.ContainsFunc(head, func(r row) bool {
 		bare := undecorate(r)
-		return bare.isClean() && (bare.isNumberedRow() || strings.Count(bare.text, ".") >= 2 || strings.Count(r.text, "|") == 2)
+		isFramed := strings.Count(r.text, "|") == 2
+		return bare.isClean() && (bare.isNumberedRow() || isFramed || strings.Count(bare.text, ".") >= 2)
 	})
 }
 
-// decorated reports whether there are coordinates or a frame. Where no empty point is a dot, dashes may be meant as such.
+// decorated reports whether there are coordinates or a frame. In a drawing with no dot, dashes may be points.
 func (d drawing) decorated() bool {
 	dotted := d.dotted()
 	return slices.ContainsFunc(d, func(r row) bool {
@@ -125,7 +126,8 @@ func checkNumbers(plain drawing, rows []bareRow) error {
 		}
 	}
 	if rows[lowest].number > 1 {
-		return plain.rowErrorf(lowest, "is numbered %d, and no row has a lower number: is the diagram cut short?", rows[lowest].number)
+		return plain.rowErrorf(lowest, "is numbered %d, and no row has a lower number: is the diagram cut short?",
+			rows[lowest].number)
 	}
 	return nil
 }
@@ -174,7 +176,8 @@ type bareRow struct {
 var (
 	leftMargin = regexp.MustCompile(`^\s*(?:(\d{1,4}):?\s*)?\|?`)
 	// Programs put the last move in brackets, or a digit after each of the last three.
-	moveMarks = strings.NewReplacer("(", " ", ")", " ", "[", " ", "]", " ", "X1", "X", "X2", "X", "X3", "X", "O1", "O", "O2", "O", "O3", "O")
+	moveMarks = strings.NewReplacer("(", " ", ")", " ", "[", " ", "]", " ",
+		"X1", "X", "X2", "X", "X3", "X", "O1", "O", "O2", "O", "O3", "O")
 	// Star points.
 	starMarks = strings.NewReplacer(" ,", " .", "*", ".")
 )

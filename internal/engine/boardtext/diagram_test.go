@@ -71,7 +71,8 @@ func TestEveryFormOfADiagramGivesTheSameBoard(t *testing.T) {
 	want := []string{".BW..", ".BW..", ".BW.."}
 	for name, diagram := range diagrams {
 		for _, text := range []string{
-			diagram, strings.ReplaceAll(diagram, "\n", "\r\n"), strings.ReplaceAll(diagram, "\n", " \n\n"), strings.ReplaceAll(diagram, " ", "\u00A0"),
+			diagram, strings.ReplaceAll(diagram, "\n", "\r\n"), strings.ReplaceAll(diagram, "\n", " \n\n"),
+			strings.ReplaceAll(diagram, " ", "\u00A0"),
 		} {
 			if b, err := Read(text); err != nil || !slices.Equal(b.Rows(), want) || !IsDiagram(text) {
 				t.Errorf("%s: %q gives %v, %v, and IsDiagram is %t", name, text, b, err, IsDiagram(text))

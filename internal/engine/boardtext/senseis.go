@@ -52,7 +52,8 @@ func readSenseis(d drawing) (*board.Board, error) {
 		return nil, err
 	}
 	if rows.hasAny("0123456789") && hasCaptives(b) {
-		return nil, errorf(ErrInvalid, "the diagram's numbered moves capture stones that it still shows: send the position after them")
+		return nil, errorf(ErrInvalid,
+			"the diagram's numbered moves capture stones that it still shows: send the position after them")
 	}
 	return b, nil
 }

@@ -111,7 +111,7 @@ type flowNode struct {
 	via      int  // the arc by which that search came
 }
 
-type arc struct{ to, room int }
+type arc struct{ to, capacity int }
 
 func (n *network) connect(from, to, capacity int) {
 	n.nodes[from].arcs = append(n.nodes[from].arcs, len(n.arcs))
@@ -129,14 +129,14 @@ func (n *network) send(from int) {
 		if n.nodes[at].isSink {
 			for at != from {
 				via := n.nodes[at].via
-				n.arcs[via].room--
-				n.arcs[via^1].room++
+				n.arcs[via].capacity--
+				n.arcs[via^1].capacity++
 				at = n.arcs[via^1].to
 			}
 			return
 		}
 		for _, a := range n.nodes[at].arcs {
-			if next := &n.nodes[n.arcs[a].to]; n.arcs[a].room > 0 && !next.cutOff && next.searched != n.search {
+			if next := &n.nodes[n.arcs[a].to]; n.arcs[a].capacity > 0 && !next.cutOff && next.searched != n.search {
 				next.searched, next.via = n.search, a
 				reached = append(reached, n.arcs[a].to)
 			}
@@ -163,8 +163,10 @@ type hiddenGap struct {
 	atStake board.PointSet // the stones whose fate differs once it is closed
 }
 
-// findHiddenGap looks for one stone that would close a border under a rival verdict, and make the estimate agree with it.
-func findHiddenGap(ctx context.Context, counted *finalBoard, final *board.Board, rivals [][]board.Point) (hiddenGap, error) {
+// findHiddenGap looks for one stone that would close a border under a rival verdict, and make that the estimate.
+func findHiddenGap(
+	ctx context.Context, counted *finalBoard, final *board.Board, rivals [][]board.Point,
+) (hiddenGap, error) {
 	var tried board.PointSet
 	for _, dead := range rivals {
 		rival := newFinalBoard(final, board.SetOf(dead...))

@@ -13,7 +13,11 @@ import (
 	"gridstake/internal/testonly/corpus"
 )
 
-var estimateBorders = flag.Bool("estimate", false, "test the open borders of real games with estimated dead stones, which takes minutes")
+var estimateBorders = flag.Bool(
+	"estimate",
+	false,
+	"test the open borders of real games with estimated dead stones, which takes minutes",
+)
 
 // marked returns the points of a drawing that bear a letter.
 func marked(rows []string, letter byte) (points []board.Point) {
@@ -106,7 +110,8 @@ func TestAGapIsFoundWhateverTheEstimateMakesOfIt(t *testing.T) {
 			game := drawn(scoring.Chinese, strings.Fields(strings.ReplaceAll(drawing, "*", "."))...)
 			game.Dead, game.Estimate = nil, true
 			got := score(t, game)
-			if !slices.Equal(got.OpenPoints, marked(strings.Fields(drawing), '*')) || !slices.Contains(codes(got), scoring.OpenBorder) {
+			if !slices.Equal(got.OpenPoints, marked(strings.Fields(drawing), '*')) ||
+				!slices.Contains(codes(got), scoring.OpenBorder) {
 				t.Errorf("open at %v, with %v", got.OpenPoints, got.Warnings)
 			}
 		})

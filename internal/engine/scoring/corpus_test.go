@@ -1,6 +1,8 @@
 package scoring_test
 
 import (
+	"crypto/sha256"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -53,7 +55,8 @@ func TestRealRecordsGetTheirRecordedResults(t *testing.T) {
 }
 
 func isDoubt(code scoring.WarningCode) bool {
-	return strings.HasSuffix(string(code), "_doubtful") || code == scoring.OpenBorder || code == scoring.StrayMoves
+	return strings.HasSuffix(string(code), "_doubtful") || code == scoring.OpenBorder || code == scoring.StrayMoves ||
+		code == scoring.Unsettled
 }
 
 func TestRealEndingsGetThePlayersResults(t *testing.T) {
@@ -145,5 +148,66 @@ func TestQuirkyRecordsGetTheirRules(t *testing.T) {
 		if got, ok := scoring.ParseRules(record.Rules); !ok || got.String() != want.Rules {
 			t.Errorf("%s: RU[%s] is not taken for %s", want.File, record.Rules, want.Rules)
 		}
+	}
+}
+
+var wholeCorpus = flag.Bool("whole-corpus", false, "score all the games, which takes a minute, and not a sample")
+
+// An accuracy counts games. A warning is any but forced_fill, or one about the record's own terms.
+type accuracy struct{ games, right, rightBeforeFills, rightWinner, wrongUnwarned, rightWarned int }
+
+func (a *accuracy) add(got *scoring.Result, recorded string) {
+	warned := slices.ContainsFunc(codes(got), func(code scoring.WarningCode) bool {
+		return code != scoring.ForcedFill && !strings.HasSuffix(string(code), "_doubtful")
+	})
+	right := got.String() == recorded
+	for count, is := range map[*int]bool{
+		&a.games: true, &a.right: right, &a.rightBeforeFills: got.BeforeFills.String() == recorded,
+		&a.rightWinner: got.String()[0] == recorded[0], &a.wrongUnwarned: !right && !warned,
+		&a.rightWarned: right && warned,
+	} {
+		if is {
+			*count++
+		}
+	}
+}
+
+// measure scores a file's counted games with no option given, and returns the accuracy of those used for tuning.
+// A game is held out by the hash of its name. Do not study those misses, or they will no longer stand for unseen games.
+func measure(t *testing.T, file string, sampleStride int, read func(corpus.Game) scoring.Game) accuracy {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it estimates a hundred games")
+	}
+	var tuning, held accuracy
+	for i, want := range corpus.Lines[corpus.Game](t, file) {
+		part := &tuning
+		if sha256.Sum256([]byte(want.Name))[0]%3 == 0 {
+			part = &held
+		}
+		if want.Result != "" && (*wholeCorpus || part == &tuning && i%sampleStride == 0) {
+			game := read(want)
+			game.Dead, game.Estimate = nil, true
+			got := score(t, game)
+			wantSums(t, got)
+			part.add(got, want.Result)
+		}
+	}
+	t.Logf("\ntuning:   %+v\nheld out: %+v", tuning, held)
+	return tuning
+}
+
+func TestProfessionalGamesGetTheirRecordedResults(t *testing.T) {
+	a := measure(t, "go/professional.jsonl", 14, func(g corpus.Game) scoring.Game { return gameOf(g, scoring.Japanese) })
+	// The bounds allow for the luck of a sample of a hundred.
+	if 100*a.right < 77*a.games || 100*a.wrongUnwarned > 11*a.games || 100*a.rightWarned > 42*a.right {
+		t.Error("too few are right, or the warnings do not tell which")
+	}
+}
+
+func TestFoxRecordsGetTheirRecordedResults(t *testing.T) {
+	a := measure(t, "go/fox.jsonl", 3, func(g corpus.Game) scoring.Game { return fromSGF(t, g.SGF) })
+	if 100*a.right < 82*a.games {
+		t.Error("too few are right")
 	}
 }

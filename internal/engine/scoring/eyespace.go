@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// roomy is how many sound, empty points make a space two eyes unread: with the first move, any six live.
-	roomy = 6
+	// livingSpace is how many flawless, empty points make a space two eyes unread: with the first move, any six live.
+	livingSpace = 6
 	// readingDepth is how many moves the owner gets: enough to capture a nakade and then divide its space.
 	readingDepth = 7
 	// maxCells is the most points that a fight can hold.
@@ -28,8 +28,8 @@ func (g *group) canMakeEyes(space board.PointSet, eyes int) bool {
 	if eyes == 1 && flaws.Empty() {
 		return true
 	}
-	sound := space.Without(flaws.Grown()).Without(g.intruders)
-	if sound.Len() >= roomy || space.Or(openings).Len() > maxCells {
+	flawless := space.Without(flaws.Grown()).Without(g.intruders)
+	if flawless.Len() >= livingSpace || space.Or(openings).Len() > maxCells {
 		return true
 	}
 	f, start := g.newEyeFight(space, openings, eyes)
@@ -154,16 +154,16 @@ func (f *eyeFight) play(move, mine, theirs, mySafe, theirSafe cells) (_, _ cells
 	return mine, theirs, breathing(mine, mySafe) == mine
 }
 
-// eyes counts the flawless rooms that the owner's safe stones have walled off. A chain is safe if it is
-// joined to the group or, as in Benson's algorithm, has two such rooms that are all its liberties.
+// eyes counts the flawless regions that the owner's safe stones have walled off. A chain is safe if it is
+// joined to the group or, as in Benson's algorithm, has two such regions that are all its liberties.
 func (f *eyeFight) eyes(s stones) int {
 	empty := f.empty(s)
 	for safe := s.owner; ; {
-		var rooms [maxCells]cells
+		var regions [maxCells]cells
 		count := 0
-		for room := range f.pieces(f.all &^ safe) {
-			if room&f.flawed == 0 {
-				rooms[count] = room
+		for region := range f.pieces(f.all &^ safe) {
+			if region&f.flawed == 0 {
+				regions[count] = region
 				count++
 			}
 		}
@@ -173,8 +173,8 @@ func (f *eyeFight) eyes(s stones) int {
 		var unsafe cells
 		for chain := range f.pieces(safe &^ f.spread(safe&f.byWall, safe)) {
 			liberties, vital := f.around(chain), 0
-			for _, room := range rooms[:count] {
-				if room&liberties != 0 && room&(empty|s.owner)&^liberties == 0 {
+			for _, region := range regions[:count] {
+				if region&liberties != 0 && region&(empty|s.owner)&^liberties == 0 {
 					vital++
 				}
 			}

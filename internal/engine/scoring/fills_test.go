@@ -1,8 +1,6 @@
 package scoring_test
 
 import (
-	"crypto/sha256"
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,10 +10,10 @@ import (
 
 	"gridstake/internal/engine/board"
 	"gridstake/internal/engine/scoring"
-	"gridstake/internal/testonly/corpus"
 )
 
-// unfinished are model-labelled boards with dame left. A * is a forced fill, and forBlack is what playing the dame gains.
+// unfinished are model-labelled boards with dame left. A * is a forced fill, and forBlack is what playing the dame
+// gains.
 var unfinished = map[string]struct {
 	picture   string
 	forBlack  float64
@@ -57,6 +55,19 @@ var unfinished = map[string]struct {
 		..OOOX...
 		...OXX...
 		...OX....`, forBlack: -3},
+	"dead stones whose last liberty touches a live chain of their colour": {picture: `
+		.Ox.X.X
+		.OxxOXX
+		.OOOOX.
+		.OXXXX.
+		.OX....`, forBlack: -3},
+	"a threat among several dame is taken for granted": {picture: `
+		...XO*...
+		...X.O...
+		...XXO...
+		....XO...
+		...XXO...
+		...X.O...`, forBlack: 1, unsettled: "worth a point"},
 	"a stone that kills an eye may be lost": {picture: `
 		.Xo.X.XO....
 		oooXX.XO....
@@ -205,6 +216,17 @@ func TestAnUnfinishedBoardIsUnsettled(t *testing.T) {
 	}
 }
 
+func TestABorderThatTheDameCloseIsNotOpen(t *testing.T) {
+	game := drawn(scoring.Japanese, ".....O..", "....XO..", "....XO..", "....XO..")
+	for _, fill := range []bool{false, true} {
+		game.FillDame = &fill
+		got := score(t, game)
+		if (got.OpenPoints == nil) != fill || (got.Black.Territory > 0) != fill {
+			t.Errorf("FillDame %t: Black has %d points, with %v", fill, got.Black.Territory, got.Warnings)
+		}
+	}
+}
+
 func TestAreaRulesWarnOfAnOpenKo(t *testing.T) {
 	got := score(t, drawn(scoring.Chinese, strings.Fields(unfinished["an open ko"].picture)...))
 	if !strings.Contains(detail(got, scoring.Unsettled), "(4, 2)") {
@@ -225,43 +247,4 @@ func TestOnlyTerritoryIsFilledAndOnlyUnderTerritoryRules(t *testing.T) {
 			}
 		}
 	})
-}
-
-var wholeCorpus = flag.Bool("whole-corpus", false, "score all the professional games, which takes a minute, and not a sample of them")
-
-// A tally of professional games. A warning is any but forced_fill.
-type recordTally struct{ games, asItStands, afterFills, rightWinner, wrongUnwarned, rightWarned int }
-
-func (a *recordTally) add(got *scoring.Result, recorded string) {
-	warned := slices.ContainsFunc(codes(got), func(code scoring.WarningCode) bool { return code != scoring.ForcedFill })
-	right := got.AfterFills.String() == recorded
-	for count, is := range map[*int]bool{
-		&a.games: true, &a.asItStands: got.String() == recorded, &a.afterFills: right,
-		&a.rightWinner: got.AfterFills.String()[0] == recorded[0], &a.wrongUnwarned: !right && !warned, &a.rightWarned: right && warned,
-	} {
-		if is {
-			*count++
-		}
-	}
-}
-
-// A game is held out by the hash of its name. Do not study those misses, or they will no longer stand for unseen games.
-func TestProfessionalGamesGetTheirRecordedResults(t *testing.T) {
-	var tuning, held recordTally
-	for i, want := range corpus.Lines[corpus.Game](t, "go/professional.jsonl") {
-		part := &tuning
-		if sha256.Sum256([]byte(want.Name))[0]%3 == 0 {
-			part = &held
-		}
-		if *wholeCorpus || part == &tuning && i%14 == 0 {
-			game := gameOf(want, scoring.Japanese)
-			game.Dead, game.Estimate = nil, true
-			part.add(score(t, game), want.Result)
-		}
-	}
-	t.Logf("\ntuning:   %+v\nheld out: %+v", tuning, held)
-	// The bounds leave room for the luck of a sample of a hundred.
-	if a := tuning; 100*a.afterFills < 75*a.games || 100*a.wrongUnwarned > 11*a.games || 100*a.rightWarned > 42*a.afterFills {
-		t.Error("too few are right, or the warnings do not tell which")
-	}
 }

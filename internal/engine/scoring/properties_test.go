@@ -129,7 +129,8 @@ func TestTerritoryIsPartOfArea(t *testing.T) {
 				t.Fatalf("%v of %q is territory for %v", p, game.Board.Rows(), owner)
 			}
 			leftOut := !live && owner != area.Ownership.At(p)
-			if explained := slices.Contains(territory.SekiPoints, p) != slices.Contains(territory.FalseEyes, p); explained != leftOut {
+			if explained := slices.Contains(territory.SekiPoints, p) != slices.Contains(territory.FalseEyes,
+				p); explained != leftOut {
 				t.Fatalf("%v of %q: left out is %t, but explained is %t", p, game.Board.Rows(), leftOut, explained)
 			}
 		}

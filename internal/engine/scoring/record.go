@@ -9,7 +9,7 @@ import (
 	"gridstake/internal/engine/sgf"
 )
 
-// checkRecord warns of whatever in a game's record casts doubt on the count. A term that the caller gave is not doubted.
+// checkRecord warns of whatever in a record casts doubt on the count. A term that the caller gave is not doubted.
 func (r *Result) checkRecord(g Game, pos *finalBoard) {
 	record := g.Record
 	r.RecordedResult = record.Result
@@ -34,14 +34,15 @@ func (r *Result) checkRecord(g Game, pos *finalBoard) {
 		r.warn(MoreGames, "The file holds more than one game, and only the first was scored.")
 	}
 	if record.StrayMoves {
-		r.warn(StrayMoves, `Moves follow the ")" that ends the game, and were not played. Look for a stray bracket before them.`)
+		r.warn(StrayMoves, `Moves follow the ")" that ends the game, and were not played. `+
+			"Look for a stray bracket before them.")
 	}
 	if record.Unclosed {
 		r.warn(UnclosedRecord, `The record ends without its closing ")". If it was cut short, its last moves are missing.`)
 	}
 }
 
-// recordedMargins returns what the margin of RE may be in points. Chinese records often count in stones without saying so.
+// recordedMargins returns what the margin of RE may be in points. Chinese records often mean stones.
 func (r *Result) recordedMargins(record *sgf.Record) []float64 {
 	margin := record.Outcome.Margin
 	switch {
@@ -49,7 +50,8 @@ func (r *Result) recordedMargins(record *sgf.Record) []float64 {
 		return nil
 	case record.Outcome.InStones:
 		return []float64{2 * *margin}
-	case sgf.IsInQuarters(*margin), r.Rules == Chinese && (record.FromFox || record.Komi != nil && sgf.IsInQuarters(*record.Komi)):
+	case sgf.IsInQuarters(*margin),
+		r.Rules == Chinese && (record.FromFox || record.Komi != nil && sgf.IsInQuarters(*record.Komi)):
 		return []float64{*margin, 2 * *margin}
 	default:
 		return []float64{*margin}
@@ -76,7 +78,8 @@ func (r *Result) differs(counted Outcome, record *sgf.Record) bool {
 	case outcome.Margin == nil:
 		return outcome.Winner != counted.Winner
 	default:
-		return !slices.Contains(r.recordedMargins(record), counted.Margin) || counted.Margin != 0 && outcome.Winner != counted.Winner
+		return !slices.Contains(r.recordedMargins(record), counted.Margin) ||
+			counted.Margin != 0 && outcome.Winner != counted.Winner
 	}
 }
 
@@ -105,7 +108,8 @@ func (r *Result) checkKomi(record *sgf.Record) {
 	case !r.komiCanGive(record):
 		r.warn(KomiDoubtful, "A komi of %v cannot give the recorded result, %s."+advice, r.Komi, sgf.Quote(record.Result))
 	case sgf.IsInQuarters(r.Komi):
-		r.warn(KomiDoubtful, "The record's komi of %v was taken as points, but may be in stones, which are two points each."+advice, r.Komi)
+		r.warn(KomiDoubtful, "The record's komi of %v was taken as points, but may be in stones, "+
+			"which are two points each."+advice, r.Komi)
 	case math.Abs(r.Komi) > float64(max(record.Board.Width()*record.Board.Height(), largestUsualKomi)):
 		r.warn(KomiDoubtful, "The record's komi of %v is more than the whole board."+advice, r.Komi)
 	}

@@ -18,8 +18,9 @@ func played(t *testing.T, properties, opening string) scoring.Game {
 
 func TestKomiInStones(t *testing.T) {
 	for properties, want := range map[string]float64{
-		"RU[Chinese]KM[3.75]": 7.5, "RU[cn]KM[2.75]": 5.5, "RU[Chinese]KM[-3.25]": -6.5, "KM[3.75]": 7.5, "RU[Chinese]KM[425]AP[foxwq]": 8.5,
-		"RU[Chinese]KM[3.5]": 3.5, "RU[Chinese]KM[7.25]": 7.25, "RU[Japanese]KM[3.75]": 3.75,
+		"RU[Chinese]KM[3.75]": 7.5, "RU[cn]KM[2.75]": 5.5, "RU[Chinese]KM[-3.25]": -6.5, "KM[3.75]": 7.5,
+		"RU[Chinese]KM[425]AP[foxwq]": 8.5,
+		"RU[Chinese]KM[3.5]":          3.5, "RU[Chinese]KM[7.25]": 7.25, "RU[Japanese]KM[3.75]": 3.75,
 	} {
 		if got := score(t, played(t, properties, "")).Komi; got != want {
 			t.Errorf("%s: komi %v, want %v", properties, got, want)
@@ -65,7 +66,8 @@ func TestDoubtsAboutARecord(t *testing.T) {
 			t.Errorf("%s%s: %v, want %q", c.properties, c.opening, got.Warnings, c.want)
 		}
 		game.Komi, game.Handicap = new(0.0), new(0)
-		if got := codes(score(t, game)); slices.Contains(got, scoring.KomiDoubtful) || slices.Contains(got, scoring.HandicapDoubtful) {
+		if got := codes(score(t, game)); slices.Contains(got, scoring.KomiDoubtful) ||
+			slices.Contains(got, scoring.HandicapDoubtful) {
 			t.Errorf("%s%s: given terms are doubted: %v", c.properties, c.opening, got)
 		}
 	}
@@ -84,7 +86,8 @@ func TestDoubtsAboutMarks(t *testing.T) {
 		game := recorded(t, marks)
 		game.Estimate = true
 		got := score(t, game)
-		if slices.Contains(codes(got), scoring.MarksDoubtful) != want || (got.DeadSource == scoring.FromEstimate) != strings.HasSuffix(marks, "TB[]TW[]") {
+		if slices.Contains(codes(got), scoring.MarksDoubtful) != want ||
+			(got.DeadSource == scoring.FromEstimate) != strings.HasSuffix(marks, "TB[]TW[]") {
 			t.Errorf("%s: %v from %s", marks, got.Warnings, got.DeadSource)
 		}
 		game.Dead = marked(walls(), 'o')[:0]

@@ -178,7 +178,7 @@ func TestDeadSource(t *testing.T) {
 		{"markup with nothing dead", "TW[ga]", nil, true, scoring.FromMarkup, nil},
 		{"markup under Tromp-Taylor", "RU[TT]TB[bb]", nil, true, scoring.FromMarkup, intruder},
 		{"an estimate", "AB[ab][ba][cb][ad:cd]", nil, true, scoring.FromEstimate, intruder},
-		{"no estimate if refused", "", nil, false, scoring.FromNowhere, nil},
+		{"no estimate if turned off", "", nil, false, scoring.FromNowhere, nil},
 		{"no estimate under Tromp-Taylor", "RU[TT]", nil, true, scoring.FromNowhere, nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -244,7 +244,8 @@ func TestWarnings(t *testing.T) {
 		game scoring.Game
 		want list
 	}{
-		"bare board":            {scoring.Game{Board: bare}, list{scoring.RulesAssumed, scoring.KomiAssumed, scoring.CapturesAssumed}},
+		"bare board": {scoring.Game{Board: bare},
+			list{scoring.RulesAssumed, scoring.KomiAssumed, scoring.CapturesAssumed}},
 		"bare board by area":    {scoring.Game{Board: bare, Rules: new(scoring.AGA), Komi: new(0.0)}, nil},
 		"unknown rules":         {recorded(t, "RU[Martian]KM[0]"), list{scoring.RulesAssumed}},
 		"no komi":               {recorded(t, "RU[JP]"), list{scoring.KomiAssumed}},
@@ -276,7 +277,8 @@ func TestUnsureChainsComeWithAWarning(t *testing.T) {
 	game := fromSGF(t, "(;SZ[9];B[ee];W[ef];B[ff];W[fe];B[aa];W[ia];B[cc];W[gg])")
 	game.Estimate = true
 	got := score(t, game)
-	if !slices.ContainsFunc(got.Chains, func(c scoring.Chain) bool { return c.Unsure }) || !slices.Contains(codes(got), scoring.UnsureChains) {
+	if !slices.ContainsFunc(got.Chains, func(c scoring.Chain) bool { return c.Unsure }) ||
+		!slices.Contains(codes(got), scoring.UnsureChains) {
 		t.Errorf("chains %+v with %v", got.Chains, got.Warnings)
 	}
 }

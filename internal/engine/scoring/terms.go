@@ -107,8 +107,8 @@ func (r *Result) settleKomi(g Game) error {
 // largestUsualKomi is in points.
 const largestUsualKomi = 10
 
-// hasKomiInStones is true of a KM such as 3.75, unless the record names other rules than Chinese and the caller does not.
-// Chinese rules count in stones, and a stone that changes hands is two points.
+// hasKomiInStones is true of a KM such as 3.75, unless the record names other rules than Chinese and the caller does
+// not. Chinese rules count in stones, and a stone that changes hands is two points.
 func (g Game) hasKomiInStones() bool {
 	komi := *g.Record.Komi
 	if !sgf.IsInQuarters(komi) || 2*math.Abs(komi) > largestUsualKomi {
@@ -222,7 +222,7 @@ var (
 	jsonMarks = strings.NewReplacer(`"`, "", ":", "", " ", "")
 )
 
-// parseKataGoRules returns the nearest rule set, and whether it gives the same count. Ko and suicide have no part in that.
+// parseKataGoRules returns the nearest rule set, and whether it gives the same count. It ignores ko and suicide.
 func parseKataGoRules(spelt string) (nearest Rules, exact bool) {
 	spelt = jsonMarks.Replace(strings.ToLower(spelt))
 	setting := func(form *regexp.Regexp) string {

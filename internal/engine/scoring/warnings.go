@@ -62,8 +62,9 @@ func (r *Result) warnOfOpenBorders(open, hidden leak) {
 			"Close it at the open points, or give any stones that are dead there as dead.", r.OpenPoints[0], open.behind.Len())
 	case !hidden.gaps.Empty():
 		r.OpenPoints = hidden.gaps.Sorted()
-		r.warn(OpenBorder, "A border is open at %v, so %d points are nobody's yet, and the count only guesses at the stones there. "+
-			"Close it, or give the dead stones as dead.", r.OpenPoints[0], hidden.behind.Len())
+		r.warn(OpenBorder, "A border is open at %v, so %d points are nobody's yet, "+
+			"and the count only guesses at the stones there. Close it, or give the dead stones as dead.",
+			r.OpenPoints[0], hidden.behind.Len())
 	}
 }
 

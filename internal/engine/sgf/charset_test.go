@@ -60,7 +60,9 @@ func encode(tb rapid.TB, text string, charset encoding.Encoding) []byte {
 func TestEncodingAndLineEndsChangeNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for _, c := range charsets {
-			declared := rapid.SampledFrom([]string{"CA[" + c.name + "]", "", "CA[UTF-8]", "CA[ISO-8859-1]", "CA[?]", "CA[UTF-16]"}).Draw(t, "CA")
+			declared := rapid.SampledFrom([]string{"CA[" + c.name + "]", "", "CA[UTF-8]", "CA[ISO-8859-1]", "CA[?]",
+				"CA[UTF-16]"}).
+				Draw(t, "CA")
 			words := rapid.StringOfN(rapid.RuneFrom([]rune(c.letters)), 1, 4, -1)
 			text := fmt.Sprintf("(;PB[%s]%sSZ[5]\nPW[%s]KM[6.5]\n", words.Draw(t, "PB"), declared, words.Draw(t, "PW"))
 			for _, move := range []string{"B[ba]", "W[aa]", "B[ab]", "W[dd]"} {

@@ -90,7 +90,8 @@ func (info *gameInfo) emptyBoard() (*board.Board, error) {
 			return board.New(columns, rows), nil
 		}
 	}
-	return nil, info.size.errorf(kind, "SZ is %s, but must be a side from 1 to %d, or columns:rows", Quote(info.size.value), maxSide)
+	return nil, info.size.errorf(kind, "SZ is %s, but must be a side from 1 to %d, or columns:rows",
+		Quote(info.size.value), maxSide)
 }
 
 // komiLabel matches the "Black gives" or "komi" that some records put before the amount.
@@ -103,7 +104,8 @@ func (info *gameInfo) readKomi() (*float64, error) {
 	}
 	written, ok := parseAmount(komiLabel.ReplaceAllString(plainNumbers(info.komi.value), ""))
 	if !ok {
-		return nil, info.komi.errorf(ErrInvalid, "KM is %s, which is not a number of points: mend it, or give komi", Quote(info.komi.value))
+		return nil, info.komi.errorf(ErrInvalid, "KM is %s, which is not a number of points: correct it, or give komi",
+			Quote(info.komi.value))
 	}
 	komi := written.value
 	switch points, isFox := foxKomi[math.Abs(komi)]; {
@@ -115,7 +117,8 @@ func (info *gameInfo) readKomi() (*float64, error) {
 		komi /= 100
 	}
 	if math.Abs(komi) > MaxKomi {
-		return nil, info.komi.errorf(ErrInvalid, "KM is %s, but must be from %d to %d: mend it, or give komi", Quote(info.komi.value), -MaxKomi, MaxKomi)
+		return nil, info.komi.errorf(ErrInvalid, "KM is %s, but must be from %d to %d: correct it, or give komi",
+			Quote(info.komi.value), -MaxKomi, MaxKomi)
 	}
 	return &komi, nil
 }
@@ -137,11 +140,13 @@ func (info *gameInfo) readHandicap() (int, error) {
 	}
 	parts := handicapForm.FindStringSubmatch(plainNumbers(info.handicap.value))
 	if parts == nil {
-		return 0, info.handicap.errorf(ErrInvalid, "HA is %s, which is not a number of stones: mend it, or give handicap", Quote(info.handicap.value))
+		return 0, info.handicap.errorf(ErrInvalid, "HA is %s, which is not a number of stones: correct it, or give handicap",
+			Quote(info.handicap.value))
 	}
 	stones, _ := strconv.Atoi(parts[1])
 	if stones > MaxHandicap {
-		return 0, info.handicap.errorf(ErrInvalid, "HA is %s, but must be at most %d: mend it, or give handicap", Quote(info.handicap.value), MaxHandicap)
+		return 0, info.handicap.errorf(ErrInvalid, "HA is %s, but must be at most %d: correct it, or give handicap",
+			Quote(info.handicap.value), MaxHandicap)
 	}
 	return stones, nil
 }

@@ -46,8 +46,8 @@ var (
 		`^(.*?)(黑|黒|先番|흑|白|백)([^黑黒흑白백]*?)(?:胜|勝|赢|贏|승|(负|負|패|输|輸|投子|投了))(.*)`)
 	// All that may stand beside the winner of a count: numbers, words for points, and particles. The other ways to
 	// end a game are too many to list, so any other word means that there was no count.
-	countWords = regexp.MustCompile(`(?:one|two|three|four|five|six|seven|eight|nine|ten\b|eleven|twe|thirt|fort|fift)\w*|` +
-		`half|[半반又]|(?:point|pt|stone)s?|moku|zi|score|count(?:ing)?|unknown|[目点點집子]|\b(?:a|and|by|on)\b|` +
+	countWords = regexp.MustCompile(`(?:one|two|three|four|five|six|seven|eight|nine|ten\b|eleven|twe|thirt|fort|` +
+		`fift)\w*|half|[半반又]|(?:point|pt|stone)s?|moku|zi|score|count(?:ing)?|unknown|[目点點집子]|\b(?:a|and|by|on)\b|` +
 		`los[et]s?|[负負패输輸棋方番执執获獲了共完のがちけ이리끝]`)
 	// Resignation, time and forfeit, in a group that has the name of SGF's letter.
 	reasonWords = regexp.MustCompile(`(?P<R>\+ ?r\b|\bres|中[盘盤押]|投[子了]|[认認][输輸]|불계)|` +
@@ -129,8 +129,9 @@ type amount struct {
 	inStones bool // its unit is said to be stones, as in Chinese counting
 }
 
-// amountPattern matches "6.5", "6,5 points", "6目半", "半目", "3又3/4子" and "3 3/4", once plainNumbers has been through them.
-const amountPattern = `(?:(?P<whole>\d{1,7}(?:[.,]\d*)?|[.,]\d+)(?: ?(?:子|目|又))?? ?)??(?:(?P<above>\d)/(?P<below>[24]))?` +
+// amountPattern matches "6.5", "6,5 points", "6目半", "半目", "3又3/4子" and "3 3/4", after plainNumbers.
+const amountPattern = `(?:(?P<whole>\d{1,7}(?:[.,]\d*)?|[.,]\d+)(?: ?(?:子|目|又))?? ?)??` +
+	`(?:(?P<above>\d)/(?P<below>[24]))?` +
 	` ?(?P<unit>points?|pts?|moku|stones?|zi|目|点|點|집|子)? ?(?P<half>半|반)?(?P<lastUnit>目|点|點|집|子)?`
 
 var amountForm = regexp.MustCompile(`^([+-]?)` + amountPattern + `$`)

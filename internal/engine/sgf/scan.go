@@ -30,7 +30,10 @@ func scan(from document, visit func(property) error) (outline, error) {
 	if start < 0 {
 		return outline{}, errNoGame
 	}
-	s := scanner{place: place{from.text, start + 1}, legacy: from.charset != "", visit: visit, depth: 1, node: 1, inMainLine: true, inNode: true}
+	s := scanner{
+		place: place{from.text, start + 1}, legacy: from.charset != "", visit: visit,
+		depth: 1, node: 1, inMainLine: true, inNode: true,
+	}
 	for s.depth > 0 && s.skipSpace() {
 		if err := s.step(); err != nil {
 			return outline{}, err
@@ -218,7 +221,8 @@ func (s *scanner) valueEnd(name string) int {
 	for b := range s.brackets {
 		found := first.offset >= 0
 		switch {
-		case b.sequel == surelySGF && (b.unpaired || !found || s.isLikelyHalf(first)), b.unpaired && !b.suspect && !isFreeText(name):
+		case b.sequel == surelySGF && (b.unpaired || !found || s.isLikelyHalf(first)),
+			b.unpaired && !b.suspect && !isFreeText(name):
 			return b.offset
 		case b.sequel == surelySGF:
 			s.searchedTo = b.offset
@@ -264,7 +268,8 @@ func (s *scanner) brackets(yield func(bracket) bool) {
 		case c == '[' && !escaped && !afterHalf:
 			open++
 		case c == ']' && (!escaped || afterHalf):
-			if !yield(bracket{offset: i, unpaired: open == 0, suspect: afterHalf, escaped: escaped, sequel: sequelOf(s.text[i+1:])}) {
+			b := bracket{offset: i, unpaired: open == 0, suspect: afterHalf, escaped: escaped}
+			if b.sequel = sequelOf(s.text[i+1:]); !yield(b) {
 				return
 			}
 			open = max(open-1, 0)

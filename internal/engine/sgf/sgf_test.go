@@ -30,29 +30,37 @@ func TestLooseFormsReadAsThePlainOne(t *testing.T) {
 		t.Fatalf("the plain form gives %q", rows)
 	}
 	for name, text := range map[string]string{
-		"size after the stones":                   "(;AB[aa][ba]KM[6.5]RU[Chinese]SZ[3];W[cc];B[bb])",
-		"game info in a later node":               "(;AB[aa][ba];SZ[3];W[cc]KM[6.5];B[bb]RU[Chinese])",
-		"blank, then repeated, info":              "(;GM[]SZ[ 3x3 ]KM[]KM[6.5]KM[0]RU[]HA[]RU[ Chinese ]AB[aa]AB[ba]AW[];W[cc];B[bb])",
-		"info in a side variation":                "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;RE[W+R]B[cc]))",
-		"no first semicolon":                      "(SZ[3]KM[6.5]RU[Chinese]AB[aa][ba](;W[cc];B[bb])(;W[bb]))",
-		"empty first node":                        "(;(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];;W[cc];B[bb];))",
-		"names in lower case":                     "(;sz[3]km[6.5]ru[Chinese]ab[aa][ba];w[cc];b[bb])",
-		"private names":                           "(;SZ[3]KM[6.5]RU[Chinese]X_1[a]KGSDE[aa]AB[aa][ba];W[cc];B[bb])",
-		"corners in the other order":              "(;SZ[3]KM[6.5]RU[Chinese]AB[ba:aa];W[cc];B[bb])",
-		"wrapped lines":                           "(;SZ[3]KM[6.5]RU[Chi\\\r\nnese]AB[aa][b\na];W[ cc ];B[bb])",
-		"passes in words and spaces":              "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[pass];W[ ];B[bb])",
-		"brackets left unescaped":                 "(;SZ[3]KM[6.5]RU[Chinese]PB[[x]y]AB[aa][ba];W[cc]C[a [3k]: hi [sic]];B[bb])",
-		"a bracket and a parenthesis":             "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[hi (I am [5k]) :]) good luck];B[bb])",
-		"brackets side by side":                   "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[[1][2] and [3]; [4] (x)]\n;B[bb]C[bye :]])",
-		"a backslash escaped instead":             "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[a \\\\[3k\\\\]: \\\\\\[\\\\]\n]\n;B[bb])",
+		"size after the stones":     "(;AB[aa][ba]KM[6.5]RU[Chinese]SZ[3];W[cc];B[bb])",
+		"game info in a later node": "(;AB[aa][ba];SZ[3];W[cc]KM[6.5];B[bb]RU[Chinese])",
+		"blank, then repeated, info": "(;GM[]SZ[ 3x3 ]KM[]KM[6.5]KM[0]RU[]HA[]RU[ Chinese " +
+			"]AB[aa]AB[ba]AW[];W[cc];B[bb])",
+		"info in a side variation":   "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;RE[W+R]B[cc]))",
+		"no first semicolon":         "(SZ[3]KM[6.5]RU[Chinese]AB[aa][ba](;W[cc];B[bb])(;W[bb]))",
+		"empty first node":           "(;(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];;W[cc];B[bb];))",
+		"names in lower case":        "(;sz[3]km[6.5]ru[Chinese]ab[aa][ba];w[cc];b[bb])",
+		"private names":              "(;SZ[3]KM[6.5]RU[Chinese]X_1[a]KGSDE[aa]AB[aa][ba];W[cc];B[bb])",
+		"corners in the other order": "(;SZ[3]KM[6.5]RU[Chinese]AB[ba:aa];W[cc];B[bb])",
+		"wrapped lines":              "(;SZ[3]KM[6.5]RU[Chi\\\r\nnese]AB[aa][b\na];W[ cc ];B[bb])",
+		"passes in words and spaces": "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[pass];W[ ];B[bb])",
+		"brackets left unescaped": "(;SZ[3]KM[6.5]RU[Chinese]PB[[x]y]AB[aa][ba];W[cc]C[a [3k]: hi " +
+			"[sic]];B[bb])",
+		"a bracket and a parenthesis": "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[hi (I am [5k]) :]) good " +
+			"luck];B[bb])",
+		"brackets side by side": "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[[1][2] and [3]; [4] " +
+			"(x)]\n;B[bb]C[bye :]])",
+		"a backslash escaped instead": "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[a \\\\[3k\\\\]: " +
+			"\\\\\\[\\\\]\n]\n;B[bb])",
 		"a bracket after a sound value":           "(;PB[x]KM[6.5]gn[y]SZ[3]PW[:] z]RU[Chinese]AB[aa][ba];W[cc];B[bb])",
 		"an escape after Chinese text":            "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[(图\\]);W[ab\\]];B[bb])",
 		"a full-width space in a legacy encoding": "(;CA[GBK]SZ[3]KM[6.5]RU[Chinese]\xa1\xa1AB[aa][ba];W[cc];B[bb])",
-		"a space before each value":               "(;SZ [3] KM [6.5] RU [Chinese] GN [x] AB [aa] [ba] C [a \\[3k\\]: hi];W[cc];B[bb])",
-		"a bracket left open":                     "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[:-[];B[bb])",
-		"smileys in the mail":                     "Well played (;-) (see[1])\n(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[bb])\nBye (;",
-		"pasted from a web page":                  "\u00a0(;SZ[3]\u200bKM[6.5]\u3000RU[Chinese]AB[aa][ba];W[cc];B[bb])\x1a\x00",
-		"cut short in a later branch":             "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;B[ab]",
+		"a space before each value": "(;SZ [3] KM [6.5] RU [Chinese] GN [x] AB [aa] [ba] C [a \\[3k\\]: " +
+			"hi];W[cc];B[bb])",
+		"a bracket left open": "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc]C[:-[];B[bb])",
+		"smileys in the mail": "Well played (;-) " +
+			"(see[1])\n(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc];B[bb])\nBye (;",
+		"pasted from a web " +
+			"page": "\u00a0(;SZ[3]\u200bKM[6.5]\u3000RU[Chinese]AB[aa][ba];W[cc];B[bb])\x1a\x00",
+		"cut short in a later branch": "(;SZ[3]KM[6.5]RU[Chinese]AB[aa][ba];W[cc](;B[bb])(;B[ab]",
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := read(t, text); !reflect.DeepEqual(got, want) {
@@ -69,7 +77,8 @@ func TestKomi(t *testing.T) {
 		"KM[275]": 5.5, "KM[550]": 5.5, "KM[325]": 6.5, "KM[350]": 7, "KM[700]": 7, "KM[750]": 7.5,
 		"KM[50]": 50, "KM[50]AP[foxwq]": 0.5, "KM[0]AP[foxwq]": 0, "KM[6.5]AP[foxwq]": 6.5,
 		"KM[-375]": -7.5, "KM[-650]": -6.5, "KM[-50]AP[foxwq]": -0.5, "KM[425]AP[foxwq]": 4.25, "KM[-10000]": -10000,
-		"KM[3.75子]": 7.5, "KM[3又3/4子]": 7.5, "KM[2¾ stones]": 5.5, "KM[三又四分之三子]": 7.5, "KM[五目半]": 5.5, "KM[半目]": 0.5, "KM[6 1/2]": 6.5,
+		"KM[3.75子]": 7.5, "KM[3又3/4子]": 7.5, "KM[2¾ stones]": 5.5, "KM[三又四分之三子]": 7.5, "KM[五目半]": 5.5, "KM[半目]": 0.5,
+		"KM[6 1/2]":  6.5,
 		"KM[黑贴6.5目]": 6.5, "KM[黑贴3又3/4子]": 7.5, "KM[コミ6目半]": 6.5, "KM[덤 6집반]": 6.5,
 	} {
 		if got := read(t, "(;"+properties+")"); got.Komi == nil || *got.Komi != want || got.BadKomi != nil {
@@ -84,7 +93,8 @@ func TestKomi(t *testing.T) {
 }
 
 func TestHandicap(t *testing.T) {
-	for value, want := range map[string]int{"": 0, "-1": 0, "0": 0, "1": 0, "2": 2, "9.0": 9, "3 stones": 3, "４子": 4, "让三子": 3, "互先": 0, "定先": 0, "先相先": 0} {
+	for value, want := range map[string]int{"": 0, "-1": 0, "0": 0, "1": 0, "2": 2, "9.0": 9, "3 stones": 3, "４子": 4,
+		"让三子": 3, "互先": 0, "定先": 0, "先相先": 0} {
 		if got := read(t, "(;HA["+value+"])"); got.Handicap != want || got.BadHandicap != nil {
 			t.Errorf("HA[%s]: got %+v, want %d", value, got, want)
 		}
@@ -105,13 +115,17 @@ func TestUnreadableTermsLeaveThePositionReadable(t *testing.T) {
 
 func TestOutcome(t *testing.T) {
 	for want, results := range map[string]string{
-		"BLACK 3.5":         "B+3.5|b + 3,50|Black wins by 3.5 points|Black+3 1/2|B+3½|B+3.5 (moves after 200 not recorded)|黑胜3.5目|黒3目半勝ち|先番三目半勝|흑 3집반승|254수 흑3집 반 승|白负3目半",
-		"WHITE 0.5":         "W+.5|W+0.5.|W+0.5 (overtime)|W+0.5 (Black would not resign)|W+0.5 (almost a draw)|白半目勝ち|共231手，白胜半目|백 반집승",
-		"WHITE 12":          "W+12|W+12pts|W+by 12|W+12, Japanese rules|W+12 after 250 moves|柯洁执白胜12目（黑贴6.5目）|White won by 12|白胜十二点|白１２目勝",
+		"BLACK 3.5": "B+3.5|b + 3,50|Black wins by 3.5 points|Black+3 1/2|B+3½|B+3.5 (moves after 200 not " +
+			"recorded)|黑胜3.5目|黒3目半勝ち|先番三目半勝|흑 3집반승|254수 흑3집 반 승|白负3目半",
+		"WHITE 0.5": "W+.5|W+0.5.|W+0.5 (overtime)|W+0.5 (Black would not resign)|W+0.5 (almost a " +
+			"draw)|白半目勝ち|共231手，白胜半目|백 반집승",
+		"WHITE 12": "W+12|W+12pts|W+by 12|W+12, Japanese rules|W+12 after 250 moves|柯洁执白胜12目（黑贴6.5目）|White won by " +
+			"12|白胜十二点|白１２目勝",
 		"BLACK 0.75 stones": "B+0.75 stones|黑胜3/4子|黑胜四分之三子|黑¾子勝",
 		"WHITE 2.25 stones": "W+2.25子|白胜2又1/4子|白胜二又四分之一子|白胜2子1/4",
 		"WHITE 2.5 stones":  "白胜2子半",
-		"BLACK":             "B|B+|B+?|B+Score|Black wins|Black wins on points|B+Five|B+Twelve|B+Twenty-one and a half points|B+Unknown|黑胜|黑方获胜|黒の勝ち|흑승",
+		"BLACK": "B|B+|B+?|B+Score|Black wins|Black wins on points|B+Five|B+Twelve|B+Twenty-one and a half " +
+			"points|B+Unknown|黑胜|黑方获胜|黒の勝ち|흑승",
 		"drawn":             "0|0 (jigo)|Draw|Jigo|和棋|持碁|무승부",
 		"uncounted BLACK R": "B+R|B+Resign before counting|White resigns|黑中盘胜|中盘黑胜|白投子|白洪淅执黑中盘胜|흑 불계승|흑 불계승 (10집 우세)",
 		"uncounted WHITE R": "W+R (no count)|W+Res|Black resigned|黑投子认输|黒の投了により白の勝ち",
@@ -120,8 +134,9 @@ func TestOutcome(t *testing.T) {
 		"uncounted BLACK F": "B+F|B+Forfeit|White forfeits",
 		"uncounted BLACK ":  "B+Illegal|B+Offline|黒反則勝ち|흑 반칙승|白3次掉线负",
 		"uncounted WHITE ":  "White wins by default|W+Withdrawal|W+Left|W+Two illegal moves|백 기권승|黑掉线负",
-		"uncounted NONE ":   "Void|Both lost|No result|打ち掛け|1-0 (time)|Unfinished, no score|Void (draw agreed)|三コウ無勝負|三劫循环无胜负",
-		"unknown":           "|?|Unknown|3.5",
+		"uncounted NONE ": "Void|Both lost|No result|打ち掛け|1-0 (time)|Unfinished, no score|Void (draw " +
+			"agreed)|三コウ無勝負|三劫循环无胜负",
+		"unknown": "|?|Unknown|3.5",
 	} {
 		for result := range strings.SplitSeq(results, "|") {
 			outcome := read(t, "(;RE["+result+"])").Outcome
@@ -178,7 +193,8 @@ func TestWhatFollowsTheGame(t *testing.T) {
 		"(;B[aa]);W[bb])":                  {strayMoves: true},
 		"(;B[aa]C[[5k]) :[;W[bb])(;B[aa])": {strayMoves: true, moreGames: true},
 	} {
-		if got := read(t, text); got.MoreGames != want.moreGames || got.StrayMoves != want.strayMoves || got.Unclosed != want.unclosed {
+		if got := read(t, text); got.MoreGames != want.moreGames || got.StrayMoves != want.strayMoves ||
+			got.Unclosed != want.unclosed {
 			t.Errorf("%q: got %+v, want %+v", text, got, want)
 		}
 	}
@@ -290,12 +306,18 @@ const coordinates = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 func TestReplayAgreesWithThePlainBoard(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		width, height := rapid.SampledFrom([]int{1, 3, 6, 52}).Draw(t, "width"), rapid.SampledFrom([]int{1, 4, 52}).Draw(t, "height")
+		width, height := rapid.SampledFrom([]int{1, 3, 6, 52}).
+			Draw(t, "width"),
+			rapid.SampledFrom([]int{1, 4, 52}).
+				Draw(t, "height")
 		want, captures := board.New(width, height), board.Captures{}
 		text := fmt.Appendf(nil, "(;SZ[%d:%d]", width, height)
 		for range 100 {
 			// Play stays in the far corner, so that there are captures on a large board too.
-			p := board.Point{X: rapid.IntRange(max(width-5, 0), width-1).Draw(t, "x"), Y: rapid.IntRange(max(height-5, 0), height-1).Draw(t, "y")}
+			p := board.Point{
+				X: rapid.IntRange(max(width-5, 0), width-1).Draw(t, "x"),
+				Y: rapid.IntRange(max(height-5, 0), height-1).Draw(t, "y"),
+			}
 			c := rapid.SampledFrom([]board.Color{board.Black, board.White}).Draw(t, "colour")
 			if gorules.Play(want, p, c, &captures) == nil {
 				text = fmt.Appendf(text, ";%.1s[%c%c]", c, coordinates[p.X], coordinates[p.Y])

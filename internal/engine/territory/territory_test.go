@@ -48,7 +48,8 @@ func TestAgreesWithANaiveFloodFill(t *testing.T) {
 		var want [3][]board.Point
 		for p := range b.Points() {
 			owner, points := naive(b, p)
-			if region := At(b, p); region.Owner != owner || !slices.Equal(slices.Collect(region.Points.All()), points) || owned.Owner(p) != owner {
+			if region := At(b, p); region.Owner != owner || !slices.Equal(slices.Collect(region.Points.All()), points) ||
+				owned.Owner(p) != owner {
 				t.Fatalf("%q at %v: want %v %v", before, p, owner, points)
 			}
 			if points != nil {

@@ -38,27 +38,27 @@ func (r rectangle) part(w Window) rectangle {
 	return rectangle{w.Width, w.Height, Square{r.defect.X - w.X, r.defect.Y - w.Y}, r.hasDefect}
 }
 
-// The ways in which New refuses a board.
+// The ways in which New rejects a board.
 var (
 	ErrOffBoard   = errors.New("the defect is off the board")
 	ErrUntileable = errors.New("the board has no tiling")
 )
 
-// A refusalError matches one of the sentinels, but its text is the reason alone.
-type refusalError struct {
+// A reasonError matches one of the sentinels, but its text is the reason alone.
+type reasonError struct {
 	kind   error
 	reason string
 }
 
-func (e *refusalError) Error() string { return e.reason }
-func (e *refusalError) Unwrap() error { return e.kind }
+func (e *reasonError) Error() string { return e.reason }
+func (e *reasonError) Unwrap() error { return e.kind }
 
 func (r rectangle) check() error {
 	if min(r.width, r.height) < 1 || max(r.width, r.height) > MaxSide {
 		return r.untileable("each side must be from 1 to %d", MaxSide)
 	}
 	if r.hasDefect && !r.whole().Contains(r.defect) {
-		return &refusalError{ErrOffBoard, fmt.Sprintf(
+		return &reasonError{ErrOffBoard, fmt.Sprintf(
 			"the defect %v is off the %d x %d board: x runs from 0 to %d, and y from 0 to %d",
 			r.defect, r.width, r.height, r.width-1, r.height-1)}
 	}
@@ -113,5 +113,5 @@ func (r rectangle) untileable(format string, args ...any) error {
 	if r.hasDefect {
 		board += fmt.Sprintf(" with its defect at %v", r.defect)
 	}
-	return &refusalError{ErrUntileable, board + " cannot be tiled: " + fmt.Sprintf(format, args...)}
+	return &reasonError{ErrUntileable, board + " cannot be tiled: " + fmt.Sprintf(format, args...)}
 }

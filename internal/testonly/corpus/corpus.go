@@ -54,10 +54,11 @@ func Lines[T any](tb testing.TB, name string) []T {
 	return values
 }
 
-// A Game is a line of games.jsonl, an endings file, professional.jsonl or positions.jsonl, each of which has some of these members.
+// A Game is a line of one of the corpus's lists of games, each of which has some of these fields.
 type Game struct {
 	Name      string
 	File      string `json:"sgf_file"`
+	SGF       string // the record itself, in fox.jsonl
 	HasMarkup bool   `json:"has_markup"`
 
 	Board    []string

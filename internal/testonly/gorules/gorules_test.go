@@ -17,16 +17,21 @@ func TestPlay(t *testing.T) {
 		at            board.Point
 		captures      board.Captures
 	}{
-		"takes a chain that loses its last liberty": {"WW. BB.", "..B BB.", board.Point{X: 2, Y: 0}, board.Captures{Black: 2}},
-		"takes two chains at once":                  {"W.W B.B", ".B. B.B", board.Point{X: 1, Y: 0}, board.Captures{Black: 2}},
-		"leaves a chain that has a liberty":         {"WW. B..", "WWB B..", board.Point{X: 2, Y: 0}, board.Captures{}},
-		"captures before it is a suicide":           {".WB WB.", "B.B .B.", board.Point{X: 0, Y: 0}, board.Captures{Black: 2}},
-		"gives a suicide to the opponent":           {".BW WW.", "..W WW.", board.Point{X: 0, Y: 0}, board.Captures{White: 2}},
+		"takes a chain that loses its last liberty": {"WW. BB.", "..B BB.", board.Point{X: 2, Y: 0},
+			board.Captures{Black: 2}},
+		"takes two chains at once": {"W.W B.B", ".B. B.B", board.Point{X: 1, Y: 0},
+			board.Captures{Black: 2}},
+		"leaves a chain that has a liberty": {"WW. B..", "WWB B..", board.Point{X: 2, Y: 0}, board.Captures{}},
+		"captures before it is a suicide": {".WB WB.", "B.B .B.", board.Point{X: 0, Y: 0},
+			board.Captures{Black: 2}},
+		"gives a suicide to the opponent": {".BW WW.", "..W WW.", board.Point{X: 0, Y: 0},
+			board.Captures{White: 2}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b, want := drawn(c.before), drawn(c.after)
 			var captures board.Captures
-			if err := Play(b, c.at, board.Black, &captures); err != nil || !slices.Equal(b.Rows(), want.Rows()) || captures != c.captures {
+			if err := Play(b, c.at, board.Black, &captures); err != nil || !slices.Equal(b.Rows(), want.Rows()) ||
+				captures != c.captures {
 				t.Errorf("got %q, %+v, %v", b.Rows(), captures, err)
 			}
 		})

@@ -70,7 +70,8 @@ func readPosition[T any](body []byte, request *T, fields *positionFields) (p pos
 		return fields.position()
 	case sgf.Detect(text):
 		if name := strayOption(text); name != "" {
-			return p, problem.Malformed.Errorf("%s is in the body beside the SGF file; options go in the query, as in ?%[1]s=...", name)
+			return p, problem.Malformed.Errorf("%s is in the body beside the SGF file; "+
+				"options go in the query, as in ?%[1]s=...", name)
 		}
 		return recorded(sgf.Read(text))
 	case wire.LooksLikeFileName(text):
@@ -163,7 +164,8 @@ func readRow(dec *jsontext.Decoder, y int) (string, error) {
 				return problem.From(boardtext.ErrTooLarge)
 			}
 			if n < -1 || n > 2 {
-				return problem.Invalid.At(fmt.Sprintf("/board/%d/%d", y, x), "must be 0 for empty, 1 for black, or 2 or -1 for white")
+				return problem.Invalid.At(fmt.Sprintf("/board/%d/%d", y, x),
+					"must be 0 for empty, 1 for black, or 2 or -1 for white")
 			}
 			return text.WriteByte("W.BW"[n+1])
 		})
@@ -196,8 +198,9 @@ func (m *boardField) board() (*board.Board, error) {
 	case errors.Is(err, boardtext.ErrEmpty):
 		return nil, problem.Invalid.At("/board", "is empty")
 	case errors.Is(err, boardtext.ErrRunTogether):
-		return nil, problem.Invalid.At("/board", `has no line break, but as many points as a square board. Write \n between its rows: `+
-			"JSON allows no real line break in a string, even with --data-binary, and curl -d drops them. For one row, use an array")
+		return nil, problem.Invalid.At("/board", `has no line break, but as many points as a square board. Write \n `+
+			"between its rows: JSON allows no real line break in a string, even with --data-binary, "+
+			"and curl -d drops them. For one row, use an array")
 	default:
 		return b, err
 	}
@@ -239,7 +242,8 @@ var lostLineBreaks = regexp.MustCompile(`^[\s=]*(?:\$\$|(?i:a ?b ?c)\b.*\.|[.+Bb
 func unrecognised(text []byte) error {
 	text = bytes.TrimSpace(text)
 	if !bytes.ContainsAny(text, "\r\n") && lostLineBreaks.Match(text[:min(len(text), 1024)]) {
-		return problem.Malformed.Errorf("the diagram is all on one line; curl -d drops the line breaks of a file, so send it with --data-binary")
+		return problem.Malformed.Errorf("the diagram is all on one line; " +
+			"curl -d drops the line breaks of a file, so send it with --data-binary")
 	}
 	err := wire.Unrecognised(text, "a JSON object, an SGF file, a diagram or contest text")
 	if len(text) == 0 || wire.LooksLikeFileName(text) {

@@ -86,7 +86,8 @@ func WriteMap(w io.Writer, format wire.Format, on *board.Board, m territory.Map)
 	style, headings, end := textPoints, [...]string{"BLACK:\n", "WHITE:\n", "NONE:\n"}, ""
 	if format == wire.JSON {
 		b = appendSize(b.Raw("{"), on).Raw(`,"counts":{"black":`).Int(int64(m[board.Black].Len())).
-			Raw(`,"white":`).Int(int64(m[board.White].Len())).Raw(`,"none":`).Int(int64(m[board.Empty].Len())).Raw(`},"territories":{`)
+			Raw(`,"white":`).Int(int64(m[board.White].Len())).Raw(`,"none":`).Int(int64(m[board.Empty].Len())).
+			Raw(`},"territories":{`)
 		style, headings, end = jsonPoints, [...]string{`"black":[`, `],"white":[`, `],"none":[`}, "]}}\n"
 	}
 	for i, owner := range [...]board.Color{board.Black, board.White, board.Empty} {
@@ -110,7 +111,9 @@ var (
 )
 
 // appendPoints appends a list of points, and spills to w as it goes.
-func appendPoints(b wire.Buffer, w io.Writer, style pointStyle, on *board.Board, set *territory.Set) (_ wire.Buffer, err error) {
+func appendPoints(
+	b wire.Buffer, w io.Writer, style pointStyle, on *board.Board, set *territory.Set,
+) (_ wire.Buffer, err error) {
 	// The text of a point is a half that its column shares, and a half that its row shares.
 	var column wire.Buffer
 	rows := make([]wire.Buffer, on.Height())

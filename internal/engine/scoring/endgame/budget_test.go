@@ -82,7 +82,13 @@ func manyDame() Count {
 		[]*board.PointSet{&empty, &black, &white}[count.Board.At(p)].Add(p)
 	}
 	black, white = black.Spread(empty).And(empty), white.Spread(empty).And(empty)
-	count.Neutral, count.Territory[board.Black], count.Territory[board.White] = black.And(white), black.Without(white), white.Without(black)
+	count.Neutral, count.Territory[board.Black], count.Territory[board.White] = black.And(
+		white,
+	), black.Without(
+		white,
+	), white.Without(
+		black,
+	)
 	return count
 }
 

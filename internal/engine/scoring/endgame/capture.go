@@ -104,7 +104,7 @@ func (r *reader) attackTargets(pos *playBoard, attacker board.Color, quiet int, 
 		proved := len(r.proof)
 		r.proof = append(r.proof, p)
 		left := quiet
-		if quiet == deep && !pos.isSoundAtari(p, targets[0]) { // The longest lines are too expensive after other moves.
+		if quiet == deep && !pos.isSafeAtari(p, targets[0]) { // The longest lines are too expensive after other moves.
 			left--
 		}
 		wins := r.defenceFails(r.push(pos, p, attacker), attacker, left)
@@ -186,12 +186,12 @@ func (r *reader) capturesAtOnce(pos *playBoard, attacker board.Color, targets []
 	return false
 }
 
-// isSoundAtari reports whether a move on p leaves the chain with this head one liberty, and has more itself.
-func (pos *playBoard) isSoundAtari(p, head point) bool {
+// isSafeAtari reports whether a move on p leaves the chain with this head one liberty, and has more itself.
+func (pos *playBoard) isSafeAtari(p, head point) bool {
 	return pos.chainAt(head).liberties == 2 && pos.touches(p, head) && pos.selfAtari(p, pos.at(head).Opponent()) == pass
 }
 
-// appendAttacks appends the targets' liberties. A quiet move may also be a net, or save the attacker's own stones from atari.
+// appendAttacks appends the targets' liberties. A quiet move may also be a net, or the attacker's escape from atari.
 func (pos *playBoard) appendAttacks(moves, targets []point, quiet int) []point {
 	for _, head := range targets {
 		moves = pos.appendLiberties(moves, head)

@@ -48,7 +48,8 @@ func numbered(tb testing.TB, name string) []ending {
 	return games
 }
 
-// heldOut is true of every third game of a file. Do not study their misses, or they will no longer stand for unseen games.
+// heldOut is true of every third game of a file. Do not study their misses, or they will no longer stand for unseen
+// games.
 func (e ending) heldOut() bool { return e.line%3 == 2 }
 
 func (e ending) turned(symmetry int) (*board.Board, []board.Point) {
@@ -131,7 +132,11 @@ func TestRealGamesGetThePlayersDeadStones(t *testing.T) {
 	}
 }
 
-var wholeCorpus = flag.Bool("whole-corpus", false, "judge all of the large corpus, which takes a minute, and not a sample of it")
+var wholeCorpus = flag.Bool(
+	"whole-corpus",
+	false,
+	"judge all of the large corpus, which takes a minute, and not a sample of it",
+)
 
 func TestTheLargeCorpusIsSeldomWrongAndSure(t *testing.T) {
 	games := largeCorpus(t)

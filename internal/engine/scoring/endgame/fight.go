@@ -13,7 +13,7 @@ const (
 	plainPlayouts = 128
 	// firstSearchBatch is the size of the search's first batch, in playouts. Each batch is twice the one before.
 	firstSearchBatch = 128
-	// trustedSearchBatch is the first batch that may end a search by each tree being unanimous. Smaller ones overlook too much.
+	// trustedSearchBatch is the first in which unanimous trees end a search. Smaller ones overlook too much.
 	trustedSearchBatch = 1024
 	// secondSearchBatch is the first that may end a search by agreeing with the one before.
 	secondSearchBatch = 2 * firstSearchBatch
@@ -56,7 +56,8 @@ func (e *estimator) read(ctx context.Context, fights []*fight) {
 	}
 }
 
-// findFights grows a fight from each chain in doubt or in a standoff. It ends at safe stones, and one point into settled territory.
+// findFights grows a fight from each chain in doubt or in a standoff. It ends at safe stones, and one point into
+// settled territory.
 func (e *estimator) findFights() []*fight {
 	inTerritory := func(p point) bool { return e.fateAt[p] == nil && e.forecasts[p].settled }
 	spreads := func(p, q point) bool {
@@ -263,7 +264,9 @@ func (f *fight) rivals() []scenario {
 			rivals = append(rivals, o)
 		}
 	}
-	slices.SortFunc(rivals, func(a, b scenario) int { return cmp.Or(cmp.Compare(f.unweighed[b], f.unweighed[a]), cmp.Compare(a, b)) })
+	slices.SortFunc(rivals, func(a, b scenario) int {
+		return cmp.Or(cmp.Compare(f.unweighed[b], f.unweighed[a]), cmp.Compare(a, b))
+	})
 	return rivals
 }
 

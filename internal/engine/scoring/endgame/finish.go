@@ -140,8 +140,8 @@ func newFinisher(ctx context.Context, count Count) *finisher {
 	return f
 }
 
-// markWalls marks as live the chains that must not be lost. A few stones deep in their owner's territory may be, as when
-// they kill an eye: each that is taken leaves a point of territory in its place.
+// markWalls marks as live the chains that must not be lost. A few stones deep in their owner's territory may be, as
+// when they kill an eye: each that is taken leaves a point of territory in its place.
 func (f *finisher) markWalls(b *board.Board, dead *board.PointSet) {
 	for p := range b.Points() {
 		if b.At(p) == board.Empty || dead.Has(p) {
@@ -188,8 +188,9 @@ func (f *finisher) improve(best *ending) *ending {
 }
 
 // contest gives the opponent each of the owner's first moves instead, and returns as valuable those that nothing makes
-// up for. The opponent keeps such a dame in two cases, unless a capture is more urgent or no other dame is left. If it is
-// a threat, players take it for granted. And if it seems to save two fills, they saw something that this reading missed.
+// up for. The opponent keeps such a dame in two cases, unless a capture is more urgent or no other dame is left. If it
+// is a threat, players take it for granted. And if it seems to save two fills, they saw something that this reading
+// missed.
 func (f *finisher) contest(best *ending) (likeliest *ending, valuable []point) {
 	likeliest, opponent := best, f.owner.Opponent()
 	for _, m := range best.first {
@@ -395,7 +396,8 @@ func (f *finisher) answer(pos *playBoard, c board.Color, n, quiet int, near, pro
 			continue
 		}
 		next := f.try(pos, p, c, n)
-		value := perChain*pos.countChainsBeside(p, c) + int(min(next.chainAt(p).liberties, perChain-1)) - perFill*f.cost([]point{p})
+		value := perChain*pos.countChainsBeside(p, c) + int(min(next.chainAt(p).liberties, perChain-1))
+		value -= perFill * f.cost([]point{p})
 		if captures := len(next.empty) >= len(pos.empty); captures {
 			value += perCapture
 		}
@@ -477,7 +479,7 @@ func (f *finisher) cost(moves []point) (n int) {
 	return n
 }
 
-// border returns the colours of the live stones that p leads to. Unless that is both, f.region is the points on the way.
+// border returns the colours of the live stones that p leads to. Unless that is both, f.region is the way there.
 func (f *finisher) border(p point) (colors board.Color) {
 	f.region = append(f.region[:0], p)
 	for i := 0; i < len(f.region) && colors != both; i++ {

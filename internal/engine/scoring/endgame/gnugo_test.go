@@ -69,9 +69,9 @@ func medianMs(times []time.Duration) float64 {
 
 // gnuGo speaks the Go Text Protocol to one long-lived process, so that its start is not timed.
 type gnuGo struct {
-	commands io.Writer
-	replies  *bufio.Scanner
-	record   string // the file through which it is given positions
+	commands  io.Writer
+	responses *bufio.Scanner
+	record    string // the file through which it is given positions
 }
 
 func startGNUGo(b *testing.B) *gnuGo {
@@ -88,7 +88,7 @@ func startGNUGo(b *testing.B) *gnuGo {
 	if err != nil {
 		b.Fatal(err)
 	}
-	replies, err := cmd.StdoutPipe()
+	responses, err := cmd.StdoutPipe()
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -96,18 +96,18 @@ func startGNUGo(b *testing.B) *gnuGo {
 		b.Fatal(err)
 	}
 	b.Cleanup(func() { _ = cmd.Wait() }) // the benchmark's context has killed it
-	return &gnuGo{commands, bufio.NewScanner(replies), filepath.Join(b.TempDir(), "position.sgf")}
+	return &gnuGo{commands, bufio.NewScanner(responses), filepath.Join(b.TempDir(), "position.sgf")}
 }
 
-// ask returns the words of the reply.
+// ask returns the words of the response.
 func (g *gnuGo) ask(b *testing.B, command string) []string {
 	b.Helper()
 	if _, err := fmt.Fprintln(g.commands, command); err != nil {
 		b.Fatal(err)
 	}
 	var words []string
-	for g.replies.Scan() && g.replies.Text() != "" {
-		words = append(words, strings.Fields(g.replies.Text())...)
+	for g.responses.Scan() && g.responses.Text() != "" {
+		words = append(words, strings.Fields(g.responses.Text())...)
 	}
 	if len(words) == 0 || words[0] != "=" {
 		b.Fatalf("gnugo answered %q with %q", command, words)

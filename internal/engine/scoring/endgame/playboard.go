@@ -178,7 +178,8 @@ func (pos *playBoard) touchesLive(p point, c board.Color) bool {
 // weakChains returns the heads of c's live chains that are worth attacking, with so many quiet moves.
 func (pos *playBoard) weakChains(c board.Color, quiet int) (heads []point) {
 	for p := range point(len(pos.cells)) {
-		if cell := &pos.cells[p]; cell.color == c && cell.head == p && cell.live && cell.chain.liberties <= fewLiberties(quiet) {
+		cell := &pos.cells[p]
+		if cell.color == c && cell.head == p && cell.live && cell.chain.liberties <= fewLiberties(quiet) {
 			heads = append(heads, p)
 		}
 	}
