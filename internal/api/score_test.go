@@ -73,9 +73,9 @@ func TestUncountedPointsAreListedAndDrawn(t *testing.T) {
 
 func TestThePictureShowsTheOutcomeAndWhatTheFillsChanged(t *testing.T) {
 	s := start(t, Config{}).Loose()
-	const resigned = "(;SZ[8:3]KM[0]RE[W+R]AB[eb:ec]AW[fa:fc])"
+	const resigned = "(;SZ[8:4]KM[0]RE[W+R]AB[db][eb:ed]AW[fa:fd])"
 	svg := s.Post(t, "/territory/score?format=svg", resigned, 200).Body
-	for _, want := range []string{">W+R<", ">count: B+", "enclosed by fills", "before fills: W+6"} {
+	for _, want := range []string{">W+R<", ">count: B+", "enclosed by fills", "before fills: W+8"} {
 		if !strings.Contains(svg, want) {
 			t.Errorf("no %s in the picture", want)
 		}
@@ -83,7 +83,7 @@ func TestThePictureShowsTheOutcomeAndWhatTheFillsChanged(t *testing.T) {
 	for _, request := range [][2]string{{"?fill_dame=false", resigned},
 		{"", `{"fill_dame":false,"sgf":"` + resigned + `"}`}} {
 		got := s.Post(t, "/territory/score"+request[0], request[1], 200).Body
-		if !strings.HasPrefix(got, `{"result":"W+R","winner":"WHITE","margin":0,"count":"W+6","fill_dame":false,`) {
+		if !strings.HasPrefix(got, `{"result":"W+R","winner":"WHITE","margin":0,"count":"W+8","fill_dame":false,`) {
 			t.Errorf("%s: got %s", request, got)
 		}
 	}

@@ -217,7 +217,7 @@ func TestAnUnfinishedBoardIsUnsettled(t *testing.T) {
 }
 
 func TestABorderThatTheDameCloseIsNotOpen(t *testing.T) {
-	game := drawn(scoring.Japanese, ".....O..", "....XO..", "....XO..", "....XO..")
+	game := drawn(scoring.Japanese, ".....O..", "...XXO..", "....XO..", "....XO..")
 	for _, fill := range []bool{false, true} {
 		game.FillDame = &fill
 		got := score(t, game)

@@ -22,6 +22,7 @@ func BenchmarkAgainstGNUGo(b *testing.B) {
 	const stride = 8
 	games, rival := endings(b), startGNUGo(b)
 	var all, ours, theirs []time.Duration
+	var ourTotal, theirTotal time.Duration
 	theirExact := 0
 	for b.Loop() {
 		for i, game := range games {
@@ -35,6 +36,7 @@ func BenchmarkAgainstGNUGo(b *testing.B) {
 			start := time.Now()
 			dead := rival.deadStones(b, position.Height())
 			ours, theirs = append(ours, took), append(theirs, time.Since(start))
+			ourTotal, theirTotal = ourTotal+took, theirTotal+theirs[len(theirs)-1]
 			theirExact += oneIf(slices.Equal(dead, want))
 		}
 	}
@@ -45,6 +47,7 @@ func BenchmarkAgainstGNUGo(b *testing.B) {
 	b.ReportMetric(100*float64(theirExact)/float64(len(theirs)), "gnugo-sample-exact-%")
 	b.ReportMetric(medianMs(ours), "sample-median-ms")
 	b.ReportMetric(speedup, "times-faster")
+	b.ReportMetric(theirTotal.Seconds()/ourTotal.Seconds(), "times-faster-in-total")
 	b.ReportMetric(medianMs(all), "median-ms")
 	b.ReportMetric(worst, "worst-ms")
 	b.ReportMetric(worst/medianMs(all), "worst/median")
