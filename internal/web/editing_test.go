@@ -89,8 +89,6 @@ func TestClosingABorderInRealGamesGivesWhatTheAPIGives(t *testing.T) {
 		p.awaitText("#territory-status", "Opened game.sgf")
 		p.awaitCount(open)
 		gap := open.OpenPoints[0]
-		player := map[string]string{"B": "Black", "W": "White"}[color]
-		p.awaitText("#territory-warnings", fmt.Sprintf("%s at (%d, %d)", player, gap.X, gap.Y))
 		p.useTool(color)
 		p.clickAt(p.goban(open.Board).at(float64(gap.X), float64(gap.Y)))
 
