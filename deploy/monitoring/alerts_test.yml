@@ -95,7 +95,7 @@ tests:
         eval_time: 11m
         exp_alerts: &full
           - exp_labels: { severity: critical }
-            exp_annotations: { summary: The registry is at its limit of memory, claims or asteroids. }
+            exp_annotations: { summary: "The registry is at its limit of memory, claims or asteroids." }
       - { alertname: GridstakeRegistryFull, eval_time: 16m, exp_alerts: [] }
 
   - name: so does a burst before a server's first scrape
