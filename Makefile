@@ -7,6 +7,8 @@ GOLANGCI_LINT := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 ACTIONLINT := go run github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 NFPM := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
 TSC := npx -y -p typescript@7.1.2 tsc
+# What ships beside the binary. deploy/.env may hold secrets.
+MANUAL := tar -cf - --exclude '*_test.go' --exclude '.*' LICENSE README.md CHANGELOG.md openapi.yaml docs examples deploy
 
 .PHONY: build install test lint dist deb
 
@@ -33,7 +35,7 @@ dist: ## an archive for each platform, and their checksums
 	  os=$${platform%/*} arch=$${platform#*/}; name=gridstake_$(VERSION)_$${os}_$$arch; \
 	  rm -rf dist/$$name dist/$$name.*; \
 	  GOOS=$$os GOARCH=$$arch $(GO_BUILD) -o dist/$$name/gridstake$$(GOOS=$$os go env GOEXE) ./cmd/server; \
-	  cp -R LICENSE README.md CHANGELOG.md openapi.yaml docs examples dist/$$name; \
+	  $(MANUAL) | tar -xf - -C dist/$$name; \
 	  (cd dist && if [ $$os = windows ]; then zip -qr $$name.zip $$name; else tar -czf $$name.tar.gz $$name; fi); \
 	  rm -r dist/$$name; \
 	done
@@ -41,5 +43,6 @@ dist: ## an archive for each platform, and their checksums
 
 deb: ## dist/gridstake_VERSION_amd64.deb
 	GOOS=linux GOARCH=amd64 $(GO_BUILD) -o dist/deb/gridstake ./cmd/server
+	$(MANUAL) | tar -xf - -C dist/deb
 	VERSION=$(VERSION) $(NFPM) package --config packaging/nfpm.yml --packager deb --target dist/
 	rm -r dist/deb

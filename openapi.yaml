@@ -521,6 +521,7 @@ paths:
         "429": { $ref: "#/components/responses/RateLimited" }
         "500": { $ref: "#/components/responses/Internal" }
         "503": { $ref: "#/components/responses/Unavailable" }
+        "507": { $ref: "#/components/responses/RegistryFull" }
 
   /claims/{id}/resize:
     parameters:

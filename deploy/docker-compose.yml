@@ -18,8 +18,9 @@ x-replica: &replica
     GRIDSTAKE_TRUSTED_PROXY: 10.213.0.10
     # Without tokens, the replicas must be told that the proxy's loopback port is local. Tokens make them ignore this.
     GRIDSTAKE_NO_AUTH_HOST: localhost,127.0.0.1
+    AUTOMEMLIMIT: "0.25" # Each replica's share of the host's memory, unless GOMEMLIMIT is set.
     # Each is passed on from your shell, if it is set there.
-    GOMEMLIMIT: # of each replica, which would otherwise count on all of the host's memory
+    GOMEMLIMIT:
     GRIDSTAKE_MAX_CLAIMS:
     GRIDSTAKE_MAX_PENDING:
     GRIDSTAKE_RATE_LIMIT:

@@ -55,6 +55,8 @@ func TestAServerSaysThatItIsFullBeforeItRunsOutOfMemory(t *testing.T) {
 		t.Errorf("the metrics say that it is %v full", share)
 	}
 	s.Post(t, "/claims/2/confirm", "", 200)
+	s.Post(t, "/claims/2/transfer", `{"owner":"`+strings.Repeat("𝕏", 128)+`"}`, 507) // a longer name
+	s.Post(t, "/claims/2/transfer", `{"owner":"bo"}`, 201)
 	live := int(s.Metric(t, "gridstake_live_claims"))
 	awaitLog(t, s, "snapshot saved")
 	wantNearLimit(s)

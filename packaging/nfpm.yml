@@ -15,7 +15,11 @@ contents:
   - { src: packaging/gridstake.env, dst: /etc/gridstake/gridstake.env, type: config|noreplace, file_info: { mode: 0600 } }
   - { src: LICENSE, dst: /usr/share/doc/gridstake/copyright, file_info: { mode: 0644 } }
   - { src: CHANGELOG.md, dst: /usr/share/doc/gridstake/CHANGELOG.md, file_info: { mode: 0644 } }
-  - { src: docs, dst: /usr/share/doc/gridstake/docs, type: tree }
+  - { src: README.md, dst: /usr/share/doc/gridstake/README.md, file_info: { mode: 0644 } }
+  - { src: openapi.yaml, dst: /usr/share/doc/gridstake/openapi.yaml, file_info: { mode: 0644 } }
+  - { src: dist/deb/docs, dst: /usr/share/doc/gridstake/docs, type: tree }
+  - { src: dist/deb/examples, dst: /usr/share/doc/gridstake/examples, type: tree }
+  - { src: dist/deb/deploy, dst: /usr/share/doc/gridstake/deploy, type: tree }
 scripts:
   postinstall: packaging/postinst
   preremove: packaging/prerm

@@ -13,8 +13,12 @@ type memoryBudget struct {
 }
 
 // budgetMemory gives the garbage collector a limit, and divides it. The limit is GOMEMLIMIT if that is set, and
-// otherwise 90% of the cgroup's limit or of the machine's memory.
+// otherwise 90% of the cgroup's limit or of the machine's memory. No more is divided than there is.
 func budgetMemory() (memoryBudget, error) {
-	total, err := memlimit.Set(memlimit.WithProvider(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)))
+	available := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)
+	total, err := memlimit.Set(memlimit.WithProvider(available))
+	if bytes, unknown := available(); unknown == nil && bytes < uint64(total) { // as with GOMEMLIMIT=off
+		total = int64(bytes)
+	}
 	return memoryBudget{total: total, claims: total / 5 * 3, jobs: total / 8}, err
 }

@@ -157,6 +157,11 @@ func (b *commitBatch) transfer(by Actor, c *Transfer) Decision {
 			return rejected(err)
 		}
 	}
+	if len(claim.Owner)+len(claim.Ref) > len(old.Owner)+len(old.Ref) {
+		if err := b.checkMemory(); err != nil {
+			return rejected(err)
+		}
+	}
 	return b.replace(old, claim, land.Transferred, by)
 }
 

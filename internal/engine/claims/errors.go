@@ -41,7 +41,7 @@ var ErrNeedsTokens = errors.New("the journal has changes that were made with tok
 
 // The causes of ErrUnavailable. The journal's own error goes only to the log, as it may name paths and hosts.
 var (
-	errLoading    = fmt.Errorf("%w: it is still loading its journal", ErrUnavailable)
+	errLoading    = fmt.Errorf("%w: it is still loading or migrating its journal", ErrUnavailable)
 	errStopping   = fmt.Errorf("%w: the server is shutting down", ErrUnavailable)
 	errFailing    = fmt.Errorf("%w: its journal is failing", ErrUnavailable)
 	errCorrupt    = fmt.Errorf("%w: its journal is corrupt", ErrUnavailable)

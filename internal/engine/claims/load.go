@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"gridstake/internal/fair"
 	"gridstake/internal/journal"
 	"gridstake/internal/land"
@@ -71,7 +73,18 @@ func (r *Registry) prepareJournal(ctx context.Context) error {
 			return ErrNeedsTokens
 		}
 	}
-	return r.journal.Migrate(ctx)
+	// A migration may have to wait for a long reader, which is no reason to load the journal again.
+	reminder := rate.Sometimes{Interval: remindEvery}
+	for {
+		err := r.journal.Migrate(ctx)
+		if !errors.Is(err, journal.ErrUnreachable) {
+			return err
+		}
+		reminder.Do(func() { r.config.Log.Warn("waiting for the database", "error", err) })
+		if err := sleep(ctx, retryStartEvery); err != nil {
+			return err
+		}
+	}
 }
 
 // checkActors is the same check for events that another replica has written since.

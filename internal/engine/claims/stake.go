@@ -142,6 +142,10 @@ func (b *commitBatch) checkCapacity(claims int) error {
 	if b.draft.Len()+claims > b.config.MaxClaims {
 		return fmt.Errorf("%w: it holds its limit of %d live claims", ErrFull, b.config.MaxClaims)
 	}
+	return b.checkMemory()
+}
+
+func (b *commitBatch) checkMemory() error {
 	if limit := b.config.MaxBytes; limit > 0 && b.draft.Bytes() >= limit {
 		return fmt.Errorf("%w: its claims take all of the %d MiB of memory that they may", ErrFull, limit>>20)
 	}

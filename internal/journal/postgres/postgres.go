@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"io"
 	"net"
 	"slices"
@@ -151,6 +152,9 @@ func (j *Journal) read(ctx context.Context, do func(context.Context, conn) error
 func explain(name string, err error) error {
 	if advice := poolerRejection(err); advice != "" {
 		return fmt.Errorf("%s: %w; %s", name, err, advice)
+	}
+	if hasCode(err, insufficientPrivilege) {
+		return fmt.Errorf("%s: %w: %w", name, fs.ErrPermission, err)
 	}
 	if isTransient(err) {
 		return fmt.Errorf("%s: %w: %w", name, journal.ErrUnreachable, err)
