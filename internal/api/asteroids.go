@@ -67,11 +67,7 @@ func (s *Server) getAsteroid(c *call) error {
 }
 
 func (s *Server) listAsteroids(c *call) error {
-	after, err := claimwire.AsteroidCursor(c.query)
-	if err != nil {
-		return err
-	}
-	limit, err := claimwire.Limit(c.query)
+	after, limit, err := claimwire.ParseAsteroidListing(c.query)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,6 @@ type call struct {
 	// These are set before a route's handler runs.
 	caller access.Token     // zero for an anonymous caller
 	viewer claimwire.Viewer // what the caller may see
-	client fair.Client      // whose share of the server the call uses
 	query  wire.Query
 	body   []byte
 	job    *fair.Job // nil on a route that is never expensive

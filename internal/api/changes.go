@@ -30,11 +30,15 @@ func (c *call) defaults() claimwire.Defaults {
 
 // actor returns who makes a call's changes, once the rate limit has counted them.
 func (s *Server) actor(c *call, changes int, priority bool) (claims.Actor, error) {
-	client := c.client
+	by := claims.Actor{Name: c.caller.Subject, Player: !c.caller.Admin}
+	if s.limiter == nil {
+		return by, nil
+	}
+	client := s.proxies.clientOf(c.r, c.caller.Caller)
 	if priority { // These have a bucket of their own, so that a shop's stakes cannot use up its confirms.
 		client.Name = "priority " + client.Name
 	}
-	return claims.Actor{Name: c.caller.Subject, Player: !c.caller.Admin}, s.limiter.admit(client, changes)
+	return by, s.limiter.admit(client, changes)
 }
 
 // A submit is Registry.ApplyEach or Registry.Transact.

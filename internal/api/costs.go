@@ -91,7 +91,7 @@ func (s *Server) startJob(c *call, work jobKind) (end func(*error)) {
 	case work == feedJob:
 		semaphore = s.resources.feeds
 	}
-	c.job = fair.NewJob(c.r.Context(), c.client, semaphore)
+	c.job = fair.NewJob(c.r.Context(), s.proxies.clientOf(c.r, c.caller.Caller), semaphore)
 	return func(err *error) {
 		throttling := c.job.Done()
 		if throttling != "" {
@@ -203,8 +203,8 @@ func (r *resources) historyCost(f land.EventFilter) cost {
 }
 
 // feedCost is that of opening a feed. The event that it resumes after may have to be read from the journal.
-func (r *resources) feedCost(start claimwire.FeedStart) cost {
-	if start.After == nil {
+func (r *resources) feedCost(asked claimwire.Subscription) cost {
+	if asked.After == nil {
 		return cost{reserve: 1}
 	}
 	return cost{reserve: 1, scheduler: r.shortReads}

@@ -39,11 +39,7 @@ func pickClaim(pick func(ctx context.Context, asteroid string) (land.Claim, erro
 }
 
 func (s *Server) checkPlot(c *call) error {
-	asteroid, err := claimwire.AsteroidName(c.query)
-	if err != nil {
-		return err
-	}
-	plot, err := claimwire.Plot(c.query)
+	asteroid, plot, err := claimwire.ParseCheck(c.query)
 	if err != nil {
 		return err
 	}

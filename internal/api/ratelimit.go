@@ -20,12 +20,12 @@ import (
 const maxBuckets = 1 << 16
 
 // A limiter bounds the changes a second of each client, with a token bucket that holds one second's worth.
-// The nil limiter allows all.
 type limiter struct {
 	perSecond int
 	buckets   *lru.Cache[string, *rate.Limiter]
 }
 
+// newLimiter returns nil for no limit.
 func newLimiter(perSecond int) *limiter {
 	if perSecond == 0 {
 		return nil
@@ -36,7 +36,7 @@ func newLimiter(perSecond int) *limiter {
 
 // admit counts some changes against a client, or rejects them all.
 func (l *limiter) admit(client fair.Client, changes int) error {
-	if l == nil || changes == 0 || client.Priority {
+	if client.Priority {
 		return nil
 	}
 	if changes > l.perSecond {

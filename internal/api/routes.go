@@ -149,7 +149,7 @@ func (s *Server) add(route route) {
 	}
 }
 
-// authenticate finds a call's caller, what they may see, and whose share of the server they use.
+// authenticate finds a call's caller, and what they may see.
 func (s *Server) authenticate(c *call, path string) (err error) {
 	if isRegistry(path) {
 		c.Header()["Cache-Control"] = noStore // A response depends on the token, so no cache may keep it.
@@ -157,7 +157,7 @@ func (s *Server) authenticate(c *call, path string) (err error) {
 	} else {
 		c.caller = s.auth.identify(c.r)
 	}
-	c.viewer, c.client = s.auth.viewer(c.caller.Caller), s.proxies.clientOf(c.r, c.caller.Caller)
+	c.viewer = s.auth.viewer(c.caller.Caller)
 	return err
 }
 

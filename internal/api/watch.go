@@ -48,37 +48,33 @@ func (s *Server) feed(c *call) error {
 }
 
 func (s *Server) openFeed(c *call) (*feed.Feed, error) {
-	filter, err := claimwire.EventFilter(c.query)
+	asked, err := claimwire.ParseSubscription(c.query, c.r.Header.Get("Last-Event-ID"))
 	if err != nil {
 		return nil, err
 	}
-	start, err := claimwire.ParseFeedStart(c.query, c.r.Header.Get("Last-Event-ID"))
+	reader, err := s.reader(c, asked.Filter.Asteroid, s.resources.feedCost(asked))
 	if err != nil {
 		return nil, err
 	}
-	reader, err := s.reader(c, filter.Asteroid, s.resources.feedCost(start))
+	after, err := c.feedStart(reader, asked)
 	if err != nil {
 		return nil, err
 	}
-	after, err := c.feedStart(reader, start)
-	if err != nil {
-		return nil, err
-	}
-	return s.feeds.Open(c.job, c.viewer, filter, c.viewer.Revision(&after)), nil
+	return s.feeds.Open(c.job, c.viewer, asked.Filter, c.viewer.Revision(&after)), nil
 }
 
 // feedStart returns the event after which a feed starts, unless the client remembers another history than the journal's.
-func (c *call) feedStart(reader claims.Reader, start claimwire.FeedStart) (land.Event, error) {
+func (c *call) feedStart(reader claims.Reader, asked claimwire.Subscription) (land.Event, error) {
 	const diverged = "the journal's history is not the one that this checksum names"
-	if start.After == nil {
+	if asked.After == nil {
 		return reader.EventAt(c.context(), reader.Position())
 	}
-	after, err := reader.EventAt(c.context(), *start.After)
+	after, err := reader.EventAt(c.context(), *asked.After)
 	switch {
-	case start.Checksum == nil:
+	case asked.Checksum == nil:
 	case errors.Is(err, claims.ErrPastEnd):
 		err = problem.Diverged.Errorf("%s: %v", diverged, err)
-	case err == nil && !c.viewer.Recognizes(&after, *start.Checksum):
+	case err == nil && !c.viewer.Recognizes(&after, *asked.Checksum):
 		err = problem.Diverged.Errorf("%s: event %d has another checksum", diverged, after.Position)
 	}
 	return after, err

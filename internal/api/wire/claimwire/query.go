@@ -29,79 +29,83 @@ func ClaimID(digits string) land.Position {
 	return land.Position(id)
 }
 
-type asteroidQuery struct {
-	Asteroid *string `json:"asteroid" validate:"omitnil,asteroid"`
+// parameters are those of every route of the registry. The route table says which of them a route takes.
+type parameters struct {
+	Asteroid *string   `json:"asteroid" validate:"omitnil,asteroid"`
+	Owner    *string   `json:"owner" validate:"omitnil,owner"`
+	Ref      *string   `json:"ref" validate:"omitnil,ref"`
+	BBox     corners   `json:"bbox" validate:"omitnil,coordinates,area"`
+	Plot     corners   `json:"plot" validate:"omitnil,coordinates"`
+	Since    *string   `json:"since" validate:"omitnil,query_time"`
+	Until    *string   `json:"until" validate:"omitnil,query_time"`
+	Sort     *string   `json:"sort" validate:"omitnil,sort"`
+	After    *wire.Int `json:"after" validate:"omitnil,position"`
+	Through  *wire.Int `json:"through" validate:"omitnil,position"`
+	Limit    *wire.Int `json:"limit" validate:"min=1"`
+
+	types land.EventTypes
 }
+
+func parseParameters(q wire.Query) (p parameters, err error) {
+	p = parameters{
+		Asteroid: q.Text("asteroid"), Owner: q.Text("owner"), Ref: q.Text("ref"),
+		Since: q.Text("since"), Until: q.Text("until"), Sort: q.Text("sort"), Limit: new(wire.Int(DefaultPage)),
+	}
+	readCorners := func(name string, count int, field *corners) (err error) {
+		if q.Has(name) {
+			*field, err = q.Points(name, count)
+		}
+		return err
+	}
+	err = cmp.Or(readCorners("bbox", 2, &p.BBox), readCorners("plot", 4, &p.Plot), p.readTypes(q),
+		q.Number("after", &p.After), q.Number("through", &p.Through), q.Number("limit", &p.Limit))
+	if err != nil {
+		return p, err
+	}
+	return p, checker.CheckQuery(&p)
+}
+
+func (p *parameters) readTypes(q wire.Query) error {
+	if !q.Has("type") {
+		return nil
+	}
+	public := (land.ClaimEvents | land.TypesOf(land.AsteroidPut)).List()
+	for name := range strings.SplitSeq(strings.ToLower(q.Get("type")), ",") {
+		i := slices.IndexFunc(public, func(t land.EventType) bool { return TypeName(t) == strings.TrimSpace(name) })
+		if i < 0 {
+			return wire.InvalidParameter("type",
+				"must be a list of staked, confirmed, released and rules_changed, not %.60q", q.Get("type"))
+		}
+		p.types |= land.TypesOf(public[i])
+	}
+	return nil
+}
+
+func (p *parameters) filter() land.EventFilter {
+	f := land.EventFilter{Since: queryTimeOf(p.Since), Until: queryTimeOf(p.Until), Types: p.types}
+	f.Asteroid = nameOf(p.Asteroid, land.ParseAsteroidName)
+	f.Owner, f.Ref = nameOf(p.Owner, land.ParseOwner), nameOf(p.Ref, land.ParseRef)
+	if p.BBox != nil {
+		f.Box = p.BBox.span()
+	}
+	return f
+}
+
+func (p *parameters) pageSize() int { return min(*p.Limit, maxPage).AsInt() }
 
 // AsteroidName returns the asteroid that a query names, or else the default one.
 func AsteroidName(q wire.Query) (string, error) {
-	given := asteroidQuery{q.Text("asteroid")}
-	if err := checker.CheckQuery(&given); err != nil {
-		return "", err
-	}
-	return cmp.Or(nameOf(given.Asteroid, land.ParseAsteroidName), land.DefaultAsteroid), nil
+	p, err := parseParameters(q)
+	return cmp.Or(p.filter().Asteroid, land.DefaultAsteroid), err
 }
 
-type plotQuery struct {
-	Plot corners `json:"plot" validate:"coordinates"`
-}
-
-// Plot returns the plot to check, which is zero if its four corners make no rectangle.
-func Plot(q wire.Query) (land.Plot, error) {
-	if !q.Has("plot") {
-		return land.Plot{}, wire.InvalidParameter("plot", "is missing; give four corners, as in plot=1,1,2,1,1,2,2,2")
+// ParseCheck reads the query of GET /claims/check. The plot is zero if its four corners make no rectangle.
+func ParseCheck(q wire.Query) (asteroid string, plot land.Plot, err error) {
+	p, err := parseParameters(q)
+	if err == nil && p.Plot == nil {
+		err = wire.InvalidParameter("plot", "is missing; give four corners, as in plot=1,1,2,1,1,2,2,2")
 	}
-	points, err := q.Points("plot", 4)
-	if err != nil {
-		return land.Plot{}, err
-	}
-	given := plotQuery{points}
-	return given.Plot.plot(), checker.CheckQuery(&given)
-}
-
-type filterQuery struct {
-	Asteroid *string `json:"asteroid" validate:"omitnil,asteroid"`
-	Owner    *string `json:"owner" validate:"omitnil,owner"`
-	Ref      *string `json:"ref" validate:"omitnil,ref"`
-	BBox     corners `json:"bbox" validate:"omitnil,coordinates,area"`
-}
-
-// Filter reads the parameters asteroid, owner, ref and bbox.
-func Filter(q wire.Query) (f land.Filter, err error) {
-	given := filterQuery{Asteroid: q.Text("asteroid"), Owner: q.Text("owner"), Ref: q.Text("ref")}
-	if q.Has("bbox") {
-		if given.BBox, err = q.Points("bbox", 2); err != nil {
-			return f, err
-		}
-	}
-	if err := checker.CheckQuery(&given); err != nil {
-		return f, err
-	}
-	f.Asteroid = nameOf(given.Asteroid, land.ParseAsteroidName)
-	f.Owner, f.Ref = nameOf(given.Owner, land.ParseOwner), nameOf(given.Ref, land.ParseRef)
-	if given.BBox != nil {
-		f.Box = given.BBox.span()
-	}
-	return f, nil
-}
-
-// EventFilter reads the parameter type too.
-func EventFilter(q wire.Query) (f land.EventFilter, err error) {
-	if f.Filter, err = Filter(q); err != nil || !q.Has("type") {
-		return f, err
-	}
-	public := (land.ClaimEvents | land.TypesOf(land.AsteroidPut)).List()
-	for name := range strings.SplitSeq(q.Get("type"), ",") {
-		i := slices.IndexFunc(public, func(t land.EventType) bool {
-			return strings.EqualFold(TypeName(t), strings.TrimSpace(name))
-		})
-		if i < 0 {
-			return f, wire.InvalidParameter("type",
-				"must be a list of staked, confirmed, released and rules_changed, not %.60q", q.Get("type"))
-		}
-		f.Types |= land.TypesOf(public[i])
-	}
-	return f, nil
+	return cmp.Or(p.filter().Asteroid, land.DefaultAsteroid), p.Plot.plot(), err
 }
 
 // A Listing asks for a page of claims or of history.
@@ -112,61 +116,27 @@ type Listing struct {
 	Longest bool // the longest claims first, and not by id
 }
 
-type listingQuery struct {
-	Since *string   `json:"since" validate:"omitnil,query_time"`
-	Until *string   `json:"until" validate:"omitnil,query_time"`
-	Sort  *string   `json:"sort" validate:"omitnil,sort"`
-	After *wire.Int `json:"after" validate:"omitnil,position"`
+// ParseListing reads the query of GET /claims or GET /claims/history.
+func ParseListing(q wire.Query) (Listing, error) {
+	p, err := parseParameters(q)
+	cursor, ok := wire.ParseInt(cmp.Or(q.Get("cursor"), "0"))
+	switch {
+	case err != nil:
+	case p.Sort != nil && q.Has("cursor"):
+		err = wire.InvalidParameter("cursor", "cannot be given together with sort, whose response is one page")
+	case !ok || cursor < 0:
+		err = q.Malformed("cursor", wantCursor)
+	}
+	return Listing{p.filter(), land.Position(max(wire.OrZero(p.After), cursor)), p.pageSize(), p.Sort != nil}, err
 }
 
-// ParseListing reads the filters, limit, after, cursor and sort.
-func ParseListing(q wire.Query) (l Listing, err error) {
-	if l.Filter, err = EventFilter(q); err != nil {
-		return l, err
+// ParseAsteroidListing reads the query of GET /asteroids: the name after which a page starts, and its size.
+func ParseAsteroidListing(q wire.Query) (after string, limit int, err error) {
+	if after, err = land.ParseAsteroidName(q.Get("cursor")); err != nil && q.Get("cursor") != "" {
+		return "", 0, q.Malformed("cursor", wantCursor)
 	}
-	given := listingQuery{Since: q.Text("since"), Until: q.Text("until"), Sort: q.Text("sort")}
-	if err := q.Number("after", &given.After); err != nil {
-		return l, err
-	}
-	if err := checker.CheckQuery(&given); err != nil {
-		return l, err
-	}
-	l.Filter.Since, l.Filter.Until = queryTimeOf(given.Since), queryTimeOf(given.Until)
-	l.After, l.Longest = land.Position(wire.OrZero(given.After)), given.Sort != nil
-	if l.Longest && q.Has("cursor") {
-		return l, wire.InvalidParameter("cursor", "cannot be given together with sort, whose response is one page")
-	}
-	if cursor := q.Get("cursor"); cursor != "" {
-		after, ok := wire.ParseInt(cursor)
-		if !ok || after < 0 {
-			return l, q.Malformed("cursor", wantCursor)
-		}
-		l.After = max(l.After, land.Position(after))
-	}
-	l.Limit, err = Limit(q)
-	return l, err
-}
-
-type limitQuery struct {
-	Limit *wire.Int `json:"limit" validate:"min=1"`
-}
-
-// Limit returns the size of a page.
-func Limit(q wire.Query) (int, error) {
-	given := limitQuery{new(wire.Int(DefaultPage))}
-	if err := q.Number("limit", &given.Limit); err != nil {
-		return 0, err
-	}
-	return min(*given.Limit, maxPage).AsInt(), checker.CheckQuery(&given)
-}
-
-// AsteroidCursor returns the name after which a page of asteroids starts.
-func AsteroidCursor(q wire.Query) (string, error) {
-	name, err := land.ParseAsteroidName(q.Get("cursor"))
-	if err != nil && q.Get("cursor") != "" {
-		return "", q.Malformed("cursor", wantCursor)
-	}
-	return name, nil
+	p, err := parseParameters(q)
+	return after, p.pageSize(), err
 }
 
 // ParseExport reads the query of GET /claims?format=csv.
@@ -177,71 +147,57 @@ func ParseExport(q wire.Query) (land.Filter, error) {
 				"cannot be given together with format=csv, which has every claim that matches, by id")
 		}
 	}
-	return Filter(q)
-}
-
-type bulkReleaseQuery struct {
-	Through *wire.Int `json:"through" validate:"omitnil,position"`
+	p, err := parseParameters(q)
+	return p.filter().Filter, err
 }
 
 // ParseBulkRelease reads DELETE /claims.
-func ParseBulkRelease(q wire.Query, body []byte) (bulk claims.BulkRelease, err error) {
-	if err := checkNoBody(wire.ToUTF8(body)); err != nil {
-		return bulk, err
+func ParseBulkRelease(q wire.Query, body []byte) (claims.BulkRelease, error) {
+	p, err := parseParameters(q)
+	if err = cmp.Or(checkNoBody(wire.ToUTF8(body)), err); err == nil && p.Owner == nil && p.Asteroid == nil {
+		err = problem.Invalid.Errorf("name the claims to release with the query parameter owner or asteroid, or both")
 	}
-	if bulk.Filter, err = Filter(q); err != nil {
-		return bulk, err
-	}
-	var given bulkReleaseQuery
-	if err := q.Number("through", &given.Through); err != nil {
-		return bulk, err
-	}
-	if err := checker.CheckQuery(&given); err != nil {
-		return bulk, err
-	}
-	if bulk.Filter.Owner == "" && bulk.Filter.Asteroid == "" {
-		return bulk, problem.Invalid.Errorf("name the claims to release with the query parameter owner or asteroid, or both")
-	}
-	bulk.Through = (*land.Position)(given.Through)
-	return bulk, nil
+	return claims.BulkRelease{Filter: p.filter().Filter, Through: (*land.Position)(p.Through)}, err
 }
 
-// A FeedStart is where a client asks its feed to start.
-type FeedStart struct {
+// A Subscription asks for a feed.
+type Subscription struct {
+	Filter   land.EventFilter
 	After    *land.Position // nil for now
 	Checksum *uint64        // if set, what the client knows as the checksum of the event at After
 }
 
-// ParseFeedStart reads the parameters after and checksum. The header Last-Event-ID overrides them, and so does the
-// parameter lastEventId, which polyfills of EventSource send in its place.
-func ParseFeedStart(q wire.Query, lastEventID string) (start FeedStart, err error) {
-	var after *wire.Int
-	if err := q.Number("after", &after); err != nil {
-		return start, err
+// ParseSubscription reads the query of GET /claims/events. The header Last-Event-ID overrides after and checksum,
+// and so does the parameter lastEventId, which polyfills of EventSource send in its place.
+func ParseSubscription(q wire.Query, lastEventID string) (Subscription, error) {
+	p, err := parseParameters(q)
+	s := Subscription{p.filter(), (*land.Position)(p.After), parseChecksum(q.Get("checksum"))}
+	id := strings.TrimSpace(cmp.Or(lastEventID, q.Get("lasteventid")))
+	switch {
+	case err != nil:
+	case q.Has("checksum") && s.Checksum == nil:
+		err = q.Malformed("checksum", "the checksum of an event or of a page")
+	case q.Has("checksum") && s.After == nil:
+		err = wire.InvalidParameter("checksum", "needs after, the position that it belongs to")
+	case id != "":
+		err = s.resumeAfter(id)
 	}
-	if q.Has("checksum") {
-		if start.Checksum = parseChecksum(q.Get("checksum")); start.Checksum == nil {
-			return start, q.Malformed("checksum", "the checksum of an event or of a page")
-		}
-		if after == nil {
-			return start, wire.InvalidParameter("checksum", "needs after, the position that it belongs to")
-		}
+	return s, err
+}
+
+// resumeAfter reads an event's id, or a position alone.
+func (s *Subscription) resumeAfter(id string) error {
+	digits, checksum, _ := strings.Cut(id, "-")
+	if s.Checksum = parseChecksum(checksum); s.Checksum == nil {
+		digits = id
 	}
-	if id := strings.TrimSpace(cmp.Or(lastEventID, q.Get("lasteventid"))); id != "" {
-		digits, checksum, _ := strings.Cut(id, "-")
-		if start.Checksum = parseChecksum(checksum); start.Checksum == nil {
-			digits = id
-		}
-		position, ok := wire.ParseInt(digits)
-		if after = &position; !ok {
-			return start, problem.Malformed.Errorf("Last-Event-ID must be the id of an event, not %.60q", id)
-		}
+	position, ok := wire.ParseInt(digits)
+	if s.After = new(land.Position(position)); !ok {
+		return problem.Malformed.Errorf("Last-Event-ID must be the id of an event, not %.60q", id)
+	} else if position < 0 {
+		return problem.Invalid.Errorf("a feed cannot start after %d: positions start at 0", position)
 	}
-	if after != nil && *after < 0 {
-		return start, problem.Invalid.Errorf("a feed cannot start after %d: positions start at 0", *after)
-	}
-	start.After = (*land.Position)(after)
-	return start, nil
+	return nil
 }
 
 // parseChecksum returns nil for a text that is no checksum.

@@ -30,7 +30,10 @@ var checker = wire.NewChecker(map[string]wire.Rule{
 	"coordinate": numberRule(wantCoordinate, isCoordinate),
 	"shift": numberRule(fmt.Sprintf("must be from 0 to %d", maxShift),
 		func(n wire.Int) bool { return 0 <= n && n <= maxShift }),
-	"position": numberRule("must be a position, which is at least 0", func(n wire.Int) bool { return n >= 0 }),
+	"position": {
+		Holds:    func(f validator.FieldLevel) bool { return f.Field().Int() >= 0 },
+		Describe: func(e validator.FieldError) string { return fmt.Sprint("must be at least 0, not ", e.Value()) },
+	},
 
 	// A plot is one tag, since a dive into its corners would double the time that it takes to decode a stake.
 	"plot": {
