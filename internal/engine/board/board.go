@@ -163,18 +163,21 @@ func Compare(p, q Point) int { return cmp.Or(cmp.Compare(p.X, q.X), cmp.Compare(
 func (b *Board) Chains() []Chain {
 	var chains []Chain
 	rest := b.Clone()
-	for p := range b.Points() {
-		if rest.At(p) == Empty {
+	chainOf := make([]int32, len(b.cells))
+	for p := range b.Points() { // In this order, each chain's stones come out sorted.
+		if b.At(p) == Empty {
 			continue
 		}
-		chain := Chain{Color: b.At(p)}
-		rest.Fill(p, Empty, func(run Run) {
-			for x := run.Left; x < run.Right; x++ {
-				chain.Stones = append(chain.Stones, Point{x, run.Y})
-			}
-		})
-		slices.SortFunc(chain.Stones, Compare)
-		chains = append(chains, chain)
+		if rest.At(p) != Empty {
+			rest.Fill(p, Empty, func(run Run) {
+				for x := run.Left; x < run.Right; x++ {
+					chainOf[run.Y*b.width+x] = int32(len(chains))
+				}
+			})
+			chains = append(chains, Chain{Color: b.At(p)})
+		}
+		chain := &chains[chainOf[p.Y*b.width+p.X]]
+		chain.Stones = append(chain.Stones, p)
 	}
 	return chains
 }

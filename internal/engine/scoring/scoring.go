@@ -2,8 +2,8 @@
 //
 // Score settles the terms of the game and its dead stones, and adds up the points. Which points are
 // territory is decided in territory.go, by the passes that it names. Then it plays the dame, to find the forced fills
-// (package endgame), and looks for reasons to doubt the count: open borders (border.go),
-// and a record that disagrees with it or with itself (record.go).
+// (package endgame), and picks the count before or after them (result.go). Last, it looks for reasons to doubt that
+// count (warnings.go): open borders (border.go), and a record that disagrees with it or with itself (record.go).
 package scoring
 
 import (

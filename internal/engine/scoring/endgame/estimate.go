@@ -308,14 +308,13 @@ func (e *estimator) countHeld(held [][both + 1]int) {
 			}
 		}
 	}
-	for p := range point(len(held)) {
-		stone := p
-		if g.at(p) == board.Empty {
-			if heads := g.chainsBeside(p, &buffer); len(heads) > 0 {
-				stone = heads[0]
-			}
+	for p := range g.cells {
+		if stone := &g.cells[p]; stone.head != pass && !inSeki.has(stone.head) {
+			held[p][stone.color]++
 		}
-		if !inSeki.has(g.cells[stone].head) {
+	}
+	for _, p := range g.empty {
+		if heads := g.chainsBeside(p, &buffer); len(heads) == 0 || !inSeki.has(heads[0]) {
 			held[p][g.owner(p)]++
 		}
 	}

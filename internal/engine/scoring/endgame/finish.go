@@ -144,7 +144,7 @@ func newFinisher(ctx context.Context, count Count) *finisher {
 // when they kill an eye: each that is taken leaves a point of territory in its place.
 func (f *finisher) markWalls(b *board.Board, dead *board.PointSet) {
 	for p := range b.Points() {
-		if b.At(p) == board.Empty || dead.Has(p) {
+		if b.At(p) == board.Empty || dead.Has(p) || f.start.isLive(f.start.index(p)) {
 			continue
 		}
 		isWall := f.start.chainAt(f.start.index(p)).stones > largestNakade

@@ -224,15 +224,26 @@ func appendNew(points []point, p point) []point {
 
 // chainsBeside returns the heads of the chains that touch p, each once, using buffer for room.
 func (pos *playBoard) chainsBeside(p point, buffer *[4]point) []point {
-	*buffer = [4]point{}
+	cells := pos.cells
+	a, b, c, d := cells[p-pos.down].head, cells[p+1].head, cells[p+pos.down].head, cells[p-1].head
 	n := 0
-	for _, step := range &pos.sides {
-		if h := pos.cells[p+step].head; h != pass && h != buffer[0] && h != buffer[1] && h != buffer[2] {
-			buffer[n] = h
-			n++
-		}
-	}
+	// Each head is written, and kept only if it is new, which spares the processor four unpredictable branches.
+	buffer[n] = a
+	n += oneIf(a != pass)
+	buffer[n] = b
+	n += oneIf(b != pass) & oneIf(b != a)
+	buffer[n] = c
+	n += oneIf(c != pass) & oneIf(c != a) & oneIf(c != b)
+	buffer[n] = d
+	n += oneIf(d != pass) & oneIf(d != a) & oneIf(d != b) & oneIf(d != c)
 	return buffer[:n]
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 func (pos *playBoard) countChainsBeside(p point, c board.Color) (n int) {

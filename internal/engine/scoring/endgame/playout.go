@@ -96,10 +96,13 @@ func (g *playout) considerCapture(p point, c board.Color) {
 
 // considerEyeSpaces considers defending the eye space that the last move entered, and attacking those that it made.
 func (g *playout) considerEyeSpaces(last point, c board.Color) {
-	g.considerVitalPoints(last, c, c)
+	if g.chainAt(last).stones < largestNakade {
+		g.considerVitalPoints(last, c, c)
+	}
 	for _, step := range &g.sides {
-		if g.at(last+step) == board.Empty {
-			g.considerVitalPoints(last+step, c.Opponent(), c)
+		// A single point has no vital point, and late in a playout most spaces are that.
+		if p := last + step; g.at(p) == board.Empty && !g.isEnclosed(p, c.Opponent()) {
+			g.considerVitalPoints(p, c.Opponent(), c)
 		}
 	}
 }
