@@ -127,6 +127,9 @@ func TestABadGameNamesItsError(t *testing.T) {
 }
 
 func TestRealRecordsScoreOverHTTP(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it scores 200 records")
+	}
 	s := start(t, Config{}).Loose()
 	for _, game := range corpus.Lines[corpus.Game](t, "go/games.jsonl") {
 		query := "?dead=" + strings.Join(

@@ -130,6 +130,9 @@ func TestAnInvasionThatMightHaveLivedOpensNoBorder(t *testing.T) {
 }
 
 func TestOpenBordersInRealGames(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it scores thousands of boards")
+	}
 	for _, name := range []string{"go/endings-19x19.jsonl", "go/endings-9x9.jsonl"} {
 		random := rand.New(rand.NewPCG(1, 2))
 		var games, warned, opened, noticed, located int

@@ -84,6 +84,9 @@ var everyDefect = flag.Bool("every-defect", false, "try every defect on every bo
 // Every size is tried, and every defect of every core. On larger boards, which only add bands,
 // the defects are a sample unless -every-defect is given.
 func TestEveryBoardUpTo40IsCoveredExactly(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it tiles thousands of boards")
+	}
 	for width := int64(1); width <= 40; width++ {
 		for height := int64(1); height <= 40; height++ {
 			stride := int64(41) // a prime, so that the defect moves through rows and columns alike
