@@ -79,7 +79,7 @@ type fingerprint struct {
 }
 
 func fingerprintOf(state *store.Loader) fingerprint {
-	view, hash := state.Store().View(), sha256.New()
+	view, hash := state.View(), sha256.New()
 	_ = view.WriteSnapshot(hash) // A hash takes every write.
 	return fingerprint{view.Revision(), string(hash.Sum(nil))}
 }
