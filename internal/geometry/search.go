@@ -1,11 +1,11 @@
 package geometry
 
 import (
-	"container/heap"
 	"iter"
 	"math/bits"
 	"slices"
 
+	"github.com/tidwall/btree"
 	"gridstake/internal/land"
 )
 
@@ -171,11 +171,11 @@ func (s *IDSearch) trim() {
 // It skips most entries outside the box, but yields a few, so that the work between two yields is bounded.
 func LongestFirst(roots []*Node, box land.Plot) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		r := ranking{box: box}
+		r := ranking{box, btree.NewBTreeGOptions(subtree.longer, btree.Options{NoLocks: true})}
 		for _, root := range roots {
 			r.offer(root)
 		}
-		for len(r.queue) > 0 {
+		for r.queue.Len() > 0 {
 			if !yield(r.next()) {
 				return
 			}
@@ -186,7 +186,7 @@ func LongestFirst(roots []*Node, box land.Plot) iter.Seq[Entry] {
 // A ranking is the state of LongestFirst.
 type ranking struct {
 	box   land.Plot
-	queue subtrees
+	queue *btree.BTreeG[subtree]
 }
 
 // A subtree is queued with the longest of its entries that has not been taken.
@@ -195,29 +195,17 @@ type subtree struct {
 	root    *Node
 }
 
-// subtrees is a heap.
-type subtrees []subtree
-
-func (h subtrees) Len() int           { return len(h) }
-func (h subtrees) Less(i, j int) bool { return h[i].longest.Longer(h[j].longest) }
-func (h subtrees) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *subtrees) Push(x any)        { *h = append(*h, x.(subtree)) }
-
-func (h *subtrees) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
-}
+func (s subtree) longer(t subtree) bool { return s.longest.Longer(t.longest) }
 
 func (r *ranking) offer(n *Node) {
 	if n.mayOverlap(r.box) {
-		heap.Push(&r.queue, subtree{n.longest, n})
+		r.queue.Set(subtree{n.longest, n})
 	}
 }
 
 // next takes the longest entry, and queues the rest of its subtree.
 func (r *ranking) next() Entry {
-	top := heap.Pop(&r.queue).(subtree)
+	top, _ := r.queue.PopMin()
 	n, k := top.root, keyOf(top.longest.Plot)
 	for !n.isLeaf() {
 		side := k.bit(n.split)
@@ -234,7 +222,7 @@ func (r *ranking) next() Entry {
 		}
 	}
 	if runnerUp.ID != 0 {
-		heap.Push(&r.queue, subtree{runnerUp, n})
+		r.queue.Set(subtree{runnerUp, n})
 	}
 	return top.longest
 }
