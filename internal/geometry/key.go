@@ -39,16 +39,6 @@ func (k key) level(n uint8) uint32 {
 // bit returns 0 or 1.
 func (k key) bit(b keyBit) uint32 { return k.level(uint8(b-1)/4) >> ((b - 1) % 4) & 1 }
 
-// mask returns the key in which only b is set.
-func (b keyBit) mask() key {
-	var parts [4]uint32
-	parts[(b-1)%4] = 1 << ((b - 1) / 4)
-	return key{parts[0], parts[1], parts[2], parts[3]}
-}
-
-// and returns the bits that both keys have set, in any of their parts.
-func (k key) and(l key) uint32 { return k.x&l.x | k.y&l.y | k.width&l.width | k.height&l.height }
-
 // firstDifference returns the earliest bit in which the keys of some entries differ, or else noBit.
 func firstDifference(entries []Entry) keyBit {
 	var differing key
@@ -61,11 +51,11 @@ func firstDifference(entries []Entry) keyBit {
 
 // partition reorders entries by one bit of their keys.
 func partition(entries []Entry, b keyBit) (zeros, ones []Entry) {
-	n, mask := 0, b.mask()
+	n := 0
 	for i, e := range entries {
 		// The bit is unpredictable, so it is quicker to swap every time, and count, than to branch on it.
 		entries[i], entries[n] = entries[n], e
-		n += 1 - bits.OnesCount32(keyOf(e.Plot).and(mask))
+		n += 1 - int(keyOf(e.Plot).bit(b))
 	}
 	return entries[:n], entries[n:]
 }
