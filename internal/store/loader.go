@@ -104,10 +104,7 @@ func (l *Loader) indexExtras() {
 	}
 }
 
-// parallelFill is the number of an asteroid's claims from which filling its shards is worth more goroutines.
-const parallelFill = 1 << 16
-
-// indexAsteroids fills one shard at a time, which keeps that shard's map in the CPU's cache.
+// indexAsteroids sorts the claims by shard first, which keeps the map that is being filled in the CPU's cache.
 func (l *Loader) indexAsteroids() {
 	s := l.store
 	groupOf := func(r *record) int { return int(r.asteroid)*shardCount + shardOf(r.plot) }
@@ -121,19 +118,18 @@ func (l *Loader) indexAsteroids() {
 		byShard.add(groupOf(r), geometry.Entry{Plot: r.plot, ID: id})
 	}
 
-	for index, a := range s.records.asteroids.from(0) {
-		first := int(index) * shardCount
-		var wg sync.WaitGroup
-		for n := range s.shards {
-			entries := byShard.between(first+n, first+n+1)
-			if s.lastClaim[index].len >= parallelFill {
-				wg.Go(func() { s.shards[n].fill(a.Name, entries) })
-			} else {
-				s.shards[n].fill(a.Name, entries)
+	var wg sync.WaitGroup
+	for n := range s.shards {
+		wg.Go(func() {
+			for index, a := range s.records.asteroids.from(0) {
+				group := int(index)*shardCount + n
+				s.shards[n].fill(a.Name, byShard.between(group, group+1))
 			}
-		}
-		wg.Wait() // before Build reorders the entries
-		s.longestSide[index] = geometry.Build(byShard.between(first, first+shardCount))
+		})
+	}
+	wg.Wait() // before Build reorders the entries
+	for index := range s.longestSide {
+		s.longestSide[index] = geometry.Build(byShard.between(index*shardCount, (index+1)*shardCount))
 	}
 }
 
