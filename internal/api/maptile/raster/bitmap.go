@@ -2,66 +2,52 @@ package raster
 
 import (
 	"math/bits"
-	"slices"
 
 	"gridstake/internal/land"
 )
 
-// A bitmap has a bit for each cell of a frame, row by row from the top. The lowest bit of a word is its leftmost.
+// A bitmap has a bit for each cell of a square, row by row from the top. The lowest bit of a word is its leftmost.
 type bitmap struct {
-	frame  land.Plot
 	stride int // words in a row
 	words  []uint64
 }
 
-// reset clears the bitmap, and gives it a frame that is not empty.
-func (b *bitmap) reset(frame land.Plot) {
-	b.frame, b.stride = frame, (int(frame.Width())+63)/64
-	size := b.stride * int(frame.Height())
-	b.words = slices.Grow(b.words[:0], size)[:size]
-	clear(b.words)
+func newBitmap(side int) *bitmap {
+	stride := (side + 63) / 64
+	return &bitmap{stride, make([]uint64, stride*side)}
 }
+
+// rows returns the words of the rows from one up to another.
+func (b *bitmap) rows(from, to int32) []uint64 { return b.words[int(from)*b.stride : int(to)*b.stride] }
 
 // row returns the words of one row.
-func (b *bitmap) row(y int32) []uint64 {
-	return b.words[int(y-b.frame.Min.Y)*b.stride:][:b.stride]
-}
-
-func (b *bitmap) rowsOf(p land.Plot) []uint64 {
-	return b.words[int(p.Min.Y-b.frame.Min.Y)*b.stride:][:int(p.Height())*b.stride]
-}
+func (b *bitmap) row(y int32) []uint64 { return b.words[int(y)*b.stride:][:b.stride] }
 
 // wordsOf returns the range of a row's words that has the columns of p.
-func (b *bitmap) wordsOf(p land.Plot) (from, to int) {
-	return int(p.Min.X-b.frame.Min.X) / 64, int(p.Max.X-b.frame.Min.X+63) / 64
-}
+func wordsOf(p land.Plot) (from, to int) { return int(p.Min.X) / 64, int(p.Max.X+63) / 64 }
 
 // leftOf returns the bits of a row's word that are to the left of a column.
-func (b *bitmap) leftOf(x int32, word int) uint64 {
-	return 1<<min(max(int(x-b.frame.Min.X)-64*word, 0), 64) - 1
-}
+func leftOf(x int32, word int) uint64 { return 1<<min(max(int(x)-64*word, 0), 64) - 1 }
 
-// columns returns the bits of a row's word that are in the columns of p.
-func (b *bitmap) columns(p land.Plot, word int) uint64 {
-	return b.leftOf(p.Max.X, word) &^ b.leftOf(p.Min.X, word)
-}
+// columnsOf returns the bits of a row's word that are in the columns of p.
+func columnsOf(p land.Plot, word int) uint64 { return leftOf(p.Max.X, word) &^ leftOf(p.Min.X, word) }
 
-// set sets the cells of a rectangle inside the frame.
+// set sets the cells of a rectangle inside the square.
 func (b *bitmap) set(p land.Plot) {
-	rows := b.rowsOf(p)
-	for word, end := b.wordsOf(p); word < end; word++ {
-		columns := b.columns(p, word)
+	rows := b.rows(p.Min.Y, p.Max.Y)
+	for word, end := wordsOf(p); word < end; word++ {
+		columns := columnsOf(p, word)
 		for i := word; i < len(rows); i += b.stride {
 			rows[i] |= columns
 		}
 	}
 }
 
-// hasAll reports whether all the cells of a rectangle inside the frame are set.
+// hasAll reports whether all the cells of a rectangle inside the square are set.
 func (b *bitmap) hasAll(p land.Plot) bool {
-	rows := b.rowsOf(p)
-	for word, end := b.wordsOf(p); word < end; word++ {
-		columns := b.columns(p, word)
+	rows := b.rows(p.Min.Y, p.Max.Y)
+	for word, end := wordsOf(p); word < end; word++ {
+		columns := columnsOf(p, word)
 		for i := word; i < len(rows); i += b.stride {
 			if columns&^rows[i] != 0 {
 				return false
@@ -94,8 +80,8 @@ func (b *bitmap) fill(rectangles []land.Plot) {
 		for _, i := range byLevel[level] {
 			p := rectangles[i]
 			top, bottom := b.row(p.Min.Y), b.row(p.Max.Y-height)
-			for word, end := b.wordsOf(p); word < end; word++ {
-				columns := b.columns(p, word)
+			for word, end := wordsOf(p); word < end; word++ {
+				columns := columnsOf(p, word)
 				top[word] |= columns
 				bottom[word] |= columns
 			}

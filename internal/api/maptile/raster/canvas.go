@@ -149,8 +149,7 @@ func (c *canvas) ceiling() func(x, y int) float64 {
 	if c.painted > maxOutlines {
 		return func(int, int) float64 { return 1 }
 	}
-	var touched bitmap
-	touched.reset(land.Plot{Max: land.Coord{X: TileSide * subpixels, Y: TileSide * subpixels}})
+	touched := newBitmap(TileSide * subpixels)
 	touched.fill(c.outlines)
 	return func(x, y int) float64 {
 		word, shift, count := x*subpixels/64, x*subpixels%64, 0

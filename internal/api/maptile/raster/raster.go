@@ -1,10 +1,7 @@
 // Package raster works out how much of each pixel of a map tile is claimed.
 package raster
 
-import (
-	"gridstake/internal/geometry"
-	"gridstake/internal/land"
-)
+import "gridstake/internal/geometry"
 
 const (
 	// TileSide is the width and the height of a map tile, in pixels.
@@ -41,11 +38,10 @@ func drawTile(root *geometry.Node, z, x, y, crowdedFrom int) *Coverage {
 	if root.Box().Empty() || !root.Box().Overlaps(frame.land) {
 		return &Coverage{}
 	}
-	p := tilePainter{canvas: &canvas{frame: frame}, crowdedFrom: crowdedFrom}
+	p := tilePainter{canvas: &canvas{frame: frame}, crowdedFrom: crowdedFrom, nearClaimed: newBitmap(TileSide)}
 	if z < MaxZoom {
 		p.blur = 1
 	}
-	p.nearClaimed.reset(land.Plot{Max: land.Coord{X: TileSide, Y: TileSide}})
 	p.visit(root)
 	return p.canvas.coverage()
 }
@@ -56,7 +52,7 @@ type tilePainter struct {
 	canvas      *canvas
 	blur        int64 // how many pixels from claimed land a box may reach
 	crowdedFrom int
-	nearClaimed bitmap // some of the pixels that are within blur of claimed land
+	nearClaimed *bitmap // some of the pixels that are within blur of claimed land
 }
 
 func (p *tilePainter) visit(n *geometry.Node) {

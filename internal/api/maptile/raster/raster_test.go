@@ -215,11 +215,10 @@ func BenchmarkTile(b *testing.B) {
 
 func TestFillAgreesWithSet(t *testing.T) {
 	random := sample.Seeded(1)
-	var filled, set bitmap
 	for range 200 {
-		frame := sample.Rectangle(-random.Int32N(200), -random.Int32N(200), 1+random.Int32N(400), 1+random.Int32N(400))
-		filled.reset(frame)
-		set.reset(frame)
+		side := 1 + random.Int32N(400)
+		frame := sample.Rectangle(0, 0, side, side)
+		filled, set := newBitmap(int(side)), newBitmap(int(side))
 		var rectangles []land.Plot
 		for range random.IntN(20) {
 			p := frame.Intersection(sample.Somewhere(random, frame, 800>>random.IntN(8), 800>>random.IntN(8)))
