@@ -704,6 +704,7 @@ paths:
       description: |
         Flood fill: an empty region belongs to the one colour that it touches, side by side, and otherwise to nobody.
         With `point` the response has that point's region, and without it the whole board. Points are sorted by `x`, then `y`.
+        Without `dead`, the stones that a record's `TB` and `TW` mark as dead are lifted.
         A board may have 4,096 points a side, and the body 40 MiB. An SVG may show 256 x 256 points.
 
         The body may also be an SGF file or a pasted diagram (see `Board`), with its options in the query. Or it may be
@@ -1448,10 +1449,12 @@ components:
     Komi:
       type: number
       format: double
-      description: By default the record's `KM`, or 0 if it has none. For a bare board, the rule set's usual komi, or 0.5 with a handicap.
+      description: |
+        By default the record's `KM`, or 0 if it has none. The usual komi of the rules, or 0.5 with a handicap, is used for a bare board,
+        where `KM` is missing or 0 and the recorded margin ends in a half, and for Fox's `KM[0]` in an even game with no margin.
       minimum: -10000
       maximum: 10000
-    Handicap: { type: integer, format: int64, minimum: 0, maximum: 2704, description: "By default the record's `HA`. Less than 2 is no handicap." }
+    Handicap: { type: integer, format: int64, minimum: 0, maximum: 2704, description: "By default the record's `HA`, or else the two to nine stones that Black has at White's first move. Less than 2 is no handicap." }
     Captures:
       type: object
       description: The stones taken *by* each player in play, without the dead ones. By default those of the record's moves.
@@ -1471,20 +1474,29 @@ components:
         handicap: { $ref: "#/components/schemas/Handicap" }
         captures: { $ref: "#/components/schemas/Captures" }
         estimate: { type: boolean, description: Whether dead stones may be estimated where nothing else tells them. True by default. }
-        fill_dame: { type: boolean, description: Whether `count` is taken after the dame and the forced fills. }
+        fill_dame:
+          type: boolean
+          description: |
+            Whether `count` is taken after the dame and the forced fills. By default, whichever value alone gives the record's `RE`; or else
+            false if the players ended the game, by `dead`, by marks or by a final pass; or else true. It changes nothing under area rules.
     Count:
       type: object
-      required: [result, result_after_fills, winner, margin, rules, komi, handicap, width, height, board, captures, dead, dead_source, ownership, chains, black, white,
+      required: [result, count, fill_dame, result_after_fills, winner, margin, rules, komi, handicap, width, height, board, captures, dead, dead_source, ownership, chains, black, white,
         open_points, seki_points, false_eyes, forced_fills, warnings]
       properties:
-        result: { type: string, description: "As in SGF: `B+3.5`, `W+7`, or `0` for a draw. A tie under Ing rules is `B+0`.", examples: [B+3.5] }
-        count: { type: string, description: "The count of the board, in the form of `result`." }
+        result:
+          type: string
+          description: |
+            The outcome of the game, as in SGF: `B+3.5`, `W+7`, or `0` for a draw. A tie under Ing rules is `B+0`. If the record ended without
+            a count, it is `B+R`, `W+T`, `B+F` or `B+`, with a `margin` of 0, or `Void` with the winner `NONE`.
+          examples: [B+3.5]
+        count: { type: string, description: "The count of the board, to which `black`, `white` and `ownership` add up. It equals `result` for a counted game.", examples: [B+3.5] }
         fill_dame: { type: boolean, description: The value that was used. }
         result_after_fills:
           type: string
           description: |
             The result once the dame and `forced_fills` have been played, as professionals' records count it. It includes any neutral
-            points that this must enclose. Under area rules it equals `result`, which counts the board as it stands.
+            points that this must enclose. It equals `count` if `fill_dame` is true, and under area rules.
           examples: [B+2.5]
         winner: { $ref: "#/components/schemas/Color" }
         margin: { type: number, format: double }
@@ -1499,7 +1511,7 @@ components:
         dead_source:
           type: string
           description: |
-            `request` where `dead` is given; else `markup` where the record's last position has `TB` or `TW`; else `estimate`;
+            `request` where `dead` is given; else `markup` where the record's last position has a point in `TB` or `TW`; else `estimate`;
             or `none`, with `"estimate":false` or under Tromp-Taylor rules.
           enum: [request, markup, estimate, none]
         ownership:
@@ -1515,7 +1527,7 @@ components:
         false_eyes: { $ref: "#/components/schemas/Points", description: "Surrounded points that territory rules do not count, because their owner will have to fill them." }
         forced_fills:
           $ref: "#/components/schemas/Points"
-          description: Points that are counted as territory, but that their owner must fill once the dame are played. Empty under area rules.
+          description: Territory that its owner must fill once the dame are played. With `fill_dame` it is not counted. Empty under area rules.
         warnings: { type: array, items: { $ref: "#/components/schemas/Warning" } }
     Chain:
       type: object
@@ -1545,8 +1557,8 @@ components:
             `rules_assumed`, `komi_assumed`, `captures_assumed`, `unsure_chains`, `open_border` (see `open_points`),
             `komi_doubtful`, `handicap_doubtful`, `marks_doubtful` (the record's `KM`, `HA`, or `TB` and `TW` look wrong),
             `not_counted` (the record's `RE` is not a count, as after a resignation), `differs_from_record`, `more_games`,
-            `forced_fill` (`result_after_fills` differs from `result`),
-            `unsettled` (a ko is open, live stones can be captured, or a dame is worth a point),
+            `forced_fill` (the counts before and after the fills differ),
+            `unsettled` (much of the board is open, a ko is open, live stones can be captured, or a dame is worth a point),
             `stray_moves` (moves follow the end of the game), or `unclosed_record` (the file is cut short).
         detail: { type: string }
 
