@@ -19,9 +19,9 @@ import (
 const schemaModule = "k8s.io/client-go@v0.37.2"
 
 // manifest returns the objects of both files as JSON, by kind.
-func manifest(t *testing.T) map[string]servertest.Reply {
+func manifest(t *testing.T) map[string]servertest.Response {
 	t.Helper()
-	objects := map[string]servertest.Reply{}
+	objects := map[string]servertest.Response{}
 	both := read(t, "kubernetes-volume.yml") + "\n---\n" + read(t, "kubernetes.yml")
 	for document := range strings.SplitSeq(both, "\n---\n") {
 		var object map[string]any
@@ -32,7 +32,7 @@ func manifest(t *testing.T) map[string]servertest.Reply {
 		if err != nil {
 			t.Fatal(err)
 		}
-		objects[fmt.Sprint(object["kind"])] = servertest.Reply{Body: string(text)}
+		objects[fmt.Sprint(object["kind"])] = servertest.Response{Body: string(text)}
 	}
 	return objects
 }
@@ -46,7 +46,7 @@ func kubernetesSchemas(t *testing.T) openapi3.Schemas {
 	if err != nil {
 		t.Skipf("%s cannot be downloaded: %s", schemaModule, output)
 	}
-	module := servertest.Decode[struct{ Dir string }](t, servertest.Reply{Body: string(output)})
+	module := servertest.Decode[struct{ Dir string }](t, servertest.Response{Body: string(output)})
 	schemas := openapi3.Schemas{}
 	for _, name := range []string{"api__v1_openapi.json", "apis__apps__v1_openapi.json"} {
 		file := filepath.Join(module.Dir, "openapi/openapitest/testdata", name)

@@ -21,7 +21,7 @@ type panel struct {
 func panels(t *testing.T) []panel {
 	t.Helper()
 	text := read(t, "monitoring/grafana/dashboards/land-rush.json")
-	all := servertest.Decode[struct{ Panels []panel }](t, servertest.Reply{Body: text}).Panels
+	all := servertest.Decode[struct{ Panels []panel }](t, servertest.Response{Body: text}).Panels
 	if len(all) == 0 {
 		t.Fatal("the dashboard has no panels")
 	}
@@ -47,12 +47,13 @@ func startPrometheus(t *testing.T, target string) servertest.Client {
 	dir, address := t.TempDir(), freeAddress(t)
 	write(t, dir, "alerts.yml", read(t, "monitoring/alerts.yml"))
 	write(t, dir, "targets.yml", substitute(t, read(t, "monitoring/targets/single.yml"), "gridstake:8080", hostOf(target)))
-	config := write(t, dir, "prometheus.yml", substitute(t, read(t, "monitoring/prometheus.yml"), "scrape_interval: 5s", "scrape_interval: 1s"))
+	config := write(t, dir, "prometheus.yml",
+		substitute(t, read(t, "monitoring/prometheus.yml"), "scrape_interval: 5s", "scrape_interval: 1s"))
 	prometheus := daemon(t, address, exec.Command(servertest.Need(t, "prometheus"),
 		"--config.file", config, "--storage.tsdb.path", t.TempDir(), "--web.listen-address", address))
 	servertest.Eventually(t, "Prometheus is ready", func() bool {
-		reply, err := prometheus.Try("GET", "/-/ready", "")
-		return err == nil && reply.Status == 200
+		response, err := prometheus.Try("GET", "/-/ready", "")
+		return err == nil && response.Status == 200
 	})
 	return prometheus
 }
@@ -61,12 +62,12 @@ func startPrometheus(t *testing.T, target string) servertest.Client {
 func values(t *testing.T, prometheus servertest.Client, query string) (all []string) {
 	t.Helper()
 	query = strings.ReplaceAll(query, "$__rate_interval", "5m")
-	reply, err := prometheus.Try("GET", "/api/v1/query?query="+url.QueryEscape(query), "")
-	if err != nil || reply.Status != 200 {
-		t.Fatalf("%s: %v %s", query, err, reply.Body)
+	response, err := prometheus.Try("GET", "/api/v1/query?query="+url.QueryEscape(query), "")
+	if err != nil || response.Status != 200 {
+		t.Fatalf("%s: %v %s", query, err, response.Body)
 	}
 	type series struct{ Value [2]any } // a time and a string
-	for _, s := range servertest.Decode[struct{ Data struct{ Result []series } }](t, reply).Data.Result {
+	for _, s := range servertest.Decode[struct{ Data struct{ Result []series } }](t, response).Data.Result {
 		all = append(all, fmt.Sprint(s.Value[1]))
 	}
 	return all
@@ -87,7 +88,7 @@ func TestQueriesFindTheServersMetrics(t *testing.T) {
 	server.Post(t, "/claims/batch", servertest.Batch(square(1)), 200) // whose one stake finds the registry full
 	server.Post(t, "/claims", square(1).String(), 507)                // A status has no series until it has been sent.
 	if full := server.Metric(t, `gridstake_refusals_total{code="registry_full"}`); full != 2 {
-		t.Errorf("%v of 2 refusals were counted", full)
+		t.Errorf("%v of 2 rejections were counted", full)
 	}
 	prometheus := startPrometheus(t, server.URL)
 	servertest.Eventually(t, "there are two scrapes, as a rate needs", func() bool {
@@ -133,7 +134,7 @@ func TestQueriesFindTheServersMetrics(t *testing.T) {
 	for _, a := range alerts(t) {
 		checkSelectors(a.Alert, a.Expr)
 		if a.Alert == "GridstakeRegistryFull" && !hasData(t, prometheus, a.Expr) {
-			t.Errorf("%s misses the refusals that came before the first scrape", a.Alert)
+			t.Errorf("%s misses the rejections that came before the first scrape", a.Alert)
 		}
 		if !strings.Contains(loaded.Body, `"`+a.Alert+`"`) {
 			t.Errorf("Prometheus has not loaded %s", a.Alert)
@@ -155,7 +156,8 @@ func TestAlertsFireWhenTheyShould(t *testing.T) {
 }
 
 func TestPanelsUseTheProvisionedDatasource(t *testing.T) {
-	provisioned := readYAML[struct{ Datasources []struct{ UID string } }](t, "monitoring/grafana/datasources/prometheus.yml")
+	provisioned := readYAML[struct{ Datasources []struct{ UID string } }](t,
+		"monitoring/grafana/datasources/prometheus.yml")
 	for _, p := range panels(t) {
 		if uid := provisioned.Datasources[0].UID; p.Datasource.UID != uid {
 			t.Errorf("%s uses %q, not %q", p.Title, p.Datasource.UID, uid)
@@ -177,7 +179,8 @@ func TestTheLimitOnClaimsHasAPanelOfItsOwn(t *testing.T) {
 func TestEveryMetricAndAlertIsDocumented(t *testing.T) {
 	t.Parallel()
 	var names []string
-	for _, match := range regexp.MustCompile(`# TYPE (gridstake_\w+)`).FindAllStringSubmatch(servertest.Start(t).Get(t, "/metrics").Body, -1) {
+	for _, match := range regexp.MustCompile(`# TYPE (gridstake_\w+)`).FindAllStringSubmatch(servertest.Start(t).Get(t,
+		"/metrics").Body, -1) {
 		names = append(names, match[1])
 	}
 	if len(names) == 0 {

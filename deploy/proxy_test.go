@@ -84,9 +84,9 @@ func wantServed(t *testing.T, replica *servertest.Process, stakes float64) {
 	}
 }
 
-func wantProblem(t *testing.T, reply servertest.Reply, code string) {
+func wantProblem(t *testing.T, response servertest.Response, code string) {
 	t.Helper()
-	if got := servertest.Decode[servertest.Problem](t, reply).Code; got != code {
+	if got := servertest.Decode[servertest.Problem](t, response).Code; got != code {
 		t.Errorf("the problem is %q, not %q", got, code)
 	}
 }
@@ -161,26 +161,26 @@ func TestProxyWithReplicas(t *testing.T) {
 		if export.Header.Get("Gridstake-Position") == "" || !strings.Contains(export.Body, "ada") {
 			t.Errorf("the export is %v", export)
 		}
-		reply := proxy.Do(t, "DELETE", "/claims?asteroid=vesta", "", 200)
-		if !strings.Contains(reply.Body, `"released":1,`) {
-			t.Errorf("got %s", reply.Body)
+		response := proxy.Do(t, "DELETE", "/claims?asteroid=vesta", "", 200)
+		if !strings.Contains(response.Body, `"released":1,`) {
+			t.Errorf("got %s", response.Body)
 		}
 	})
 
 	t.Run("the metrics are not public, however they are spelt", func(t *testing.T) {
 		for _, path := range []string{"/metrics", "/metrics?x", "/%6detrics", "//metrics", "/metrics/", "/x/../metrics"} {
-			reply, err := proxy.Try("GET", path, "")
-			if err != nil || reply.Status != 404 || !json.Valid([]byte(reply.Body)) {
-				t.Errorf("%s: got %d %.100s, %v", path, reply.Status, reply.Body, err)
+			response, err := proxy.Try("GET", path, "")
+			if err != nil || response.Status != 404 || !json.Valid([]byte(response.Body)) {
+				t.Errorf("%s: got %d %.100s, %v", path, response.Status, response.Body, err)
 			}
 		}
 	})
 
 	t.Run("a body of 40 MiB passes", func(t *testing.T) {
 		const board = `{"board":["B "]}`
-		reply, err := proxy.Try("POST", "/territory", board+strings.Repeat(" ", 40<<20-len(board)))
-		if err != nil || reply.Status != 200 {
-			t.Errorf("got %d %s, %v", reply.Status, reply.Body, err)
+		response, err := proxy.Try("POST", "/territory", board+strings.Repeat(" ", 40<<20-len(board)))
+		if err != nil || response.Status != 200 {
+			t.Errorf("got %d %s, %v", response.Status, response.Body, err)
 		}
 	})
 
@@ -214,8 +214,8 @@ func TestProxyWithReplicas(t *testing.T) {
 		a = start("--addr", hostOf(a.URL))
 		c.Kill()
 		servertest.Eventually(t, "the proxy reaches the restarted replica", func() bool {
-			reply, err := proxy.Try("GET", "/readyz", "")
-			return err == nil && reply.Status == 200
+			response, err := proxy.Try("GET", "/readyz", "")
+			return err == nil && response.Status == 200
 		})
 		proxy.Stake(t, square(40))
 	})
@@ -239,11 +239,11 @@ func TestProxyWithReplicas(t *testing.T) {
 	})
 
 	t.Run("with no replica a browser is told to ask for its feed again", func(t *testing.T) {
-		reply, err := proxy.With("Accept", "text/event-stream").Try("GET", "/claims/events?after=1", "")
-		if err != nil || reply.Status != 200 || reply.Header.Get("Content-Type") != "text/event-stream" ||
-			reply.Header.Get("Access-Control-Allow-Origin") != "*" ||
-			!regexp.MustCompile(`^retry: \d+\n`).MatchString(reply.Body) {
-			t.Errorf("got %v, %v", reply, err)
+		response, err := proxy.With("Accept", "text/event-stream").Try("GET", "/claims/events?after=1", "")
+		if err != nil || response.Status != 200 || response.Header.Get("Content-Type") != "text/event-stream" ||
+			response.Header.Get("Access-Control-Allow-Origin") != "*" ||
+			!regexp.MustCompile(`^retry: \d+\n`).MatchString(response.Body) {
+			t.Errorf("got %v, %v", response, err)
 		}
 	})
 }
@@ -341,7 +341,7 @@ func TestARushOutlivesItsWriter(t *testing.T) {
 			for !stopped.Load() {
 				n := int(sent.Add(1))
 				stake := servertest.Stake{X: 10 * n, Width: 1, Height: 1, Owner: fmt.Sprint("p", n), MaxShift: 2}
-				if reply, err := proxy.Try("POST", "/claims", stake.String()); err == nil && reply.Status == 201 {
+				if response, err := proxy.Try("POST", "/claims", stake.String()); err == nil && response.Status == 201 {
 					grants.Add(1)
 				} else {
 					failures.Add(1)

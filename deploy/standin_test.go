@@ -55,10 +55,10 @@ func TestProxyRetriesOnlyReads(t *testing.T) {
 				if _, err := proxy.Try("GET", "/", ""); err != nil {
 					t.Fatal(err)
 				}
-				reply, err := proxy.Try(want.method, "/fails-once", want.body)
-				if err != nil || reply.Status != want.status || deliveries.Load() != want.deliveries {
+				response, err := proxy.Try(want.method, "/fails-once", want.body)
+				if err != nil || response.Status != want.status || deliveries.Load() != want.deliveries {
 					t.Errorf("got %d after %d deliveries, %v; want %d after %d",
-						reply.Status, deliveries.Load(), err, want.status, want.deliveries)
+						response.Status, deliveries.Load(), err, want.status, want.deliveries)
 				}
 			})
 		}
@@ -88,10 +88,10 @@ func hangsUp(http.ResponseWriter, *http.Request)     { panic(http.ErrAbortHandle
 func takerOf(t *testing.T, proxy servertest.Client, method, path string) string {
 	t.Helper()
 	body := strings.Repeat(" ", 256<<10) // the largest transaction
-	reply, err := proxy.Try(method, path, body)
-	name, whole := strings.CutSuffix(reply.Body, body)
+	response, err := proxy.Try(method, path, body)
+	name, whole := strings.CutSuffix(response.Body, body)
 	if err != nil || !whole {
-		t.Fatalf("%s %s: got %d %.100q, %v", method, path, reply.Status, reply.Body, err)
+		t.Fatalf("%s %s: got %d %.100q, %v", method, path, response.Status, response.Body, err)
 	}
 	return name
 }
@@ -164,8 +164,8 @@ func TestChangesThatMeetAColdProxyShareOneProbe(t *testing.T) {
 	var changes sync.WaitGroup
 	for range 50 {
 		changes.Go(func() {
-			if reply, err := proxy.Try("POST", "/claims", ""); err != nil || reply.Status != 200 {
-				t.Errorf("got %d, %v", reply.Status, err)
+			if response, err := proxy.Try("POST", "/claims", ""); err != nil || response.Status != 200 {
+				t.Errorf("got %d, %v", response.Status, err)
 			}
 		})
 	}
@@ -183,14 +183,14 @@ func TestProxyNamesTheClientAndKeepsItsConnection(t *testing.T) {
 	// Each worker has connections of its own, so it may take a few requests to meet one again.
 	seen := map[string]bool{}
 	for range 100 {
-		reply, err := proxy.Try("GET", "/", "")
-		if err != nil || !strings.HasPrefix(reply.Body, "192.0.2.1, 127.0.0.1 via ") {
-			t.Fatalf("got %q, %v", reply.Body, err)
+		response, err := proxy.Try("GET", "/", "")
+		if err != nil || !strings.HasPrefix(response.Body, "192.0.2.1, 127.0.0.1 via ") {
+			t.Fatalf("got %q, %v", response.Body, err)
 		}
-		if seen[reply.Body] {
+		if seen[response.Body] {
 			return
 		}
-		seen[reply.Body] = true
+		seen[response.Body] = true
 	}
 	t.Error("each request had a connection of its own")
 }
@@ -206,8 +206,8 @@ func TestProxyStreamsBothWays(t *testing.T) {
 		_ = control.Flush()
 		_, _ = io.Copy(io.Discard, r.Body)
 	})
-	if reply := firstLine(t, proxy, "/territory", 1<<20, "start\n"); reply.Body != "start\n" {
-		t.Errorf("got %d %q", reply.Status, reply.Body)
+	if response := firstLine(t, proxy, "/territory", 1<<20, "start\n"); response.Body != "start\n" {
+		t.Errorf("got %d %q", response.Status, response.Body)
 	}
 }
 
@@ -235,16 +235,16 @@ func TestProxyRejectsABodyThatNoReplicaWouldTake(t *testing.T) {
 	t.Parallel()
 	proxy := proxyToStandIn(t, func(http.ResponseWriter, *http.Request) { t.Error("the request reached a replica") })
 	for path, limit := range map[string]int{"/territory": 40 << 20, "/claims/batch": 2 << 20} {
-		reply := firstLine(t, proxy, path, limit+1, "")
-		if reply.Status != 413 || reply.Header.Get("Content-Type") != "application/problem+json" {
-			t.Fatalf("%s: got %d %v", path, reply.Status, reply.Header)
+		response := firstLine(t, proxy, path, limit+1, "")
+		if response.Status != 413 || response.Header.Get("Content-Type") != "application/problem+json" {
+			t.Fatalf("%s: got %d %v", path, response.Status, response.Header)
 		}
-		wantProblem(t, reply, "too_large")
+		wantProblem(t, response, "too_large")
 	}
 }
 
 // firstLine announces a body of some length, sends only its start, and reads one line of the response.
-func firstLine(t *testing.T, proxy servertest.Client, path string, length int, start string) servertest.Reply {
+func firstLine(t *testing.T, proxy servertest.Client, path string, length int, start string) servertest.Response {
 	t.Helper()
 	conn, err := net.Dial("tcp", hostOf(proxy.URL))
 	if err != nil {
@@ -262,5 +262,5 @@ func firstLine(t *testing.T, proxy servertest.Client, path string, length int, s
 	if err != nil {
 		t.Fatal(err)
 	}
-	return servertest.Reply{Status: response.StatusCode, Header: response.Header, Body: line}
+	return servertest.Response{Status: response.StatusCode, Header: response.Header, Body: line}
 }

@@ -32,7 +32,8 @@ func TestUsersTextStaysTextInTheLogAndNoTokenReachesIt(t *testing.T) {
 			must(t, s.Stop())
 
 			log, signature := s.Log(), token[strings.LastIndex(token, ".")+1:]
-			if strings.Contains(log, signature) || strings.Contains(log, "\u2028") || strings.Count(log, `ada\" status=500`) != 2 {
+			if strings.Contains(log, signature) || strings.Contains(log, "\u2028") ||
+				strings.Count(log, `ada\" status=500`) != 2 {
 				t.Error("the log holds a token or a raw line separator, or lacks the owner")
 			}
 			requests := 0

@@ -46,30 +46,31 @@ func releasedCalls(t *testing.T) (calls []call) {
 	return calls
 }
 
-// An answer is a reply's status, headers and body, as a value for each path within them.
+// An answer is a response's status, headers and body, as a value for each path within them.
 type answer map[string]string
 
 func (c call) answerOf(t *testing.T, s *servertest.Process) answer {
 	t.Helper()
-	reply, err := s.Try(c.method, c.path, c.body)
+	response, err := s.Try(c.method, c.path, c.body)
 	must(t, err)
-	a := answer{"status": fmt.Sprint(reply.Status)}
-	for header := range strings.FieldsSeq("Content-Type Content-Disposition Location Allow Cache-Control Gridstake-Position") {
-		if value := reply.Header.Get(header); value != "" {
+	a := answer{"status": fmt.Sprint(response.Status)}
+	for header := range strings.FieldsSeq("Content-Type Content-Disposition Location Allow Cache-Control " +
+		"Gridstake-Position") {
+		if value := response.Header.Get(header); value != "" {
 			a[header] = value
 		}
 	}
 	switch kind := a["Content-Type"]; {
 	case strings.Contains(kind, "json"):
 		var body any
-		decoder := json.NewDecoder(strings.NewReader(reply.Body))
+		decoder := json.NewDecoder(strings.NewReader(response.Body))
 		decoder.UseNumber()
 		must(t, decoder.Decode(&body))
 		a.add("", body)
 	case kind == "image/png":
-		a["pixels"] = fmt.Sprintf("%x", sha256.Sum256(pixelsOf(t, reply.Body)))
+		a["pixels"] = fmt.Sprintf("%x", sha256.Sum256(pixelsOf(t, response.Body)))
 	default:
-		a["text"] = fmt.Sprintf("%x", sha256.Sum256([]byte(withoutClock(reply.Body))))
+		a["text"] = fmt.Sprintf("%x", sha256.Sum256([]byte(withoutClock(response.Body))))
 	}
 	return a
 }
@@ -77,9 +78,9 @@ func (c call) answerOf(t *testing.T, s *servertest.Process) answer {
 func (a answer) add(path string, value any) {
 	switch value := value.(type) {
 	case map[string]any:
-		for name, member := range value {
+		for name, field := range value {
 			if name != "detail" && name != "checksum" { // The wording may change, and a checksum covers the clock.
-				a.add(path+"/"+name, member)
+				a.add(path+"/"+name, field)
 			}
 		}
 	case []any:
@@ -124,7 +125,8 @@ func withoutClock(text string) string {
 // answersOf returns a binary's answer to each call, and then one with the names of its flags, variables and metrics.
 func answersOf(t *testing.T, binary string, calls []call) (answers []answer) {
 	t.Helper()
-	s, err := servertest.Launch(servertest.Command(binary, "--addr=127.0.0.1:0", "--store", filepath.Join(t.TempDir(), "j.db")))
+	s, err := servertest.Launch(servertest.Command(binary, "--addr=127.0.0.1:0", "--store",
+		filepath.Join(t.TempDir(), "j.db")))
 	must(t, err)
 	defer s.Kill()
 	must(t, s.AwaitReady())

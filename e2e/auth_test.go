@@ -36,7 +36,8 @@ func tokenFor(t *testing.T, subject string, admin bool) string {
 }
 
 // wantProblem requires that a request such as "GET /claims" gets a status, with some words in its detail.
-func wantProblem(t *testing.T, c servertest.Client, request, body string, status int, words ...string) servertest.Problem {
+func wantProblem(t *testing.T, c servertest.Client, request, body string, status int,
+	words ...string) servertest.Problem {
 	t.Helper()
 	method, path, _ := strings.Cut(request, " ")
 	p := servertest.Decode[servertest.Problem](t, c.Do(t, method, path, body, status))
@@ -153,7 +154,8 @@ func TestAnOpenServerNeverServesAJournalThatWasWrittenUnderTokens(t *testing.T) 
 	})
 	t.Run("a running replica", func(t *testing.T) {
 		store := pgtest.Start(t).Database(t)
-		open, protected := servertest.Start(t, "--store", store), servertest.Start(t, "--store", store, "--jwt-secret", secret)
+		open, protected := servertest.Start(t, "--store", store),
+			servertest.Start(t, "--store", store, "--jwt-secret", secret)
 		paid := protected.As(tokenFor(t, "shop", true)).Stake(t, square)
 		if got := status(open.Client, "DELETE", paid.Path(), ""); got != 503 && got != 0 {
 			t.Errorf("the open replica answered %d", got)

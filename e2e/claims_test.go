@@ -51,9 +51,9 @@ func transfersAmongRivals(t *testing.T, replicas []*servertest.Process) {
 		} {
 			wg.Go(func() {
 				for more := true; more; more = !over.Load() {
-					reply, err := r.Try(rival.method, rival.path, rival.body)
-					if err != nil || strings.Count(reply.Body, rival.want) != 1 {
-						t.Errorf("%s %s got %v %s", rival.method, rival.path, err, reply.Body)
+					response, err := r.Try(rival.method, rival.path, rival.body)
+					if err != nil || strings.Count(response.Body, rival.want) != 1 {
+						t.Errorf("%s %s got %v %s", rival.method, rival.path, err, response.Body)
 						return
 					}
 				}
@@ -61,7 +61,8 @@ func transfersAmongRivals(t *testing.T, replicas []*servertest.Process) {
 		}
 	}
 	for i := 1; i <= 300; i++ {
-		held = servertest.Decode[claim](t, replicas[i%2].Post(t, held.Path()+"/transfer", fmt.Sprintf(`{"owner":"p%d"}`, i), 201))
+		held = servertest.Decode[claim](t,
+			replicas[i%2].Post(t, held.Path()+"/transfer", fmt.Sprintf(`{"owner":"p%d"}`, i), 201))
 	}
 	for _, r := range replicas {
 		if live := r.All(t, "/claims?limit=9").Claims; len(live) != 1 || live[0] != held {
@@ -110,7 +111,7 @@ func confirmsAtTheLastMoment(t *testing.T, replicas []*servertest.Process) {
 		}
 		for i, story := range stories {
 			if story != told[i] {
-				t.Errorf("hold %d: its reply meant %q, but its history is %q", i, told[i], story)
+				t.Errorf("hold %d: its response meant %q, but its history is %q", i, told[i], story)
 			}
 		}
 	}
@@ -173,10 +174,13 @@ func followAsReleased(t *testing.T, servers []*servertest.Process) {
 	s.Do(t, http.MethodDelete, "/claims?owner=bot", "", 200)
 	check("a bulk release")
 	whole := s.Stake(t, stake{Y: 30, Width: 4, Height: 2, Owner: "di"})
-	s.Transact(t, whole.Item("release"), stake{Y: 30, Width: 2, Height: 2, Owner: "ed"}.Item(), stake{X: 2, Y: 30, Width: 2, Height: 2, Owner: "flo"}.Item())
+	s.Transact(t, whole.Item("release"), stake{Y: 30, Width: 2, Height: 2, Owner: "ed"}.Item(),
+		stake{X: 2, Y: 30, Width: 2, Height: 2, Owner: "flo"}.Item())
 	check("a transaction")
 	unpaid := s.HoldBriefly(t, stake{X: 9, Width: 2, Height: 2, Owner: "cy"})
-	servertest.Eventually(t, "the hold expires", func() bool { return status(s.Client, http.MethodGet, unpaid.Path(), "") == 404 })
+	servertest.Eventually(t, "the hold expires", func() bool {
+		return status(s.Client, http.MethodGet, unpaid.Path(), "") == 404
+	})
 	check("an expiry")
 }
 
@@ -191,7 +195,7 @@ func TestAnExportInARushIsExactAtItsPosition(t *testing.T) {
 			status(s.Client, http.MethodPost, fmt.Sprint("/claims/", id, "/transfer"), `{"owner":"buyer"}`)
 		}
 	})
-	var exports []servertest.Reply
+	var exports []servertest.Response
 	for range 3 {
 		export, err := s.Try(http.MethodGet, "/claims?format=csv", "")
 		must(t, err)
@@ -218,7 +222,8 @@ func TestAnExportInARushIsExactAtItsPosition(t *testing.T) {
 			got[row[0]] = row[2]
 		}
 		if len(rows)-1 != len(want) || !maps.Equal(got, want) {
-			t.Errorf("at position %d, %d claims were live, and the export's %d rows differ from them", position, len(want), len(rows)-1)
+			t.Errorf("at position %d, %d claims were live, and the export's %d rows differ from them", position, len(want),
+				len(rows)-1)
 		}
 	}
 }

@@ -23,7 +23,8 @@ func TestTokensFromTheCommandWorkAndNoSecretIsLogged(t *testing.T) {
 	token := func(args ...string) string {
 		return strings.TrimSpace(run(t, 0, "ey", append(append([]string{"token"}, args...), flags...)...))
 	}
-	ada, admin, expired := token("--owner", "ada"), token("--owner", "root", "--admin"), token("--owner", "ada", "--ttl", "1ns")
+	ada, admin, expired := token("--owner", "ada"), token("--owner", "root", "--admin"),
+		token("--owner", "ada", "--ttl", "1ns")
 	s := servertest.Start(t, flags...)
 	s.As(admin).Do(t, http.MethodPut, "/asteroids/default", `{"max_side":5}`, 200)
 	if got := s.As(ada).Stake(t, stake{Width: 1, Height: 1}); got.Owner != "ada" {
@@ -70,16 +71,17 @@ func TestABadCommandLineIsExplained(t *testing.T) {
 		exitCode int
 		args     string
 	}{
-		"at least 32 bytes":          {1, "--jwt-secret=s3cret --store=j.db"},
-		"given but empty":            {2, "--jwt-secret="},
-		"unexpected argument ***":    {2, "serve --jwt-secret= s3cret"},
-		"perhaps try":                {2, "--jwt-secret --s3cret"},
-		"needs the server's":         {1, "token --owner=ada"},
-		"at least 1":                 {2, "--max-pending=0"},
-		"STORE, is given but empty":  {2, "--store="},
-		"must not be negative":       {2, "--rate-limit=-1"},
-		"--ttl must be positive":     {1, "token --owner=ada --ttl=0s --jwt-secret=" + secret},
-		"missing.crt":                {1, "--store=postgres://ada:s3cret@127.0.0.1/db?sslmode=verify-ca&sslrootcert=missing.crt"},
+		"at least 32 bytes":         {1, "--jwt-secret=s3cret --store=j.db"},
+		"given but empty":           {2, "--jwt-secret="},
+		"unexpected argument ***":   {2, "serve --jwt-secret= s3cret"},
+		"perhaps try":               {2, "--jwt-secret --s3cret"},
+		"needs the server's":        {1, "token --owner=ada"},
+		"at least 1":                {2, "--max-pending=0"},
+		"STORE, is given but empty": {2, "--store="},
+		"must not be negative":      {2, "--rate-limit=-1"},
+		"--ttl must be positive":    {1, "token --owner=ada --ttl=0s --jwt-secret=" + secret},
+		"missing.crt": {1,
+			"--store=postgres://ada:s3cret@127.0.0.1/db?sslmode=verify-ca&sslrootcert=missing.crt"},
 		"no token would be":          {2, "--jwt-issuer=us"},
 		"--admin-claim need":         {2, "--admin-claim=roles=boss --store=j.db --jwt-secret=" + secret},
 		"is not NAME=VALUE":          {2, "--admin-claim=boss --jwt-secret=" + secret},
@@ -104,7 +106,8 @@ func TestABadCommandLineIsExplained(t *testing.T) {
 func TestEveryFlagIsExplainedAndIsAVariable(t *testing.T) {
 	t.Parallel()
 	help := run(t, 0, "copy --from", "--help")
-	for flag := range strings.FieldsSeq("addr store max-claims max-pending rate-limit trusted-proxy jwt-secret jwks-url jwt-issuer jwt-audience " +
+	for flag := range strings.FieldsSeq("addr store max-claims max-pending rate-limit trusted-proxy jwt-secret " +
+		"jwks-url jwt-issuer jwt-audience " +
 		"no-auth-host public-owners cors-origin admin-claim log-format access-log debug-addr shutdown-delay") {
 		variable := "GRIDSTAKE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 		if !regexp.MustCompile("--"+flag+"[= ]").MatchString(help) || !strings.Contains(help, "$"+variable) {

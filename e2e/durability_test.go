@@ -121,8 +121,8 @@ func TestAFullDiskStopsWritesUntilThereIsSpace(t *testing.T) {
 	limitFiles("200000")
 	stop := r.at(8, s)
 	servertest.Eventually(t, "the journal is failing", func() bool {
-		reply, _ := s.Try(http.MethodPost, "/claims", stake{X: -5, Width: 1, Height: 1}.String())
-		return strings.Contains(reply.Body, "its journal is failing")
+		response, _ := s.Try(http.MethodPost, "/claims", stake{X: -5, Width: 1, Height: 1}.String())
+		return strings.Contains(response.Body, "its journal is failing")
 	})
 	stop()
 	s.Post(t, "/claims", stake{X: -9, Width: 1, Height: 1}.String(), 503)

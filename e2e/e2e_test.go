@@ -38,7 +38,7 @@ func run(t *testing.T, exitCode int, words string, args ...string) string {
 	var output strings.Builder
 	cmd.Stdout, cmd.Stderr = &output, &output
 	must(t, cmd.Start())
-	// a server that should have refused to start
+	// a server that should have rejected to start
 	defer time.AfterFunc(30*time.Second, func() { _ = cmd.Process.Kill() }).Stop()
 	_ = cmd.Wait()
 	if cmd.ProcessState.ExitCode() != exitCode || !strings.Contains(output.String(), words) {
@@ -48,8 +48,8 @@ func run(t *testing.T, exitCode int, words string, args ...string) string {
 }
 
 func status(c servertest.Client, method, path, body string) int {
-	reply, _ := c.Try(method, path, body)
-	return reply.Status
+	response, _ := c.Try(method, path, body)
+	return response.Status
 }
 
 // A rush is clients that stake random plots in one field, and remember what they were told.
@@ -62,7 +62,7 @@ type rush struct {
 	mu       sync.Mutex
 	granted  map[int]claim
 	wins     map[string]int // by the server's URL
-	statuses map[int]int    // 0 for no reply
+	statuses map[int]int    // 0 for no response
 }
 
 const maxRush = 2_000_000
@@ -96,23 +96,24 @@ func (r *rush) at(clientsEach int, servers ...*servertest.Process) (stop func())
 func (r *rush) stakeOnce(c servertest.Client) int {
 	n := r.sent.Add(1)
 	random := rand.New(rand.NewPCG(uint64(n), 0))
-	s := stake{X: random.IntN(r.field), Y: random.IntN(r.field), Width: 1 + random.IntN(20), Height: 1 + random.IntN(20), Owner: fmt.Sprint("p", n)}
-	reply, err := c.Try(http.MethodPost, "/claims", s.String())
+	s := stake{X: random.IntN(r.field), Y: random.IntN(r.field), Width: 1 + random.IntN(20), Height: 1 + random.IntN(20),
+		Owner: fmt.Sprint("p", n)}
+	response, err := c.Try(http.MethodPost, "/claims", s.String())
 	if err != nil {
-		reply.Status = 0
+		response.Status = 0
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.statuses[reply.Status]++
-	if reply.Status == http.StatusCreated {
-		granted := servertest.Decode[claim](r.t, reply)
+	r.statuses[response.Status]++
+	if response.Status == http.StatusCreated {
+		granted := servertest.Decode[claim](r.t, response)
 		if earlier, used := r.granted[granted.ID]; used {
 			r.t.Errorf("one id was given to %v and to %v", earlier, granted)
 		}
 		r.granted[granted.ID] = granted
 		r.wins[c.URL]++
 	}
-	return reply.Status
+	return response.Status
 }
 
 // awaitGrants waits until each server has granted n more claims.
@@ -151,6 +152,6 @@ func (r *rush) check(s *servertest.Process) []claim {
 	if found != len(r.granted) || found == 0 {
 		r.t.Fatalf("%d claims got a 201, and %d of them are there unchanged", len(r.granted), found)
 	}
-	r.t.Logf("replies by status: %v; %d claims are live", r.statuses, len(claims))
+	r.t.Logf("responses by status: %v; %d claims are live", r.statuses, len(claims))
 	return claims
 }

@@ -19,7 +19,7 @@ func TestTheAccessLogKeepsUsersTextAsTextAndHoldsNoToken(t *testing.T) {
 	const owner, id = `ada" level=ERROR {"x":1}`, `a"b\c`
 	token := strings.TrimSpace(run(t, 0, "ey", "token", "--admin", "--owner", owner, "--jwt-secret", secret))
 	s := servertest.Start(t, "--log-format=json", "--access-log", "--jwt-secret", secret)
-	reply := s.As(token).With("X-Request-Id", id).Post(t, "/claims", stake{Width: 1, Height: 1}.String(), 201)
+	response := s.As(token).With("X-Request-Id", id).Post(t, "/claims", stake{Width: 1, Height: 1}.String(), 201)
 	status(s.Client, http.MethodGet, "/claims/%0A?access_token="+token, "")
 	must(t, s.Stop())
 
@@ -33,22 +33,23 @@ func TestTheAccessLogKeepsUsersTextAsTextAndHoldsNoToken(t *testing.T) {
 		if err := json.Unmarshal([]byte(line), &entry); err != nil || strings.Contains(line, token) {
 			t.Errorf("%v: %s", err, line)
 		}
-		if entry.RequestID == id && entry.Method == http.MethodPost && entry.Route == "/claims" && entry.Status == 201 && entry.Sub == owner {
+		if entry.RequestID == id && entry.Method == http.MethodPost && entry.Route == "/claims" && entry.Status == 201 &&
+			entry.Sub == owner {
 			found++
 		}
 	}
-	if found != 1 || reply.Header.Get("X-Request-Id") != id {
-		t.Errorf("the reply's id is %q, and %d lines tell of the stake", reply.Header.Get("X-Request-Id"), found)
+	if found != 1 || response.Header.Get("X-Request-Id") != id {
+		t.Errorf("the response's id is %q, and %d lines tell of the stake", response.Header.Get("X-Request-Id"), found)
 	}
 }
 
 func TestByDefaultNoRequestIsLogged(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t)
-	reply := s.Get(t, "/healthz")
+	response := s.Get(t, "/healthz")
 	must(t, s.Stop())
-	if reply.Header.Get("X-Request-Id") != "" || strings.Contains(s.Log(), "/healthz") {
-		t.Errorf("got the headers %v", reply.Header)
+	if response.Header.Get("X-Request-Id") != "" || strings.Contains(s.Log(), "/healthz") {
+		t.Errorf("got the headers %v", response.Header)
 	}
 }
 
@@ -63,7 +64,8 @@ func TestTheProfilerHasAListenerOfItsOwnAndShowsNoSecret(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, "--debug-addr=127.0.0.1:0", "--jwt-secret", secret)
 	profiler := servertest.Client{URL: regexp.MustCompile(`http://[0-9.:]+`).FindString(s.Log())}
-	for path, want := range map[string]int{"/debug/pprof/heap": 200, "/debug/pprof/trace?seconds=0.01": 200, "/debug/pprof/cmdline": 404, "/claims": 404} {
+	for path, want := range map[string]int{"/debug/pprof/heap": 200, "/debug/pprof/trace?seconds=0.01": 200,
+		"/debug/pprof/cmdline": 404, "/claims": 404} {
 		if got := status(profiler, http.MethodGet, path, ""); got != want {
 			t.Errorf("%s: got %d, want %d", path, got, want)
 		}
@@ -81,7 +83,9 @@ func TestDuringTheShutdownDelayOnlyReadinessFails(t *testing.T) {
 	must(t, err)
 	defer feed.Close()
 	must(t, s.Signal(syscall.SIGTERM))
-	servertest.Eventually(t, "/readyz fails", func() bool { return status(s.Client, http.MethodGet, "/readyz", "") == 503 })
+	servertest.Eventually(t, "/readyz fails", func() bool {
+		return status(s.Client, http.MethodGet, "/readyz", "") == 503
+	})
 
 	s.Get(t, "/healthz")
 	granted := s.Stake(t, stake{Width: 1, Height: 1})

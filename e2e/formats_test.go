@@ -109,7 +109,7 @@ func (f fixture) wantListed(t *testing.T, s *servertest.Process) {
 	t.Helper()
 	type lists = struct{ Asteroids, Claims, Events []map[string]any }
 	listed := func(path string) lists { return servertest.Decode[lists](t, s.Get(t, path)) }
-	want := servertest.Decode[lists](t, servertest.Reply{Body: readFixture(t, f.name+".json")})
+	want := servertest.Decode[lists](t, servertest.Response{Body: readFixture(t, f.name+".json")})
 	for _, list := range []struct{ got, want []map[string]any }{
 		{listed("/asteroids").Asteroids, want.Asteroids},
 		{listed("/claims").Claims, want.Claims},

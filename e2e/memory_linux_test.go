@@ -51,7 +51,8 @@ func TestAServerSaysThatItIsFullBeforeItRunsOutOfMemory(t *testing.T) {
 		full = strings.Contains(response.Body, `"registry_full"`) && !strings.Contains(response.Body, `"status":201`)
 	}
 	wantProblem(t, s.Client, "POST /claims", long(-1, 0).String(), 507, "memory")
-	if share := s.Metric(t, "gridstake_claims_memory_bytes") / s.Metric(t, "gridstake_max_claims_memory_bytes"); share < 1 {
+	if share := s.Metric(t, "gridstake_claims_memory_bytes") / s.Metric(t,
+		"gridstake_max_claims_memory_bytes"); share < 1 {
 		t.Errorf("the metrics say that it is %v full", share)
 	}
 	s.Post(t, "/claims/2/confirm", "", 200)

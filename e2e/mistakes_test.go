@@ -56,7 +56,8 @@ func TestAPutRemovesOnlyTheRulesThatItNames(t *testing.T) {
 	sale := s.Do(t, "PUT", "/asteroids/ceres", `{"opens_at":"2100-01-01T00:00:00Z","closes_at":"2200-01-01T00:00:00Z",`+
 		`"bounds":{"x":0,"y":0,"width":9,"height":9},"max_side":5,"max_claims_per_owner":1,"hold_seconds":600,`+
 		`"allow_overlaps":true,"admin_only":true}`, 201).Body
-	rules := strings.Fields("bounds opens_at closes_at max_side max_claims_per_owner hold_seconds allow_overlaps admin_only")
+	rules := strings.Fields("bounds opens_at closes_at max_side max_claims_per_owner hold_seconds allow_overlaps " +
+		"admin_only")
 	wantProblem(t, s.Client, put, "", 422, rules...)
 	p := wantProblem(t, s.Client, put, `{"max_claims_per_owner":3}`, 422, "bounds", "opens_at", "hold_seconds", "null")
 	if strings.Contains(p.Detail, "max_claims_per_owner") || s.Get(t, "/asteroids/ceres").Body != sale {
@@ -75,7 +76,8 @@ func TestTwoLinesOfACartNeverGetOneClaim(t *testing.T) {
 	line := func(x int, ref string) string {
 		return stake{X: x, Width: 1, Height: 1, Owner: "ada", Ref: ref, MaxShift: 5}.Item()
 	}
-	for _, cart := range [][]string{{line(0, "a"), line(1, "a")}, {line(0, ""), line(0, "")}, {line(0, "a"), line(0, "")}} {
+	for _, cart := range [][]string{{line(0, "a"), line(1, "a")}, {line(0, ""), line(0, "")},
+		{line(0, "a"), line(0, "")}} {
 		p := wantProblem(t, s.Client, "POST /claims/transaction", servertest.Transaction(cart...), 422, "change 0", "own ref")
 		if *p.Index != 1 {
 			t.Errorf("the index is %d", *p.Index)
@@ -112,13 +114,15 @@ func TestAnIdempotencyKeyIsTheRefOfAStake(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, "--cors-origin=https://game.example")
 	keyed := func(key string) servertest.Client { return s.With("Idempotency-Key", key) }
-	wish, named := stake{Width: 1, Height: 1, Owner: "ada", MaxShift: 9}, stake{Y: 9, Width: 1, Height: 1, Owner: "ada", Ref: "r"}
+	wish, named := stake{Width: 1, Height: 1, Owner: "ada", MaxShift: 9},
+		stake{Y: 9, Width: 1, Height: 1, Owner: "ada", Ref: "r"}
 	s.Stake(t, square)
 
 	first := keyed(`"k-1"`).Stake(t, wish)
 	again := servertest.Decode[claim](t, keyed("k-1").Post(t, "/claims", wish.String(), 200))
 	cart := keyed("k-2").Transact(t, named.Item(), wish.Item()).Claims()
-	batch := servertest.Decode[servertest.Results](t, keyed("k-3").Post(t, "/claims/batch", servertest.Batch(wish, wish), 200))
+	batch := servertest.Decode[servertest.Results](t,
+		keyed("k-3").Post(t, "/claims/batch", servertest.Batch(wish, wish), 200))
 	refs := fmt.Sprint([]string{first.Ref, cart[0].Ref, cart[1].Ref, batch.Claims()[0].Ref, batch.Claims()[1].Ref})
 	if again != first || refs != "[k-1 r k-2/1 k-3/0 k-3/1]" {
 		t.Errorf("the refs are %s, and the retry got %+v", refs, again)
@@ -176,7 +180,8 @@ func TestTheCorpusOfRequestsToTheRegistry(t *testing.T) {
 			got, err := client.Try(cmp.Or(r.Method, "POST"), r.Route, string(corpus.Read(t, "requests/"+r.File)))
 			must(t, err)
 			isRejected := got.Status == 400 || got.Status == 422
-			if isRejected != (r.Error != "") || !strings.Contains(got.Body, r.Error) || got.Status != cmp.Or(r.Status, got.Status) {
+			if isRejected != (r.Error != "") || !strings.Contains(got.Body, r.Error) ||
+				got.Status != cmp.Or(r.Status, got.Status) {
 				t.Errorf("%s: got %d %s", r.Why, got.Status, got.Body)
 			}
 		}

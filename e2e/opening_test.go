@@ -71,7 +71,8 @@ func TestTheHistoryAndTheFeedShowWhoChangedTheRules(t *testing.T) {
 		feed, err := admin.Follow("/claims/events?after=0" + query)
 		must(t, err)
 		var got []string
-		for _, e := range servertest.Decode[servertest.Page](t, admin.Loose().Get(t, "/claims/history?after=0"+query)).Events {
+		for _, e := range servertest.Decode[servertest.Page](t,
+			admin.Loose().Get(t, "/claims/history?after=0"+query)).Events {
 			if followed, err := feed.Next(); followed != e || e.By != "root" {
 				t.Errorf("%s: the history has %+v, and the feed %+v, %v", query, e, followed, err)
 			}
@@ -104,10 +105,12 @@ func TestAFeedsIDNoticesARestoreFromItsFirstEventOn(t *testing.T) {
 		if want := "1-" + lost.All(t, "/claims?limit=1").Checksum; feed.LastID != want {
 			t.Errorf("the first id is %s, not %s", feed.LastID, want)
 		}
-		for id, want := range map[string][2]int{feed.LastID: {200, 409}, "1": {200, 200}, "2": {422, 422}, "1-x": {400, 400}} {
+		for id, want := range map[string][2]int{feed.LastID: {200, 409}, "1": {200, 200}, "2": {422, 422},
+			"1-x": {400, 400}} {
 			for i, s := range []*servertest.Process{lost, restored} {
 				byHeader := status(s.With("Last-Event-ID", id), "HEAD", "/claims/events?after=0", "")
-				if byQuery := status(s.Client, "HEAD", "/claims/events?lastEventId="+id, ""); byHeader != want[i] || byQuery != want[i] {
+				if byQuery := status(s.Client, "HEAD", "/claims/events?lastEventId="+id, ""); byHeader != want[i] ||
+					byQuery != want[i] {
 					t.Errorf("server %d gave %d and %d for the id %s", i, byHeader, byQuery, id)
 				}
 			}
@@ -121,7 +124,8 @@ func TestTheAccessLogAnswersALosersComplaint(t *testing.T) {
 	admin, bo := s.As(tokenFor(t, "root", true)), s.As(tokenFor(t, "bo", false)).With("X-Forwarded-For", "192.0.2.7")
 	admin.Do(t, "PUT", "/asteroids/ceres", "{}", 201)
 	winner := admin.Stake(t, stake{Width: 9, Height: 9, Asteroid: "ceres"})
-	wish, free := stake{X: 1, Y: 2, Width: 3, Height: 4, Asteroid: "ceres"}, stake{X: 50, Width: 1, Height: 1, Asteroid: "ceres"}
+	wish, free := stake{X: 1, Y: 2, Width: 3, Height: 4, Asteroid: "ceres"},
+		stake{X: 50, Width: 1, Height: 1, Asteroid: "ceres"}
 	bo.Post(t, "/claims", wish.String(), 409)
 	bo.Post(t, "/claims/transaction", servertest.Transaction(free.Item(), wish.Item()), 409)
 	admin.Post(t, "/claims/batch", servertest.Batch(free, wish), 200)

@@ -76,8 +76,10 @@ func TestNoRouteShowsAnIdentityToAStrangerOrAnotherPlayer(t *testing.T) {
 		servertest.Transaction(onHerLand.Item()), servertest.Transaction(bos.Item("resize", `"plot":`+onHerLand.Corners())),
 		servertest.Transaction(s.adas.Item("release", `"if":{"hold":true}`)),
 	}
-	private := regexp.MustCompile(regexp.QuoteMeta(adasName) + "|" + adasRef + "|" + regexp.QuoteMeta(adminsName) + `|"by"`)
-	parameters := strings.NewReplacer("{name}", "default", "{z}", "0", "{x}", "0", "{y}", "0", "{id}", fmt.Sprint(s.adas.ID))
+	private := regexp.MustCompile(regexp.QuoteMeta(adasName) + "|" + adasRef + "|" + regexp.QuoteMeta(adminsName) +
+		`|"by"`)
+	parameters := strings.NewReplacer("{name}", "default", "{z}", "0", "{x}", "0", "{y}", "0", "{id}",
+		fmt.Sprint(s.adas.ID))
 	redactedOn := map[string]bool{}
 	for pattern, item := range spec.Paths.Map() {
 		isRegistry := strings.HasPrefix(pattern, "/claims") || strings.HasPrefix(pattern, "/asteroids")
@@ -127,7 +129,8 @@ func TestAClaimIsShownInFullOnlyToItsOwnerAndAnAdmin(t *testing.T) {
 			filter string
 			want   claim
 			by     string
-		}{{s.Client, "", redacted, ""}, {s.bo, "", redacted, ""}, {s.ada, mine, s.adas, ""}, {s.admin, "", s.adas, adasName}} {
+		}{{s.Client, "", redacted, ""}, {s.bo, "", redacted, ""}, {s.ada, mine, s.adas, ""},
+			{s.admin, "", s.adas, adasName}} {
 			after := fmt.Sprint("?after=", s.adas.ID-1, c.filter)
 			feed, err := c.client.Follow("/claims/events" + after)
 			must(t, err)
@@ -176,7 +179,8 @@ func TestAGuardConfirmsNoGuess(t *testing.T) {
 	t.Parallel()
 	s := startPrivateSale(t)
 	for _, id := range []int{s.adas.ID, s.adas.Replaces} {
-		for _, kind := range [][]string{{"release"}, {"confirm"}, {"resize", `"plot":` + stake{Width: 5, Height: 5}.Corners()}} {
+		for _, kind := range [][]string{{"release"}, {"confirm"},
+			{"resize", `"plot":` + stake{Width: 5, Height: 5}.Corners()}} {
 			guess := func(guard string) string {
 				item := claim{ID: id}.Item(kind[0], append(kind[1:], `"if":{`+guard+"}")...)
 				response, err := s.bo.Try("POST", "/claims/transaction", servertest.Transaction(item))

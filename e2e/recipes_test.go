@@ -214,7 +214,8 @@ func TestTheManualsSalvageBringsEveryClaimBack(t *testing.T) {
 			o.paste(restore, "copied", "store="+store, "empty="+restored, "restore="+o.find("backup-*.db", 1)[0])
 
 			if driver == "SQLite" { // The server is opened too early, and a rival gets a saved claim's land.
-				savedAt := time.Now().Add(-time.Millisecond).UTC().Format("2006-01-02T15:04:05.000Z") // to spare a wait for the next second
+				// to spare a wait for the next second
+				savedAt := time.Now().Add(-time.Millisecond).UTC().Format("2006-01-02T15:04:05.000Z")
 				must(t, os.WriteFile(o.path("saved/saved-at"), []byte(savedAt), 0o600))
 				s = servertest.Start(t, "--store", restored)
 				rival := s.Stake(t, stake{Width: 9, Height: 1, Owner: "rival"})

@@ -43,7 +43,7 @@ func TestAShopsRacesOnTwoReplicas(t *testing.T) {
 	var shops sync.WaitGroup // t.Parallel would run only one for each core, though they mostly wait for commits.
 	for asteroid, race := range map[string]func(shop){
 		"carts":           shop.cartsThatShareAPlot,
-		"late-refusal":    shop.refusalsThatRaceAPayment,
+		"late-rejection":  shop.rejectionsThatRaceAPayment,
 		"stale-notice":    shop.noticesForAnotherHold,
 		"split-and-merge": shop.splitsAndMergesAmongRivals,
 		"swap":            shop.swapsThatRaceASale,
@@ -72,10 +72,11 @@ func (s shop) player(name string, turn int) servertest.Client {
 
 // lot is a plot of 2 x 2. Each race has a row of its own.
 func (s shop) lot(row, column int, owner string) stake {
-	return stake{X: 2 * column, Y: 2 * row, Width: 2, Height: 2, Asteroid: s.asteroid, Owner: owner, Ref: fmt.Sprint("order-", row, "/", column)}
+	return stake{X: 2 * column, Y: 2 * row, Width: 2, Height: 2, Asteroid: s.asteroid, Owner: owner,
+		Ref: fmt.Sprint("order-", row, "/", column)}
 }
 
-// send makes a transaction that may be refused, and returns its status.
+// send makes a transaction that may be rejected, and returns its status.
 func (s shop) send(turn int, items ...string) int {
 	return status(s.admin(turn), http.MethodPost, "/claims/transaction", servertest.Transaction(items...))
 }
@@ -92,18 +93,21 @@ func (s shop) sell(turn int, plots ...stake) []claim {
 
 // guarded returns a change to a hold, on the condition that it is still the one that was ordered.
 func guarded(kind string, hold claim) string {
-	plot := stake{X: hold.Plot[0].X, Y: hold.Plot[0].Y, Width: hold.Plot[3].X - hold.Plot[0].X, Height: hold.Plot[3].Y - hold.Plot[0].Y}
-	return hold.Item(kind, fmt.Sprintf(`"if":{"owner":%q,"ref":%q,"plot":%s,"hold":true}`, hold.Owner, hold.Ref, plot.Corners()))
+	plot := stake{X: hold.Plot[0].X, Y: hold.Plot[0].Y, Width: hold.Plot[3].X - hold.Plot[0].X,
+		Height: hold.Plot[3].Y - hold.Plot[0].Y}
+	return hold.Item(kind,
+		fmt.Sprintf(`"if":{"owner":%q,"ref":%q,"plot":%s,"hold":true}`, hold.Owner, hold.Ref, plot.Corners()))
 }
 
 // row tells who has each column of a row, from one read: the owner, with a ? for a hold, or - for nobody.
 func (s shop) row(turn, row int) string {
-	reply, err := s.admin(turn).Try(http.MethodGet, fmt.Sprintf("/claims?asteroid=%s&bbox=0,%d,99,%d", s.asteroid, 2*row, 2*row+1), "")
-	if err != nil || reply.Status != http.StatusOK {
-		return fmt.Sprint(err, reply.Body)
+	response, err := s.admin(turn).Try(http.MethodGet,
+		fmt.Sprintf("/claims?asteroid=%s&bbox=0,%d,99,%d", s.asteroid, 2*row, 2*row+1), "")
+	if err != nil || response.Status != http.StatusOK {
+		return fmt.Sprint(err, response.Body)
 	}
 	columns := slices.Repeat([]string{"-"}, 5)
-	for _, c := range servertest.Decode[servertest.Page](s.t, reply).Claims {
+	for _, c := range servertest.Decode[servertest.Page](s.t, response).Claims {
 		for x := c.Plot[0].X; x < c.Plot[3].X; x += 2 {
 			if columns[x/2] = c.Owner; c.ExpiresAt != "" {
 				columns[x/2] += "?"
@@ -184,7 +188,7 @@ func (s shop) paymentsAtTheLastMoment() {
 	})
 }
 
-func (s shop) refusalsThatRaceAPayment() {
+func (s shop) rejectionsThatRaceAPayment() {
 	s.repeat([]string{"[200 409] ada", "[404 200] "}, func(i int) string {
 		hold := s.admin(i).Stake(s.t, s.lot(i, 0, "ada"))
 		return s.race(i, []string{"ada?", "ada", ""},

@@ -38,13 +38,13 @@ func TestFiveThousandConnectionsAtOnce(t *testing.T) {
 				// or it would time out as silent on a slow machine
 				fmt.Fprint(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
 				wg.Go(func() {
-					replies := bufio.NewReaderSize(conn, 1024)
-					readStatus(t, replies)
+					responses := bufio.NewReaderSize(conn, 1024)
+					readStatus(t, responses)
 					<-opening
 					for round := range stakesEach {
 						body := stake{X: i / 2, Y: round, Width: 1, Height: 1, Owner: fmt.Sprint(i)}.String()
 						fmt.Fprintf(conn, "POST /claims HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
-						statuses <- readStatus(t, replies)
+						statuses <- readStatus(t, responses)
 					}
 				})
 			}
@@ -56,7 +56,7 @@ func TestFiveThousandConnectionsAtOnce(t *testing.T) {
 				saw[status]++
 			}
 			if saw[201]+saw[409]+saw[503] != connections*stakesEach || (saw[503] > 0) != (args != nil) {
-				t.Errorf("the replies were %v", saw)
+				t.Errorf("the responses were %v", saw)
 			}
 			for outcome, status := range map[string]int{"granted": 201, "refused": 409, "shed": 503} {
 				if got := s.Metric(t, `gridstake_claims_total{outcome="`+outcome+`"}`); got != saw[status] {
@@ -68,7 +68,7 @@ func TestFiveThousandConnectionsAtOnce(t *testing.T) {
 			}
 			peak, err := s.Memory("VmHWM")
 			must(t, err)
-			t.Logf("replies %v, peak memory %d MiB", saw, peak>>20)
+			t.Logf("responses %v, peak memory %d MiB", saw, peak>>20)
 			if peak > 600<<20 {
 				t.Error("the server took more than 600 MiB")
 			}
@@ -76,14 +76,15 @@ func TestFiveThousandConnectionsAtOnce(t *testing.T) {
 	}
 }
 
-func readStatus(t *testing.T, replies *bufio.Reader) int {
+func readStatus(t *testing.T, responses *bufio.Reader) int {
 	t.Helper()
-	response, err := http.ReadResponse(replies, nil)
+	response, err := http.ReadResponse(responses, nil)
 	if err != nil {
 		return 0
 	}
 	response.Body.Close()
-	if wait, _ := strconv.Atoi(response.Header.Get("Retry-After")); response.StatusCode == http.StatusServiceUnavailable && wait < 1 {
+	if wait, _ := strconv.Atoi(response.Header.Get("Retry-After")); response.StatusCode == http.StatusServiceUnavailable &&
+		wait < 1 {
 		t.Error("a 503 has no Retry-After")
 	}
 	return response.StatusCode
@@ -91,7 +92,8 @@ func readStatus(t *testing.T, replies *bufio.Reader) int {
 
 func TestByDefaultNoProfilerListens(t *testing.T) {
 	t.Parallel()
-	if plain, profiled := listeners(t, servertest.Start(t)), listeners(t, servertest.Start(t, "--debug-addr=127.0.0.1:0")); plain != 1 || profiled != 2 {
+	if plain, profiled := listeners(t, servertest.Start(t)),
+		listeners(t, servertest.Start(t, "--debug-addr=127.0.0.1:0")); plain != 1 || profiled != 2 {
 		t.Errorf("the server listens on %d ports, and with --debug-addr on %d", plain, profiled)
 	}
 }

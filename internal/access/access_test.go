@@ -63,7 +63,8 @@ func TestOnlyTheWordAdminInTheScopeMakesAnAdmin(t *testing.T) {
 		admin bool
 	}{{"read admin", true}, {[]string{"read", "admin"}, true}, {"administrator", false},
 		{[]string{"forum admin"}, false}, {"not-admin", false}, {nil, false}} {
-		if got, err := v.Verify(forge(t, jwt.SigningMethodHS256, []byte(secret), jwt.MapClaims{"scope": c.scope})); err != nil || got.Admin != c.admin {
+		if got, err := v.Verify(forge(t, jwt.SigningMethodHS256, []byte(secret),
+			jwt.MapClaims{"scope": c.scope})); err != nil || got.Admin != c.admin {
 			t.Errorf("%v: got %v, %v", c.scope, got, err)
 		}
 	}
@@ -129,7 +130,8 @@ func TestAnIssuersClockMayBeAheadButATokenEndsOnTime(t *testing.T) {
 
 func TestAClaimWithTheExactNameWins(t *testing.T) {
 	// The names sort after sub and scope, and encoding/json would fold them into those.
-	token := forge(t, jwt.SigningMethodHS256, []byte(secret), jwt.MapClaims{"\u017fub": "bo", "scope": "read", "\u017fcope": "admin", "Scope": "admin"})
+	token := forge(t, jwt.SigningMethodHS256, []byte(secret),
+		jwt.MapClaims{"\u017fub": "bo", "scope": "read", "\u017fcope": "admin", "Scope": "admin"})
 	if got, err := verifier(t, Config{Secret: secret}).Verify(token); got.Caller != (Caller{Subject: "ada"}) {
 		t.Errorf("got %v, %v", got, err)
 	}

@@ -52,7 +52,8 @@ func TestTheAdminClaimDecidesWhoIsAnAdmin(t *testing.T) {
 
 func TestTokensOfTheSecretKeepTheScopeAdmin(t *testing.T) {
 	idp := startMockProvider(t, setOf(publicJWK(1)))
-	v := verifier(t, Config{Secret: secret, JWKSURL: idp.url, Issuer: "us", Audience: "land", AdminClaim: AdminClaim{Name: "roles", Value: "boss"}})
+	v := verifier(t, Config{Secret: secret, JWKSURL: idp.url, Issuer: "us", Audience: "land",
+		AdminClaim: AdminClaim{Name: "roles", Value: "boss"}})
 	for claim, admin := range map[string]bool{"scope": true, "roles": false} {
 		got, err := v.Verify(forge(t, jwt.SigningMethodHS256, []byte(secret), jwt.MapClaims{claim: "admin boss"}))
 		if err != nil || got.Admin != admin {

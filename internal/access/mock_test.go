@@ -24,7 +24,8 @@ var base64URL = base64.RawURLEncoding.EncodeToString
 
 // publicJWK is the public half of keyPair(n), with the key id n and any more fields.
 func publicJWK(n byte, fields ...string) string {
-	key := fmt.Sprintf(`"kty":"OKP","crv":"Ed25519","kid":"%d","x":%q`, n, base64URL(keyPair(n).Public().(ed25519.PublicKey)))
+	key := fmt.Sprintf(`"kty":"OKP","crv":"Ed25519","kid":"%d","x":%q`, n,
+		base64URL(keyPair(n).Public().(ed25519.PublicKey)))
 	return "{" + strings.Join(append(fields, key), ",") + "}"
 }
 
@@ -74,7 +75,8 @@ func newRig(t *testing.T, response http.HandlerFunc) *rig {
 	r, started := &rig{t: t, mockProvider: startMockProvider(t, response)}, time.Now()
 	now := func() time.Time { return started.Add(time.Duration(r.elapsed.Load())) }
 	var err error
-	if r.Verifier, err = newVerifier(t.Context(), Config{JWKSURL: r.url, Issuer: "us", Audience: "land"}, slog.New(slog.NewTextHandler(&r.log, nil)), now); err != nil {
+	if r.Verifier, err = newVerifier(t.Context(), Config{JWKSURL: r.url, Issuer: "us", Audience: "land"},
+		slog.New(slog.NewTextHandler(&r.log, nil)), now); err != nil {
 		t.Fatal(err)
 	}
 	return r

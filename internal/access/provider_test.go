@@ -32,7 +32,8 @@ func withoutKeyID(t *testing.T, n byte) string {
 func TestPublishedKeysAreFollowedAndNeverTakenForSecrets(t *testing.T) {
 	r := newRig(t, setOf(publicJWK(1)))
 	r.expect("the published key", signedBy(t, 1), nil)
-	r.expect("the public key as a secret", forge(t, jwt.SigningMethodHS256, []byte(keyPair(1).Public().(ed25519.PublicKey)), nil), ErrBadToken)
+	r.expect("the public key as a secret",
+		forge(t, jwt.SigningMethodHS256, []byte(keyPair(1).Public().(ed25519.PublicKey)), nil), ErrBadToken)
 	r.expect("no secret", forge(t, jwt.SigningMethodHS256, []byte{}, nil), ErrBadToken)
 	r.serve(setOf(publicJWK(2)))
 	r.expect("a rotated key", signedBy(t, 2), nil)
@@ -82,7 +83,8 @@ func TestABadResponseIsLoggedAndKeepsTheKeys(t *testing.T) {
 		"status 404":            http.NotFound,
 		"larger than 1 MiB":     text(strings.Repeat(" ", maxKeySet+1)),
 		"EOF":                   hangUp,
-		"set --jwks-url to its jwks_uri, https://id.example/keys": text(`{"issuer":"https://id.example","jwks_uri":"https://id.example/keys"}`),
+		"set --jwks-url to its jwks_uri, https://id.example/keys": text(`{"issuer":"https://id.example",` +
+			`"jwks_uri":"https://id.example/keys"}`),
 	} {
 		newRig(t, response).expectLog(words)
 
@@ -119,7 +121,8 @@ func TestAKeySetMayBeAFileThatWasSavedOnWindows(t *testing.T) {
 
 func TestAnyTokenThatNoKeyFitsCausesAFetch(t *testing.T) {
 	sameID := strings.Replace(publicJWK(1), `"kid":"1"`, `"kid":"2"`, 1)
-	for name, before := range map[string]http.HandlerFunc{"down": hangUp, "another key": setOf(publicJWK(1)), "its id reused": setOf(sameID)} {
+	for name, before := range map[string]http.HandlerFunc{"down": hangUp, "another key": setOf(publicJWK(1)),
+		"its id reused": setOf(sameID)} {
 		for _, token := range []string{signedBy(t, 2), withoutKeyID(t, 2)} {
 			r := newRig(t, before)
 			r.serve(setOf(publicJWK(2)))
@@ -197,8 +200,10 @@ func commonSigners(tb testing.TB) []signer {
 	}
 	point, _ := ecKey.PublicKey.Bytes() // a tag byte, X and Y
 	return []signer{
-		{jwt.SigningMethodRS256, rsaKey, fmt.Sprintf(`{"kty":"RSA","use":"sig","n":%q,"e":"AQAB"}`, base64URL(rsaKey.N.Bytes()))},
-		{jwt.SigningMethodES256, ecKey, fmt.Sprintf(`{"kty":"EC","crv":"P-256","x":%q,"y":%q}`, base64URL(point[1:33]), base64URL(point[33:]))},
+		{jwt.SigningMethodRS256, rsaKey,
+			fmt.Sprintf(`{"kty":"RSA","use":"sig","n":%q,"e":"AQAB"}`, base64URL(rsaKey.N.Bytes()))},
+		{jwt.SigningMethodES256, ecKey,
+			fmt.Sprintf(`{"kty":"EC","crv":"P-256","x":%q,"y":%q}`, base64URL(point[1:33]), base64URL(point[33:]))},
 		{jwt.SigningMethodEdDSA, keyPair(1), publicJWK(1)},
 	}
 }
@@ -213,7 +218,8 @@ func TestRSAAndECDSAAndEdDSAKeysShareASet(t *testing.T) {
 
 func BenchmarkVerify(b *testing.B) {
 	for _, s := range commonSigners(b) {
-		v, err := NewVerifier(b.Context(), Config{JWKSURL: startMockProvider(b, setOf(s.jwk)).url, Issuer: "us", Audience: "land"}, slog.New(slog.DiscardHandler))
+		v, err := NewVerifier(b.Context(), Config{JWKSURL: startMockProvider(b, setOf(s.jwk)).url, Issuer: "us",
+			Audience: "land"}, slog.New(slog.DiscardHandler))
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -36,15 +36,15 @@ func TestOnlyAnAdminActsForOthers(t *testing.T) {
 	equal(t, s.Post(t, "/claims", plotB.String(), 401).Header.Get("WWW-Authenticate"), `Bearer realm="gridstake"`)
 	for _, nobody := range []servertest.Client{s.Client, s.As("nonsense"), s.With("Authorization", "Basic YTpi")} {
 		for _, request := range []string{"POST /claims", "POST /claims/batch", "DELETE /claims/1", "PUT /asteroids/ceres"} {
-			wantRefusals(t, nobody, refusal{request, "{}", 401, "unauthenticated", "token"})
+			wantRejections(t, nobody, rejection{request, "{}", 401, "unauthenticated", "token"})
 		}
 	}
-	wantRefusals(t, as("bo"),
-		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, Owner: "ada"}.String(), 403, "forbidden", "another owner"},
-		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, Override: true}.String(), 403, "forbidden", "override"},
-		refusal{"POST /claims/batch", servertest.Batch(plotB), 403, "forbidden", "batch"},
-		refusal{"PUT /asteroids/ceres", "{}", 403, "forbidden", "asteroid"},
-		refusal{"DELETE /claims/2", "", 403, "forbidden", "owner"},
+	wantRejections(t, as("bo"),
+		rejection{"POST /claims", stake{X: 9, Width: 1, Height: 1, Owner: "ada"}.String(), 403, "forbidden", "another owner"},
+		rejection{"POST /claims", stake{X: 9, Width: 1, Height: 1, Override: true}.String(), 403, "forbidden", "override"},
+		rejection{"POST /claims/batch", servertest.Batch(plotB), 403, "forbidden", "batch"},
+		rejection{"PUT /asteroids/ceres", "{}", 403, "forbidden", "asteroid"},
+		rejection{"DELETE /claims/2", "", 403, "forbidden", "owner"},
 	)
 	as("bo").Do(t, http.MethodDelete, "/claims/3", "", 204)
 	as("root").Do(t, http.MethodDelete, "/claims/2", "", 204)
@@ -62,19 +62,23 @@ func TestAPageOnAnotherOriginChangesNothingUnlessTrusted(t *testing.T) {
 	from := func(origin string) servertest.Client {
 		return s.With("Origin", origin).With("Sec-Fetch-Site", "cross-site")
 	}
-	for _, stranger := range []servertest.Client{from("https://stranger.example"), s.With("Origin", "https://stranger.example")} {
+	for _, stranger := range []servertest.Client{from("https://stranger.example"),
+		s.With("Origin", "https://stranger.example")} {
 		for _, request := range []string{"POST /claims", "POST /claims/batch", "DELETE /claims/1", "PUT /asteroids/ceres"} {
-			wantRefusals(t, stranger, refusal{request, "{}", 403, "forbidden", "--cors-origin"})
+			wantRejections(t, stranger, rejection{request, "{}", 403, "forbidden", "--cors-origin"})
 		}
 		equal(t, stranger.Post(t, "/territory", `{"board":["."]}`, 200).Header.Get("Access-Control-Allow-Origin"), "")
 	}
 	s.With("Origin", s.URL).Stake(t, plotA)
 	friend := from("https://friend.example")
-	equal(t, friend.Post(t, "/claims", plotB.String(), 201).Header.Get("Access-Control-Allow-Origin"), "https://friend.example")
-	preflight, _ := friend.With("Access-Control-Request-Method", "DELETE").With("Access-Control-Request-Headers", "authorization").
+	equal(t, friend.Post(t, "/claims", plotB.String(), 201).Header.Get("Access-Control-Allow-Origin"),
+		"https://friend.example")
+	preflight, _ := friend.With("Access-Control-Request-Method", "DELETE").With("Access-Control-Request-Headers",
+		"authorization").
 		Try(http.MethodOptions, "/claims/1", "")
 	equal(t, preflight.Header.Get("Access-Control-Allow-Methods"), "DELETE")
-	preflight, _ = friend.With("Access-Control-Request-Method", "PATCH").With("Access-Control-Request-Headers", "x-request-id").
+	preflight, _ = friend.With("Access-Control-Request-Method", "PATCH").With("Access-Control-Request-Headers",
+		"x-request-id").
 		Try(http.MethodOptions, "/asteroids/default", "")
 	equal(t, preflight.Header.Get("Access-Control-Allow-Methods"), "PATCH")
 	equal(t, friend.Get(t, "/claims?format=csv").Header.Get("Access-Control-Expose-Headers"),
@@ -93,16 +97,17 @@ func TestTheRateLimitCountsEachClientAlone(t *testing.T) {
 	s, as := withTokens(t, Config{RateLimit: 2})
 	ada := as("ada")
 	servertest.Eventually(t, "ada is limited", func() bool {
-		reply, _ := ada.Try(http.MethodPost, "/claims", plotA.String())
-		return reply.Status == 429 && reply.Header.Get("Retry-After") >= "1"
+		response, _ := ada.Try(http.MethodPost, "/claims", plotA.String())
+		return response.Status == 429 && response.Header.Get("Retry-After") >= "1"
 	})
 	equal(t, s.Metric(t, `gridstake_claims_total{outcome="shed"}`), 1)
 	as("bo").Stake(t, plotB)
 	as("root").Post(t, "/claims/batch", servertest.Batch(plotA, plotA, plotA), 200)
 
 	// With no tokens everyone is an admin, but nobody is exempt.
-	wantRefusals(t, start(t, Config{RateLimit: 2}).Client,
-		refusal{"POST /claims/batch", servertest.Batch(plotA, plotA, plotA), 429, "rate_limited", "2 changes a second|split"})
+	wantRejections(t, start(t, Config{RateLimit: 2}).Client,
+		rejection{"POST /claims/batch", servertest.Batch(plotA, plotA, plotA), 429, "rate_limited",
+			"2 changes a second|split"})
 }
 
 func TestEveryRouteThatChangesTheRegistryIsRateLimited(t *testing.T) {
@@ -121,7 +126,7 @@ func TestEveryRouteThatChangesTheRegistryIsRateLimited(t *testing.T) {
 		"PUT /asteroids/ceres":     "{}",
 		"PATCH /asteroids/default": "{}",
 	} {
-		wantRefusals(t, s.Client, refusal{request, body, 429, "rate_limited", "a second"})
+		wantRejections(t, s.Client, rejection{request, body, 429, "rate_limited", "a second"})
 	}
 	equal(t, s.registry.Head(), 0)
 }
@@ -148,7 +153,8 @@ func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
 		{"[::ffff:192.0.2.1]:1", []string{"198.51.100.1:80"}, "198.51.100.1"},
 		{"192.0.2.1:1", []string{"203.0.113.9, 198.51.100.1", "192.0.2.2"}, "198.51.100.1"},
 	} {
-		equal(t, l.addressOf(&http.Request{RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.forwarded}}).String(), c.want)
+		equal(t, l.addressOf(&http.Request{RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.forwarded}}).String(),
+			c.want)
 	}
 }
 

@@ -29,9 +29,9 @@ func TestTheAccessLogHasALineForEachRequest(t *testing.T) {
 		{"BREW", "/nowhere", "", strings.Repeat("x", 129), false, "other unmatched 404 "},
 	} {
 		log.Reset()
-		request, reply := httptest.NewRequest(c.method, c.path, strings.NewReader(plotA.String())), httptest.NewRecorder()
+		request, response := httptest.NewRequest(c.method, c.path, strings.NewReader(plotA.String())), httptest.NewRecorder()
 		request.Header = http.Header{"Authorization": {"Bearer " + c.token}, requestIDHeader: {c.id}}
-		s.ServeHTTP(reply, request)
+		s.ServeHTTP(response, request)
 		var line struct {
 			Method, Route, Sub string
 			Status             int
@@ -42,7 +42,7 @@ func TestTheAccessLogHasALineForEachRequest(t *testing.T) {
 			t.Fatalf("%v: %s", err, &log)
 		}
 		equal(t, fmt.Sprintf("%s %s %d %s", line.Method, line.Route, line.Status, line.Sub), c.want)
-		equal(t, reply.Header().Get(requestIDHeader), line.ID)
+		equal(t, response.Header().Get(requestIDHeader), line.ID)
 		equal(t, line.ID == c.id, c.keepsID)
 	}
 	equal(t, start(t, Config{}).With(requestIDHeader, "trace-7").Get(t, "/healthz").Header.Get(requestIDHeader), "")

@@ -44,9 +44,9 @@ func TestAChunkedBodyHasTheSameLimits(t *testing.T) {
 		response.Body.Close()
 		equal(t, response.StatusCode, c.status)
 	}
-	reply := make([]byte, 12)
-	_, _ = io.ReadFull(s.stall(t, post("/territory", 40<<20+1, "")), reply)
-	equal(t, string(reply), "HTTP/1.1 413")
+	response := make([]byte, 12)
+	_, _ = io.ReadFull(s.stall(t, post("/territory", 40<<20+1, "")), response)
+	equal(t, string(response), "HTTP/1.1 413")
 }
 
 func TestABodyThatBreaksOffIsNotActedOn(t *testing.T) {
@@ -55,7 +55,7 @@ func TestABodyThatBreaksOffIsNotActedOn(t *testing.T) {
 	if err := conn.(*net.TCPConn).CloseWrite(); err != nil {
 		t.Fatal(err)
 	}
-	reply, _ := io.ReadAll(conn)
-	equal(t, strings.HasPrefix(string(reply), "HTTP/1.1 400") && strings.Contains(string(reply), "broke off"), true)
+	response, _ := io.ReadAll(conn)
+	equal(t, strings.HasPrefix(string(response), "HTTP/1.1 400") && strings.Contains(string(response), "broke off"), true)
 	s.Do(t, http.MethodGet, "/claims/last", "", 404)
 }

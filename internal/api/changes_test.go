@@ -15,9 +15,9 @@ func TestATransferIsSafeToSendAgain(t *testing.T) {
 	old := s.Stake(t, stake{Width: 2, Height: 2, Owner: "ada", Ref: "lot-1"})
 	s.Stake(t, stake{X: 5, Width: 2, Height: 2, Owner: "cy", Ref: "lot-2"})
 	transfer := "POST " + old.Path() + "/transfer"
-	wantRefusals(t, s.Client,
-		refusal{transfer, `{"owner":"cy"}`, 409, "quota_reached", "max_claims_per_owner"},
-		refusal{transfer, `{"owner":"cy","ref":"lot-2","override":true}`, 409, "ref_taken", "lot-2"},
+	wantRejections(t, s.Client,
+		rejection{transfer, `{"owner":"cy"}`, 409, "quota_reached", "max_claims_per_owner"},
+		rejection{transfer, `{"owner":"cy","ref":"lot-2","override":true}`, 409, "ref_taken", "lot-2"},
 	)
 	equal(t, s.change(t, old, "transfer", `{"owner":"ada"}`, 200), old)
 
@@ -29,12 +29,13 @@ func TestATransferIsSafeToSendAgain(t *testing.T) {
 	equal(t, granted.Header.Get("Location"), sold.Path())
 	equal(t, s.claimAt(t, "/claims/last"), sold)
 	equal(t, s.change(t, old, "transfer", `{"owner":"bo"}`, 200), sold)
-	wantRefusals(t, s.Client,
-		refusal{transfer, `{"owner":"di"}`, 404, "not_found", "released"},
-		refusal{"POST " + old.Path() + "/resize", stake{Width: 2, Height: 2}.Resize(), 404, "not_found", "released"},
+	wantRejections(t, s.Client,
+		rejection{transfer, `{"owner":"di"}`, 404, "not_found", "released"},
+		rejection{"POST " + old.Path() + "/resize", stake{Width: 2, Height: 2}.Resize(), 404, "not_found", "released"},
 	)
 	equal(t, s.change(t, sold, "transfer", `{"owner":"cy","ref":"lot-3","override":true}`, 201).Ref, "lot-3")
-	equal(t, s.story(t, "bbox=0,0,1,1"), "[staked::ada released:transferred:ada staked::bo released:transferred:bo staked::cy]")
+	equal(t, s.story(t, "bbox=0,0,1,1"),
+		"[staked::ada released:transferred:ada staked::bo released:transferred:bo staked::cy]")
 	equal(t, s.Metric(t, `gridstake_releases_total{reason="transferred"}`), 2)
 }
 
@@ -44,11 +45,11 @@ func TestAResizeStopsAtItsNeighbourAndAtTheBounds(t *testing.T) {
 	old := s.Stake(t, stake{X: 2, Y: 2, Width: 2, Height: 2, Owner: "ada"})
 	neighbour := s.Stake(t, stake{X: 10, Y: 9, Width: 2, Height: 2, Owner: "bo"})
 	resize := "POST " + old.Path() + "/resize"
-	wantRefusals(t, s.Client,
-		refusal{resize, stake{Width: 11, Height: 10}.Resize(), 409, "plot_taken", fmt.Sprint(neighbour.ID)},
-		refusal{resize, stake{Width: 11, Height: 10, Override: true}.Resize(), 409, "plot_taken", fmt.Sprint(neighbour.ID)},
-		refusal{resize, stake{X: -1, Width: 5, Height: 5}.Resize(), 422, "invalid", "bounds"},
-		refusal{resize, stake{Width: 5, Height: 21}.Resize(), 422, "invalid", "bounds"},
+	wantRejections(t, s.Client,
+		rejection{resize, stake{Width: 11, Height: 10}.Resize(), 409, "plot_taken", fmt.Sprint(neighbour.ID)},
+		rejection{resize, stake{Width: 11, Height: 10, Override: true}.Resize(), 409, "plot_taken", fmt.Sprint(neighbour.ID)},
+		rejection{resize, stake{X: -1, Width: 5, Height: 5}.Resize(), 422, "invalid", "bounds"},
+		rejection{resize, stake{Width: 5, Height: 21}.Resize(), 422, "invalid", "bounds"},
 	)
 	equal(t, s.claimAt(t, old.Path()), old)
 
@@ -58,7 +59,8 @@ func TestAResizeStopsAtItsNeighbourAndAtTheBounds(t *testing.T) {
 	equal(t, s.change(t, old, "resize", flush, 200), grown)
 
 	s.patchRules(t, `{"closes_at":"2000-01-01T00:00:00Z"}`)
-	wantRefusals(t, s.Client, refusal{"POST " + grown.Path() + "/resize", stake{Width: 11, Height: 1}.Resize(), 409, "closed", "2000"})
+	wantRejections(t, s.Client,
+		rejection{"POST " + grown.Path() + "/resize", stake{Width: 11, Height: 1}.Resize(), 409, "closed", "2000"})
 	equal(t, s.change(t, grown, "resize", stake{Width: 3, Height: 1}.Resize(), 201).LongestSide, 3)
 }
 
@@ -67,7 +69,7 @@ func TestAResizeThatRacesAReleaseLeavesNothingBehind(t *testing.T) {
 	s.patchRules(t, `{"max_claims_per_owner":1}`)
 	for range 50 {
 		old := s.Stake(t, stake{Width: 2, Height: 2, Owner: "ada"}) // which needs her quota to be free again
-		var resized, released servertest.Reply
+		var resized, released servertest.Response
 		var wg sync.WaitGroup
 		wg.Go(func() { resized, _ = s.Try(http.MethodPost, old.Path()+"/resize", stake{Width: 3, Height: 3}.Resize()) })
 		wg.Go(func() { released, _ = s.Try(http.MethodDelete, old.Path(), "") })
@@ -106,80 +108,83 @@ func TestWhoMayChangeAClaim(t *testing.T) {
 	ada, root := as("ada"), as("root")
 	owned := ada.Stake(t, stake{Width: 2, Height: 2, Ref: "needs-no-named-owner"})
 	larger := stake{Width: 3, Height: 3}.Resize()
-	for _, request := range []string{"POST /claims/2/confirm", "POST /claims/2/transfer", "POST /claims/2/resize", "DELETE /claims", "PATCH /asteroids/default"} {
-		wantRefusals(t, s.Client, refusal{request, "{}", 401, "unauthenticated", "token"})
+	for _, request := range []string{"POST /claims/2/confirm", "POST /claims/2/transfer", "POST /claims/2/resize",
+		"DELETE /claims", "PATCH /asteroids/default"} {
+		wantRejections(t, s.Client, rejection{request, "{}", 401, "unauthenticated", "token"})
 	}
-	wantRefusals(t, ada,
-		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, StakedAt: "1970-01-01T00:00:00Z"}.String(), 403, "forbidden", "staked_at"},
-		refusal{"POST /claims", stake{X: 9, Width: 1, Height: 1, ExpiresAt: inAnHour()}.String(), 403, "forbidden", "expires_at"},
-		refusal{"POST /claims/2/confirm", "", 403, "forbidden", "confirm"},
-		refusal{"POST /claims/2/transfer", `{"owner":"bo"}`, 403, "forbidden", "transfer"},
-		refusal{"POST /claims/2/resize", stake{Width: 3, Height: 3, Override: true}.Resize(), 403, "forbidden", "override"},
-		refusal{"PATCH /asteroids/default", "{}", 403, "forbidden", "asteroid"},
-		refusal{"DELETE /claims?asteroid=default", "", 403, "forbidden", "owner"},
+	wantRejections(t, ada,
+		rejection{"POST /claims", stake{X: 9, Width: 1, Height: 1, StakedAt: "1970-01-01T00:00:00Z"}.String(), 403,
+			"forbidden", "staked_at"},
+		rejection{"POST /claims", stake{X: 9, Width: 1, Height: 1, ExpiresAt: inAnHour()}.String(), 403, "forbidden",
+			"expires_at"},
+		rejection{"POST /claims/2/confirm", "", 403, "forbidden", "confirm"},
+		rejection{"POST /claims/2/transfer", `{"owner":"bo"}`, 403, "forbidden", "transfer"},
+		rejection{"POST /claims/2/resize", stake{Width: 3, Height: 3, Override: true}.Resize(), 403, "forbidden", "override"},
+		rejection{"PATCH /asteroids/default", "{}", 403, "forbidden", "asteroid"},
+		rejection{"DELETE /claims?asteroid=default", "", 403, "forbidden", "owner"},
 	)
-	wantRefusals(t, as("bo"),
-		refusal{"POST /claims/2/resize", larger, 403, "forbidden", "owner"},
-		refusal{"DELETE /claims?owner=ada", "", 403, "forbidden", "owner"},
+	wantRejections(t, as("bo"),
+		rejection{"POST /claims/2/resize", larger, 403, "forbidden", "owner"},
+		rejection{"DELETE /claims?owner=ada", "", 403, "forbidden", "owner"},
 	)
 	equal(t, s.Metric(t, "gridstake_journal_position"), 2)
 
 	grown := servertest.Decode[claim](t, ada.Post(t, owned.Path()+"/resize", larger, 201))
 	root.Do(t, http.MethodPatch, "/asteroids/default", `{"hold_seconds":600}`, 200)
 	largest := stake{Width: 4, Height: 4}.Resize()
-	wantRefusals(t, ada, refusal{"POST " + grown.Path() + "/resize", largest, 403, "forbidden", "paid for"})
+	wantRejections(t, ada, rejection{"POST " + grown.Path() + "/resize", largest, 403, "forbidden", "paid for"})
 	root.Post(t, grown.Path()+"/resize", largest, 201)
 	equal(t, ada.Do(t, http.MethodDelete, "/claims?owner=ada", "", 200).Body, `{"released":1,"more":false}`+"\n")
 }
 
-func TestABadChangeNamesItsFaultAndChangesNothing(t *testing.T) {
+func TestABadChangeNamesItsCauseAndChangesNothing(t *testing.T) {
 	s := start(t, Config{})
 	s.patchRules(t, `{"opens_at":"2020-01-01T00:00:00Z"}`)
 	held := s.Stake(t, stake{X: 5, Width: 1, Height: 1, Owner: "ada", Ref: "r"})
-	with := func(members string) string { return `{"plot":[[0,0],[1,0],[0,1],[1,1]],` + members + `}` }
+	with := func(fields string) string { return `{"plot":[[0,0],[1,0],[0,1],[1,1]],` + fields + `}` }
 	post, patch := "POST "+held.Path(), "PATCH /asteroids/default"
-	wantRefusals(t, s.Client,
-		refusal{"POST /claims", with(`"ref":"r"`), 422, "invalid", "/ref|owner"},
-		refusal{"POST /claims", with(`"owner":"ada","ref":""`), 422, "invalid", "/ref|1 to 128"},
-		refusal{"POST /claims", with(`"owner":"ada","ref":7`), 400, "malformed", "/ref|string"},
-		refusal{"POST /claims", with(`"owner":"ada","ref":"r"`), 409, "ref_taken", `"r"`},
-		refusal{"POST /claims", with(`"max_shift":-1`), 422, "invalid", "/max_shift|0 to 1000"},
-		refusal{"POST /claims", with(`"max_shift":4294967297`), 422, "invalid", "/max_shift"},
-		refusal{"POST /claims", with(`"max_shift":1.5`), 400, "malformed", "/max_shift|whole"},
-		refusal{"POST /claims", with(`"staked_at":"2020-01-01"`), 422, "invalid", "/staked_at|RFC 3339"},
-		refusal{"POST /claims", with(`"staked_at":"1969-12-31T23:59:59.999Z"`), 422, "invalid", "/staked_at|1970"},
-		refusal{"POST /claims", with(`"staked_at":"2999-01-01T00:00:00Z"`), 422, "invalid", "staked_at|future"},
-		refusal{"POST /claims", with(`"expires_at":"2999-01-01T00:00:00Z"`), 422, "invalid", "expires_at"},
-		refusal{"POST /claims", with(`"expires_at":"2020-01-01T00:00:00Z"`), 422, "invalid", "expires_at"},
-		refusal{"POST /claims", with(`"expires_at":"tomorrow"`), 422, "invalid", "/expires_at|RFC 3339"},
+	wantRejections(t, s.Client,
+		rejection{"POST /claims", with(`"ref":"r"`), 422, "invalid", "/ref|owner"},
+		rejection{"POST /claims", with(`"owner":"ada","ref":""`), 422, "invalid", "/ref|1 to 128"},
+		rejection{"POST /claims", with(`"owner":"ada","ref":7`), 400, "malformed", "/ref|string"},
+		rejection{"POST /claims", with(`"owner":"ada","ref":"r"`), 409, "ref_taken", `"r"`},
+		rejection{"POST /claims", with(`"max_shift":-1`), 422, "invalid", "/max_shift|0 to 1000"},
+		rejection{"POST /claims", with(`"max_shift":4294967297`), 422, "invalid", "/max_shift"},
+		rejection{"POST /claims", with(`"max_shift":1.5`), 400, "malformed", "/max_shift|whole"},
+		rejection{"POST /claims", with(`"staked_at":"2020-01-01"`), 422, "invalid", "/staked_at|RFC 3339"},
+		rejection{"POST /claims", with(`"staked_at":"1969-12-31T23:59:59.999Z"`), 422, "invalid", "/staked_at|1970"},
+		rejection{"POST /claims", with(`"staked_at":"2999-01-01T00:00:00Z"`), 422, "invalid", "staked_at|future"},
+		rejection{"POST /claims", with(`"expires_at":"2999-01-01T00:00:00Z"`), 422, "invalid", "expires_at"},
+		rejection{"POST /claims", with(`"expires_at":"2020-01-01T00:00:00Z"`), 422, "invalid", "expires_at"},
+		rejection{"POST /claims", with(`"expires_at":"tomorrow"`), 422, "invalid", "/expires_at|RFC 3339"},
 
-		refusal{post + "/confirm", `{"ref":"r"}`, 400, "malformed", "/ref|takes none"},
-		refusal{"POST /claims/99/confirm", "", 404, "not_found", "99"},
-		refusal{post + "/transfer", "", 400, "malformed", "empty"},
-		refusal{post + "/transfer", `{"owner":null}`, 422, "invalid", "/owner|missing"},
-		refusal{post + "/transfer", `{"owner":""}`, 422, "invalid", "/owner|1 to 128"},
-		refusal{post + "/transfer", `{"owner":"bo","ref":"a\nb"}`, 422, "invalid", "/ref|control"},
-		refusal{post + "/transfer", `{"to":"bo"}`, 400, "malformed", "/to|owner, ref, override"},
-		refusal{post + "/resize", `{}`, 422, "invalid", "/plot|missing"},
-		refusal{post + "/resize", `{"plot":[[0,0],[1,0],[0,1],[2,2]]}`, 422, "invalid", "/plot|rectangle"},
-		refusal{post + "/resize", `{"plot":[[0,0],[1,0],[0,1],[1,1e10]]}`, 422, "invalid", "/plot/3/y"},
-		refusal{post + "/resize", with(`"owner":"bo"`), 400, "malformed", "/owner"},
+		rejection{post + "/confirm", `{"ref":"r"}`, 400, "malformed", "/ref|takes none"},
+		rejection{"POST /claims/99/confirm", "", 404, "not_found", "99"},
+		rejection{post + "/transfer", "", 400, "malformed", "empty"},
+		rejection{post + "/transfer", `{"owner":null}`, 422, "invalid", "/owner|missing"},
+		rejection{post + "/transfer", `{"owner":""}`, 422, "invalid", "/owner|1 to 128"},
+		rejection{post + "/transfer", `{"owner":"bo","ref":"a\nb"}`, 422, "invalid", "/ref|control"},
+		rejection{post + "/transfer", `{"to":"bo"}`, 400, "malformed", "/to|owner, ref, override"},
+		rejection{post + "/resize", `{}`, 422, "invalid", "/plot|missing"},
+		rejection{post + "/resize", `{"plot":[[0,0],[1,0],[0,1],[2,2]]}`, 422, "invalid", "/plot|rectangle"},
+		rejection{post + "/resize", `{"plot":[[0,0],[1,0],[0,1],[1,1e10]]}`, 422, "invalid", "/plot/3/y"},
+		rejection{post + "/resize", with(`"owner":"bo"`), 400, "malformed", "/owner"},
 
-		refusal{"DELETE /claims", "", 422, "invalid", "owner or asteroid"},
-		refusal{"DELETE /claims?bbox=0,0,9,9", "", 422, "invalid", "owner or asteroid"},
-		refusal{"DELETE /claims?asteroid=default&owner=", "", 422, "invalid", "owner"},
-		refusal{"DELETE /claims?asteroid=default&ownr=bot", "", 400, "malformed", "ownr"},
-		refusal{"DELETE /claims?asteroid=default&through=", "", 400, "malformed", "through"},
-		refusal{"DELETE /claims?asteroid=default&through=-1", "", 422, "invalid", "through"},
-		refusal{"DELETE /claims?asteroid=vesta", "", 404, "unknown_asteroid", "vesta"},
+		rejection{"DELETE /claims", "", 422, "invalid", "owner or asteroid"},
+		rejection{"DELETE /claims?bbox=0,0,9,9", "", 422, "invalid", "owner or asteroid"},
+		rejection{"DELETE /claims?asteroid=default&owner=", "", 422, "invalid", "owner"},
+		rejection{"DELETE /claims?asteroid=default&ownr=bot", "", 400, "malformed", "ownr"},
+		rejection{"DELETE /claims?asteroid=default&through=", "", 400, "malformed", "through"},
+		rejection{"DELETE /claims?asteroid=default&through=-1", "", 422, "invalid", "through"},
+		rejection{"DELETE /claims?asteroid=vesta", "", 404, "unknown_asteroid", "vesta"},
 
-		refusal{patch, "", 400, "malformed", "empty"},
-		refusal{patch, `{"hold_seconds":0}`, 422, "invalid", "/hold_seconds|at least 1"},
-		refusal{patch, `{"hold_seconds":31536001}`, 422, "invalid", "/hold_seconds|at most"},
-		refusal{patch, `{"max_side":5,"closes_at":"2019-01-01T00:00:00Z"}`, 422, "invalid", "/closes_at|after"},
-		refusal{patch, `{"bounds":{"width":5}}`, 422, "invalid", "/bounds/x|missing"},
-		refusal{"PATCH /asteroids/vesta", "{}", 404, "unknown_asteroid", "vesta"},
-		refusal{"PATCH /asteroids/a.b", "{}", 404, "unknown_asteroid", "a-z"},
+		rejection{patch, "", 400, "malformed", "empty"},
+		rejection{patch, `{"hold_seconds":0}`, 422, "invalid", "/hold_seconds|at least 1"},
+		rejection{patch, `{"hold_seconds":31536001}`, 422, "invalid", "/hold_seconds|at most"},
+		rejection{patch, `{"max_side":5,"closes_at":"2019-01-01T00:00:00Z"}`, 422, "invalid", "/closes_at|after"},
+		rejection{patch, `{"bounds":{"width":5}}`, 422, "invalid", "/bounds/x|missing"},
+		rejection{"PATCH /asteroids/vesta", "{}", 404, "unknown_asteroid", "vesta"},
+		rejection{"PATCH /asteroids/a.b", "{}", 404, "unknown_asteroid", "a-z"},
 	)
 	equal(t, s.Metric(t, "gridstake_journal_position"), 2)
 }

@@ -47,13 +47,14 @@ func TestTheFourClassicOperations(t *testing.T) {
 
 func TestAClaimsLife(t *testing.T) {
 	s := start(t, Config{})
-	wantRefusals(t, s.Client, refusal{"GET /claims/last", "", 404, "not_found", "no live claim"})
+	wantRejections(t, s.Client, rejection{"GET /claims/last", "", 404, "not_found", "no live claim"})
 	equal(t, s.Get(t, "/claims").Body, `{"claims":[],"position":0,"checksum":"0000000000000000"}`+"\n")
 	body := `{"plot":[{"x":20,"y":2},{"x":10,"y":1},{"x":10,"y":2},{"x":20,"y":1}],"owner":"<a href=\"x\">"}`
 	granted := s.Post(t, "/claims", body, 201)
 	equal(t, granted.Header.Get("Location"), "/claims/1")
 	equal(t, regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z`).ReplaceAllString(granted.Body, "TIME"),
-		`{"id":1,"asteroid":"default","owner":"<a href=\"x\">","plot":[{"x":10,"y":1},{"x":20,"y":1},{"x":10,"y":2},{"x":20,"y":2}],`+
+		`{"id":1,"asteroid":"default","owner":"<a href=\"x\">","plot":[{"x":10,"y":1},{"x":20,"y":1},{"x":10,`+
+			`"y":2},{"x":20,"y":2}],`+
 			`"longest_side":10,"staked_at":"TIME"}`+"\n")
 	a := s.Stake(t, plotA)
 	equal(t, s.Post(t, "/claims", body, 200).Body, granted.Body)
@@ -62,10 +63,10 @@ func TestAClaimsLife(t *testing.T) {
 
 	s.Do(t, http.MethodDelete, "/claims/1", "", 204)
 	equal(t, s.claimAt(t, "/claims/longest"), a)
-	wantRefusals(t, s.Client,
-		refusal{"DELETE /claims/1", "", 404, "not_found", "released"},
-		refusal{"GET /claims/1", "", 404, "not_found", "released"},
-		refusal{"GET /claims/99999999999999999999", "", 404, "not_found", "never granted"},
+	wantRejections(t, s.Client,
+		rejection{"DELETE /claims/1", "", 404, "not_found", "released"},
+		rejection{"GET /claims/1", "", 404, "not_found", "released"},
+		rejection{"GET /claims/99999999999999999999", "", 404, "not_found", "never granted"},
 	)
 	equal(t, s.Stake(t, plotB).ID, 4)
 }
@@ -91,60 +92,60 @@ func TestEverySpellingOfAStakeIsTheSameStake(t *testing.T) {
 	}
 }
 
-func TestABadStakeNamesItsFaultAndChangesNothing(t *testing.T) {
+func TestABadStakeNamesItsCauseAndChangesNothing(t *testing.T) {
 	s := start(t, Config{})
-	with := func(members string) string { return `{"plot":[[0,0],[1,0],[0,1],[1,1]],` + members + `}` }
+	with := func(fields string) string { return `{"plot":[[0,0],[1,0],[0,1],[1,1]],` + fields + `}` }
 	corner := func(last string) string { return `{"plot":[[0,0],[1,0],[0,1],` + last + `]}` }
 	const post = "POST /claims"
-	wantRefusals(t, s.Client,
-		refusal{post, "", 400, "malformed", "empty"},
-		refusal{post, "plot=1", 400, "malformed", "JSON object|plot=1"},
-		refusal{post, `'{plot:[]}'`, 400, "malformed", "single quote"},
-		refusal{post, "{\n\"plot\": [1,]}", 400, "malformed", "/plot/0|point"},
-		refusal{post, "{\n\"owner\" \"ada\"}", 400, "malformed", "line 2, column 9"},
-		refusal{post, `{"plot":[`, 400, "malformed", "ends before"},
-		refusal{post, with(`"owner":"a"`) + "{}", 400, "malformed", "not JSON"},
-		refusal{post, with("\"owner\":\"\xff\""), 400, "malformed", "UTF-8"},
-		refusal{post, with(`"ownr":"a"`), 400, "malformed", "/ownr"},
-		refusal{post, with(`"over_ride":true`), 400, "malformed", "/over_ride"},
-		refusal{post, with(`"owner":"a","OWNER":"b"`), 400, "malformed", "/OWNER|repeated"},
-		refusal{post, with(`"owner":7`), 400, "malformed", "/owner|string"},
-		refusal{post, with(`"override":"yes"`), 400, "malformed", "/override|true or false"},
-		refusal{post, `{"plot":"big"}`, 400, "malformed", "/plot|corners|rectangle"},
-		refusal{post, corner(`[1,1.5]`), 400, "malformed", "/plot/3/1|whole number"},
-		refusal{post, corner(`{"x":"1","y":1}`), 400, "malformed", "/plot/3/x|whole number"},
-		refusal{post, corner(`[1,1,1]`), 400, "malformed", "/plot/3/2"},
-		refusal{post + "?owner=ada", with(`"owner":"a"`), 400, "malformed", "owner"},
-		refusal{post, `{}`, 422, "invalid", "/plot|missing"},
-		refusal{post, `{"plot":[[0,0],[1,0],[0,1]]}`, 422, "invalid", "/plot|4 corners, not 3"},
-		refusal{post, corner(`{"x":1}`), 422, "invalid", "/plot/3/y|missing"},
-		refusal{post, corner(`{"x":1,"y":null}`), 422, "invalid", "/plot/3/y|missing"},
-		refusal{post, corner(`[2,2]`), 422, "invalid", "/plot|rectangle"},
-		refusal{post, corner(`[1000000001,1]`), 422, "invalid", "/plot/3/x|1000000000"},
-		refusal{post, corner(`[4294967297,1]`), 422, "invalid", "/plot/3/x"},
-		refusal{post, corner(`[1,-1e999]`), 422, "invalid", "/plot/3/y|1000000000"},
-		refusal{post, with(`"owner":" "`), 422, "invalid", "/owner|1 to 128"},
-		refusal{post, with(`"owner":"a\u0000"`), 422, "invalid", "/owner|control"},
-		refusal{post, with(`"asteroid":"a b"`), 422, "invalid", "/asteroid"},
-		refusal{post, with(`"asteroid":"ceres"`), 404, "unknown_asteroid", "ceres"},
-		refusal{post, with(`"owner":"a"`) + strings.Repeat(" ", 16<<10), 413, "too_large", "16 KiB"},
+	wantRejections(t, s.Client,
+		rejection{post, "", 400, "malformed", "empty"},
+		rejection{post, "plot=1", 400, "malformed", "JSON object|plot=1"},
+		rejection{post, `'{plot:[]}'`, 400, "malformed", "single quote"},
+		rejection{post, "{\n\"plot\": [1,]}", 400, "malformed", "/plot/0|point"},
+		rejection{post, "{\n\"owner\" \"ada\"}", 400, "malformed", "line 2, column 9"},
+		rejection{post, `{"plot":[`, 400, "malformed", "ends before"},
+		rejection{post, with(`"owner":"a"`) + "{}", 400, "malformed", "not JSON"},
+		rejection{post, with("\"owner\":\"\xff\""), 400, "malformed", "UTF-8"},
+		rejection{post, with(`"ownr":"a"`), 400, "malformed", "/ownr"},
+		rejection{post, with(`"over_ride":true`), 400, "malformed", "/over_ride"},
+		rejection{post, with(`"owner":"a","OWNER":"b"`), 400, "malformed", "/OWNER|repeated"},
+		rejection{post, with(`"owner":7`), 400, "malformed", "/owner|string"},
+		rejection{post, with(`"override":"yes"`), 400, "malformed", "/override|true or false"},
+		rejection{post, `{"plot":"big"}`, 400, "malformed", "/plot|corners|rectangle"},
+		rejection{post, corner(`[1,1.5]`), 400, "malformed", "/plot/3/1|whole number"},
+		rejection{post, corner(`{"x":"1","y":1}`), 400, "malformed", "/plot/3/x|whole number"},
+		rejection{post, corner(`[1,1,1]`), 400, "malformed", "/plot/3/2"},
+		rejection{post + "?owner=ada", with(`"owner":"a"`), 400, "malformed", "owner"},
+		rejection{post, `{}`, 422, "invalid", "/plot|missing"},
+		rejection{post, `{"plot":[[0,0],[1,0],[0,1]]}`, 422, "invalid", "/plot|4 corners, not 3"},
+		rejection{post, corner(`{"x":1}`), 422, "invalid", "/plot/3/y|missing"},
+		rejection{post, corner(`{"x":1,"y":null}`), 422, "invalid", "/plot/3/y|missing"},
+		rejection{post, corner(`[2,2]`), 422, "invalid", "/plot|rectangle"},
+		rejection{post, corner(`[1000000001,1]`), 422, "invalid", "/plot/3/x|1000000000"},
+		rejection{post, corner(`[4294967297,1]`), 422, "invalid", "/plot/3/x"},
+		rejection{post, corner(`[1,-1e999]`), 422, "invalid", "/plot/3/y|1000000000"},
+		rejection{post, with(`"owner":" "`), 422, "invalid", "/owner|1 to 128"},
+		rejection{post, with(`"owner":"a\u0000"`), 422, "invalid", "/owner|control"},
+		rejection{post, with(`"asteroid":"a b"`), 422, "invalid", "/asteroid"},
+		rejection{post, with(`"asteroid":"ceres"`), 404, "unknown_asteroid", "ceres"},
+		rejection{post, with(`"owner":"a"`) + strings.Repeat(" ", 16<<10), 413, "too_large", "16 KiB"},
 
-		refusal{"GET /claims/check", "", 422, "invalid", "plot|missing"},
-		refusal{"GET /claims/check?plot=1,1,2,2", "", 422, "invalid", "plot|8 numbers"},
-		refusal{"GET /claims/check?plot=1,1,2,1,1,2,2,b", "", 400, "malformed", "plot"},
-		refusal{"GET /claims/check?plot=1,1,2,1,1,2,2,4294967298", "", 422, "invalid", "plot|1000000000"},
-		refusal{"GET /claims/last?asteroid=ceres", "", 404, "unknown_asteroid", "ceres"},
-		refusal{"GET /claims/longest?asteroid=", "", 422, "invalid", "asteroid"},
-		refusal{"GET /claims?limit=0", "", 422, "invalid", "limit"},
-		refusal{"GET /claims?limit=ten", "", 400, "malformed", "limit"},
-		refusal{"GET /claims?limit=1&LIMIT=2", "", 400, "malformed", "limit|repeated"},
-		refusal{"GET /claims?cursor=-1", "", 400, "malformed", "cursor"},
-		refusal{"GET /claims?owner=%zz", "", 400, "malformed", "query"},
-		refusal{"GET /claims?owner=", "", 422, "invalid", "owner"},
-		refusal{"GET /claims?bbox=5,5,5,5", "", 422, "invalid", "bbox|area"},
-		refusal{"GET /claims/history?after=-1", "", 422, "invalid", "after|at least 0"},
-		refusal{"GET /claims/history?after=9", "", 422, "invalid", "past the end"},
-		refusal{"GET /claims/history?cursor=9", "", 422, "invalid", "past the end"},
+		rejection{"GET /claims/check", "", 422, "invalid", "plot|missing"},
+		rejection{"GET /claims/check?plot=1,1,2,2", "", 422, "invalid", "plot|8 numbers"},
+		rejection{"GET /claims/check?plot=1,1,2,1,1,2,2,b", "", 400, "malformed", "plot"},
+		rejection{"GET /claims/check?plot=1,1,2,1,1,2,2,4294967298", "", 422, "invalid", "plot|1000000000"},
+		rejection{"GET /claims/last?asteroid=ceres", "", 404, "unknown_asteroid", "ceres"},
+		rejection{"GET /claims/longest?asteroid=", "", 422, "invalid", "asteroid"},
+		rejection{"GET /claims?limit=0", "", 422, "invalid", "limit"},
+		rejection{"GET /claims?limit=ten", "", 400, "malformed", "limit"},
+		rejection{"GET /claims?limit=1&LIMIT=2", "", 400, "malformed", "limit|repeated"},
+		rejection{"GET /claims?cursor=-1", "", 400, "malformed", "cursor"},
+		rejection{"GET /claims?owner=%zz", "", 400, "malformed", "query"},
+		rejection{"GET /claims?owner=", "", 422, "invalid", "owner"},
+		rejection{"GET /claims?bbox=5,5,5,5", "", 422, "invalid", "bbox|area"},
+		rejection{"GET /claims/history?after=-1", "", 422, "invalid", "after|at least 0"},
+		rejection{"GET /claims/history?after=9", "", 422, "invalid", "past the end"},
+		rejection{"GET /claims/history?cursor=9", "", 422, "invalid", "past the end"},
 	)
 	equal(t, s.Metric(t, "gridstake_journal_position"), 0)
 }
@@ -154,7 +155,8 @@ func TestPagesAndFilters(t *testing.T) {
 	s.Do(t, http.MethodPut, "/asteroids/ceres", "{}", 201)
 	var stakes []stake
 	for i := range 1002 {
-		stakes = append(stakes, stake{X: i, Width: 1, Height: 1, Owner: fmt.Sprint("p", i%100), Asteroid: []string{"ceres", "default"}[min(i%500, 1)]})
+		stakes = append(stakes, stake{X: i, Width: 1, Height: 1, Owner: fmt.Sprint("p", i%100),
+			Asteroid: []string{"ceres", "default"}[min(i%500, 1)]})
 	}
 	s.Post(t, "/claims/batch", servertest.Batch(stakes[:1000]...), 200)
 	s.Post(t, "/claims/batch", servertest.Batch(stakes[1000:]...), 200)
@@ -193,9 +195,11 @@ func TestTheHistoryStartsAfterTheLaterOfAPositionAndACursor(t *testing.T) {
 }
 
 func TestEveryFaultOfAStakeIsNamed(t *testing.T) {
-	reply := start(t, Config{}).Post(t, "/claims", `{"plot":[[0,1e10],[1,0],{"y":1},[1,1]],"owner":"","max_shift":1001}`, 422)
-	equal(t, fmt.Sprint(servertest.Decode[servertest.Problem](t, reply).Errors), "[{/plot/0/y must be from -1000000000 to 1000000000} "+
-		"{/plot/2/x is missing} {/owner must have 1 to 128 characters, not 0} {/max_shift must be from 0 to 1000}]")
+	response := start(t, Config{}).Post(t, "/claims",
+		`{"plot":[[0,1e10],[1,0],{"y":1},[1,1]],"owner":"","max_shift":1001}`, 422)
+	equal(t, fmt.Sprint(servertest.Decode[servertest.Problem](t, response).Errors),
+		"[{/plot/0/y must be from -1000000000 to 1000000000} "+
+			"{/plot/2/x is missing} {/owner must have 1 to 128 characters, not 0} {/max_shift must be from 0 to 1000}]")
 }
 
 func TestAPathMayBeEscaped(t *testing.T) {
@@ -236,7 +240,8 @@ func TestTheExportsEscapeCanBeUndone(t *testing.T) {
 func TestEachStakeOfABatchIsOnItsOwn(t *testing.T) {
 	s := startLimited(t, Config{}, 2)
 	owned := stake{Width: 1, Height: 1, Owner: "ada"}
-	body := servertest.Batch(owned, stake{Width: 0, Height: 1}, owned, stake{Width: 2, Height: 2}, stake{Width: 1, Height: 1, Asteroid: "x"}, plotB, plotA)
+	body := servertest.Batch(owned, stake{Width: 0, Height: 1}, owned, stake{Width: 2, Height: 2},
+		stake{Width: 1, Height: 1, Asteroid: "x"}, plotB, plotA)
 	results := servertest.Decode[servertest.Results](t, s.Post(t, "/claims/batch", body, 200)).Results
 	var got []string
 	for _, r := range results {
@@ -250,30 +255,31 @@ func TestEachStakeOfABatchIsOnItsOwn(t *testing.T) {
 	equal(t, s.Post(t, "/claims/batch", `{"claims":[]}`, 200).Body, `{"results":[]}`+"\n")
 
 	const post = "POST /claims/batch"
-	wantRefusals(t, s.Client,
-		refusal{post, `{}`, 422, "invalid", "/claims|missing"},
-		refusal{post, `{"claims":{}}`, 400, "malformed", "/claims|array"},
-		refusal{post, `{"claims":[{},{"plott":1}]}`, 400, "malformed", "/claims/1/plott"},
-		refusal{post, servertest.Batch(slices.Repeat([]stake{plotA}, 1001)...), 413, "too_large", "1000"},
-		refusal{"POST /claims", plotA.String(), 507, "registry_full", "limit of 2"},
+	wantRejections(t, s.Client,
+		rejection{post, `{}`, 422, "invalid", "/claims|missing"},
+		rejection{post, `{"claims":{}}`, 400, "malformed", "/claims|array"},
+		rejection{post, `{"claims":[{},{"plott":1}]}`, 400, "malformed", "/claims/1/plott"},
+		rejection{post, servertest.Batch(slices.Repeat([]stake{plotA}, 1001)...), 413, "too_large", "1000"},
+		rejection{"POST /claims", plotA.String(), 507, "registry_full", "limit of 2"},
 	)
 }
 
 func TestOfTwoHundredRivalsExactlyOneWins(t *testing.T) {
 	s := start(t, Config{})
-	replies := make([]servertest.Reply, 200)
+	responses := make([]servertest.Response, 200)
 	var wg sync.WaitGroup
-	for i := range replies {
+	for i := range responses {
 		wg.Go(func() {
-			replies[i], _ = s.Try(http.MethodPost, "/claims", stake{X: -i, Width: 201, Height: 1 + i, Owner: fmt.Sprint(i)}.String())
+			responses[i], _ = s.Try(http.MethodPost, "/claims",
+				stake{X: -i, Width: 201, Height: 1 + i, Owner: fmt.Sprint(i)}.String())
 		})
 	}
 	wg.Wait()
 	winner, statuses := s.claimAt(t, "/claims/last"), map[int]int{}
-	for _, reply := range replies {
-		statuses[reply.Status]++
-		if reply.Status == 409 {
-			equal(t, servertest.Decode[servertest.Problem](t, reply).Conflict, winner)
+	for _, response := range responses {
+		statuses[response.Status]++
+		if response.Status == 409 {
+			equal(t, servertest.Decode[servertest.Problem](t, response).Conflict, winner)
 		}
 	}
 	equal(t, fmt.Sprint(statuses), "map[201:1 409:199]")

@@ -68,7 +68,7 @@ type connFrom struct {
 
 func (c connFrom) RemoteAddr() net.Addr { return &net.TCPAddr{IP: net.ParseIP(c.address)} }
 
-// open sends a request such as "GET /claims" from an address, and returns once the header of the reply has come.
+// open sends a request such as "GET /claims" from an address, and returns once the header of the response has come.
 func (s simulation) open(address, request string, body io.Reader, header ...string) (*http.Response, error) {
 	method, path, _ := strings.Cut(request, " ")
 	r, _ := http.NewRequestWithContext(s.t.Context(), method, "http://test"+path, body)
@@ -83,8 +83,8 @@ func (s simulation) open(address, request string, body io.Reader, header ...stri
 	return transport.RoundTrip(r)
 }
 
-// do reads the whole reply to a request, and requires a status.
-func (s simulation) do(address, request, body string, status int, header ...string) servertest.Reply {
+// do reads the whole response to a request, and requires a status.
+func (s simulation) do(address, request, body string, status int, header ...string) servertest.Response {
 	s.t.Helper()
 	response, err := s.open(address, request, strings.NewReader(body), header...)
 	if err != nil {
@@ -95,10 +95,10 @@ func (s simulation) do(address, request, body string, status int, header ...stri
 	if err != nil || response.StatusCode != status {
 		s.t.Fatalf("%s: got %s, %.200s, %v", request, response.Status, text, err)
 	}
-	return servertest.Reply{Status: status, Header: response.Header, Body: string(text)}
+	return servertest.Response{Status: status, Header: response.Header, Body: string(text)}
 }
 
-// stall has the greedy client send a request n times at once, and read no more than the header of each reply.
+// stall has the greedy client send a request n times at once, and read no more than the header of each response.
 func (s simulation) stall(n int, request string, body func() io.Reader) {
 	for range n {
 		go s.open(greedy, request, body()) //nolint:errcheck // It ends with the test.
@@ -234,7 +234,9 @@ func TestARequestWaitsForOneTimeSliceOfAClientThatFillsItsQueue(t *testing.T) {
 			{nil, "POST /tiling", `{"size":32,"defect":[0,0]}`},
 			{nil, "POST /claims", stake{Y: -1, Width: 1, Height: 1, Owner: "ada"}.String()},
 		}
-		for i, busy := range []*fair.Scheduler{s.resources.longReads, s.resources.shortReads, s.resources.longTasks, s.resources.shortTasks} {
+		for i, busy := range []*fair.Scheduler{
+			s.resources.longReads, s.resources.shortReads, s.resources.longTasks, s.resources.shortTasks,
+		} {
 			stop := crowd(t, busy, slice)
 			for _, r := range requests {
 				time.Sleep(slice / 7)
@@ -245,7 +247,8 @@ func TestARequestWaitsForOneTimeSliceOfAClientThatFillsItsQueue(t *testing.T) {
 				}
 				_, err = io.Copy(io.Discard, response.Body)
 				response.Body.Close()
-				if took := time.Since(asked); err != nil || response.StatusCode >= 300 || took > slice || (took > 0) != (r.queue == busy) {
+				if took := time.Since(asked); err != nil || response.StatusCode >= 300 || took > slice ||
+					(took > 0) != (r.queue == busy) {
 					t.Errorf("%s beside queue %d: got %s and %v after %v", r.request, i, response.Status, err, took)
 				}
 			}
@@ -304,9 +307,10 @@ func TestScoresThatWaitForATimeSliceLeaveTheMemoryToOthers(t *testing.T) {
 		var scores sync.WaitGroup
 		for range 500 {
 			scores.Go(func() {
-				reply := httptest.NewRecorder()
-				s.ServeHTTP(reply, httptest.NewRequest(http.MethodPost, "/territory/score", strings.NewReader(`{"board":["B."],"dead":[]}`)))
-				equal(t, reply.Code, 200)
+				response := httptest.NewRecorder()
+				s.ServeHTTP(response,
+					httptest.NewRequest(http.MethodPost, "/territory/score", strings.NewReader(`{"board":["B."],"dead":[]}`)))
+				equal(t, response.Code, 200)
 			})
 		}
 		synctest.Wait()
@@ -355,7 +359,9 @@ func (r *burstyReader) Read(p []byte) (int, error) {
 func TestAClientThatReadsSlowlyGetsAllOfAFeedOrAnExport(t *testing.T) {
 	simulate(t, func(t *testing.T, s simulation) {
 		s.fill(10)
-		for request, last := range map[string]string{"GET /claims?format=csv": "\n10000,", "GET /claims/events?after=0": "\nid: 10000-"} {
+		for request, last := range map[string]string{
+			"GET /claims?format=csv": "\n10000,", "GET /claims/events?after=0": "\nid: 10000-",
+		} {
 			response, err := s.open(ada, request, nil)
 			if err != nil {
 				t.Fatal(err)
@@ -399,8 +405,8 @@ func TestAnUploadHoldsOnlyWhatItHasSentAndIsToldWhyItEnds(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer response.Body.Close()
-			if reply, _ := io.ReadAll(response.Body); !strings.Contains(string(reply), words) {
-				t.Errorf("got %s", reply)
+			if response, _ := io.ReadAll(response.Body); !strings.Contains(string(response), words) {
+				t.Errorf("got %s", response)
 			}
 		}
 		s.resources.memory.Size = mib
@@ -412,7 +418,7 @@ func TestAnUploadHoldsOnlyWhatItHasSentAndIsToldWhyItEnds(t *testing.T) {
 	})
 }
 
-func TestAClientThatHasAllTheMemoryIsRefusedLargeJobsAndServedSmallOnes(t *testing.T) {
+func TestAClientThatHasAllTheMemoryIsRejectedLargeJobsAndServedSmallOnes(t *testing.T) {
 	simulate(t, func(t *testing.T, s simulation) {
 		s.fill(1)
 		s.occupy(greedy, s.resources.memory, math.MaxInt32)

@@ -31,11 +31,15 @@ func TestTheColumnsOfAnExport(t *testing.T) {
 	hold := s.Stake(t, stake{X: 9, Width: 1, Height: 1, Owner: `Zoë "Z"; Ltd, 世界`, Ref: "order-1"})
 	const header = "id,asteroid,owner,ref,x,y,width,height,staked_at,expires_at,wkt\r\n"
 	first := `1,"default",,,-3,1,5,2,2020-01-02T03:04:05.000Z,,"POLYGON((-3 1,2 1,2 3,-3 3,-3 1))"` + "\r\n"
-	second := `3,"default","Zoë ""Z""; Ltd, 世界","order-1",9,0,1,1,` + hold.StakedAt + "," + hold.ExpiresAt + `,"POLYGON((9 0,10 0,10 1,9 1,9 0))"` + "\r\n"
-	for query, rows := range map[string]string{"": first + second, "&bbox=0,0,5,5": first, "&ref=order-1": second, "&owner=nobody": ""} {
-		reply := s.Get(t, "/claims?format=csv"+query)
-		equal(t, reply.Body, header+rows)
-		equal(t, reply.Header.Get("Content-Type")+" at "+reply.Header.Get(positionHeader), "text/csv; charset=utf-8 at 3")
+	second := `3,"default","Zoë ""Z""; Ltd, 世界","order-1",9,0,1,1,` + hold.StakedAt + "," + hold.ExpiresAt +
+		`,"POLYGON((9 0,10 0,10 1,9 1,9 0))"` + "\r\n"
+	for query, rows := range map[string]string{
+		"": first + second, "&bbox=0,0,5,5": first, "&ref=order-1": second, "&owner=nobody": "",
+	} {
+		response := s.Get(t, "/claims?format=csv"+query)
+		equal(t, response.Body, header+rows)
+		equal(t, response.Header.Get("Content-Type")+" at "+response.Header.Get(positionHeader),
+			"text/csv; charset=utf-8 at 3")
 	}
 	equal(t, s.With("Accept", "text/csv").Get(t, "/claims").Header.Get("Content-Type"), "application/json")
 }
@@ -50,7 +54,7 @@ func TestAFeedResumesFromAnExportOfItsOwnHistoryOnly(t *testing.T) {
 	s.Stake(t, plotA)
 	restored.Stake(t, plotB)
 	equal(t, follow(t, s.Client, resume()).Position(), 1)
-	wantRefusals(t, restored.Client, refusal{"GET " + resume(), "", 409, "diverged", "event 1"})
+	wantRejections(t, restored.Client, rejection{"GET " + resume(), "", 409, "diverged", "event 1"})
 }
 
 func TestNoNameInAnExportIsAFormula(t *testing.T) {
@@ -66,7 +70,7 @@ func TestNoNameInAnExportIsAFormula(t *testing.T) {
 	}
 }
 
-// A slowClient takes a reply in process, and lets something else happen before each write.
+// A slowClient takes a response in process, and lets something else happen before each write.
 type slowClient struct {
 	*httptest.ResponseRecorder
 	meanwhile func()
@@ -130,9 +134,10 @@ func TestAnExportThatFailsMidwayBreaksTheConnection(t *testing.T) {
 		s.ServeHTTP(&failingWriter{ResponseWriter: w}, r)
 	}))
 	defer failing.Close()
-	reply, err := servertest.Client{URL: failing.URL}.Try(http.MethodGet, "/claims?format=csv", "")
-	if reply.Status != 200 || reply.Body == "" || err == nil {
-		t.Errorf("part of the file should come, and then an error, but got %d, %d bytes and %v", reply.Status, len(reply.Body), err)
+	response, err := servertest.Client{URL: failing.URL}.Try(http.MethodGet, "/claims?format=csv", "")
+	if response.Status != 200 || response.Body == "" || err == nil {
+		t.Errorf("part of the file should come, and then an error, but got %d, %d bytes and %v", response.Status,
+			len(response.Body), err)
 	}
 	servertest.Eventually(t, "the export has ended", s.holdsNothing)
 }

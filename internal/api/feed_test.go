@@ -42,12 +42,12 @@ func TestAFeedStartsWhereItIsAsked(t *testing.T) {
 		}
 		equal(t, fmt.Sprintf("%d: %v", first, events), want)
 	}
-	wantRefusals(t, s.Client,
-		refusal{"GET /claims/events?after=5", "", 422, "invalid", "past the end"},
-		refusal{"GET /claims/events?after=-1", "", 422, "invalid", "-1"},
-		refusal{"GET /claims/events?asteroid=vesta", "", 404, "unknown_asteroid", "vesta"},
+	wantRejections(t, s.Client,
+		rejection{"GET /claims/events?after=5", "", 422, "invalid", "past the end"},
+		rejection{"GET /claims/events?after=-1", "", 422, "invalid", "-1"},
+		rejection{"GET /claims/events?asteroid=vesta", "", 404, "unknown_asteroid", "vesta"},
 	)
-	wantRefusals(t, s.With("Last-Event-ID", "x"), refusal{"GET /claims/events", "", 400, "malformed", "Last-Event-ID"})
+	wantRejections(t, s.With("Last-Event-ID", "x"), rejection{"GET /claims/events", "", 400, "malformed", "Last-Event-ID"})
 }
 
 func TestAFollowerOfAnotherHistoryIsTold(t *testing.T) {
@@ -59,10 +59,10 @@ func TestAFollowerOfAnotherHistoryIsTold(t *testing.T) {
 
 	equal(t, follow(t, s.Client, "/claims/events?after=1&checksum="+first.Checksum).Position(), 1)
 	equal(t, follow(t, s.With("Last-Event-ID", "2"), "/claims/events?after=1&checksum="+first.Checksum).Position(), 2)
-	wantRefusals(t, s.Client,
-		refusal{"GET /claims/events?after=2&checksum=" + first.Checksum, "", 409, "diverged", "event 2"},
-		refusal{"GET /claims/events?after=3&checksum=" + first.Checksum, "", 409, "diverged", "ends at 2"},
-		refusal{"GET /claims/events?checksum=" + first.Checksum, "", 422, "invalid", "after"},
-		refusal{"GET /claims/events?after=1&checksum=x", "", 400, "malformed", "checksum"},
+	wantRejections(t, s.Client,
+		rejection{"GET /claims/events?after=2&checksum=" + first.Checksum, "", 409, "diverged", "event 2"},
+		rejection{"GET /claims/events?after=3&checksum=" + first.Checksum, "", 409, "diverged", "ends at 2"},
+		rejection{"GET /claims/events?checksum=" + first.Checksum, "", 422, "invalid", "after"},
+		rejection{"GET /claims/events?after=1&checksum=x", "", 400, "malformed", "checksum"},
 	)
 }

@@ -15,7 +15,7 @@ func (s service) patchRules(t *testing.T, rules string) {
 	s.Do(t, http.MethodPatch, "/asteroids/default", rules, 200)
 }
 
-// change sends a confirm, a transfer or a resize of a claim, and returns the claim in the reply.
+// change sends a confirm, a transfer or a resize of a claim, and returns the claim in the response.
 func (s service) change(t *testing.T, c claim, verb, body string, status int) claim {
 	t.Helper()
 	return servertest.Decode[claim](t, s.Post(t, c.Path()+"/"+verb, body, status))
@@ -92,7 +92,7 @@ func TestALatePaymentDoesNotOverwriteTheNewBuyer(t *testing.T) {
 	s := start(t, Config{})
 	late := s.lapse(t, stake{Width: 2, Height: 2, Owner: "ada", Ref: "order-1"})
 	next := s.Stake(t, stake{Width: 2, Height: 2, Owner: "bo", Ref: "order-2"})
-	wantRefusals(t, s.Client, refusal{"POST " + late.Path() + "/confirm", "", 404, "not_found", "released"})
+	wantRejections(t, s.Client, rejection{"POST " + late.Path() + "/confirm", "", 404, "not_found", "released"})
 	equal(t, s.claimAt(t, next.Path()), next)
 	equal(t, s.story(t, "bbox=0,0,1,1"), "[staked::ada released:expired:ada staked::bo]")
 	equal(t, s.Metric(t, `gridstake_releases_total{reason="expired"}`), 1)
@@ -103,8 +103,9 @@ func TestAnExpiredHoldCountsForNothing(t *testing.T) {
 	s.patchRules(t, `{"max_claims_per_owner":1}`)
 	s.lapse(t, stake{Width: 9, Height: 9, Owner: "ada"})
 	s.Stake(t, stake{X: 20, Width: 2, Height: 2, Owner: "ada"}) // within both her quota and the registry's limit
-	equal(t, s.Get(t, "/asteroids/default").Body, `{"name":"default","max_claims_per_owner":1,"hold_seconds":3600,"allow_overlaps":false,`+
-		`"claim_count":1,"claimed_area":4,"extent":{"x":20,"y":0,"width":2,"height":2}}`+"\n")
+	equal(t, s.Get(t, "/asteroids/default").Body,
+		`{"name":"default","max_claims_per_owner":1,"hold_seconds":3600,"allow_overlaps":false,`+
+			`"claim_count":1,"claimed_area":4,"extent":{"x":20,"y":0,"width":2,"height":2}}`+"\n")
 }
 
 func TestABuyersOwnHoldDoesNotBlockTheirRetry(t *testing.T) {
@@ -117,7 +118,7 @@ func TestABuyersOwnHoldDoesNotBlockTheirRetry(t *testing.T) {
 	} {
 		hold := s.Stake(t, order)
 		equal(t, servertest.Decode[claim](t, s.Post(t, "/claims", order.String(), 200)), hold)
-		s.Do(t, http.MethodDelete, hold.Path(), "", 204) // The payment is refused, and the buyer starts again.
+		s.Do(t, http.MethodDelete, hold.Path(), "", 204) // The payment is rejected, and the buyer starts again.
 		if again := s.Stake(t, order); again.ID == hold.ID || again.ExpiresAt == "" {
 			t.Errorf("%v is no new hold", again)
 		}

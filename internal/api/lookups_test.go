@@ -13,8 +13,12 @@ import (
 func TestTheLongestComeFirstAndTheEarliestOnATie(t *testing.T) {
 	s := start(t, Config{})
 	sides := []int{3, 9, 5, 9, 1, 7}
-	s.fill(t, len(sides), func(i int) stake { return stake{Y: i, Width: sides[i], Height: 1, Owner: fmt.Sprint("p", i%2)} })
-	for query, want := range map[string]string{"": "[2 4 6 3 1 5]", "&limit=3": "[2 4 6]", "&owner=p0": "[3 1 5]", "&bbox=0,2,1,5&limit=2": "[4 3]"} {
+	s.fill(t, len(sides), func(i int) stake {
+		return stake{Y: i, Width: sides[i], Height: 1, Owner: fmt.Sprint("p", i%2)}
+	})
+	for query, want := range map[string]string{
+		"": "[2 4 6 3 1 5]", "&limit=3": "[2 4 6]", "&owner=p0": "[3 1 5]", "&bbox=0,2,1,5&limit=2": "[4 3]",
+	} {
 		page := servertest.Decode[servertest.Page](t, s.Get(t, "/claims?sort=longest"+query))
 		var ids []int
 		for _, c := range page.Claims {
@@ -63,21 +67,21 @@ func TestAListOfNumbersMayBeOneParameterEach(t *testing.T) {
 	}
 }
 
-func TestABadLookUpNamesItsFault(t *testing.T) {
-	wantRefusals(t, start(t, Config{}).Client,
-		refusal{"GET /claims?sort=id", "", 422, "invalid", "sort|longest"},
-		refusal{"GET /claims?sort=longest&cursor=1", "", 422, "invalid", "cursor|sort"},
-		refusal{"GET /claims?ref=", "", 422, "invalid", "ref"},
-		refusal{"GET /claims?since=2020-01-01T00:00:00Z", "", 400, "malformed", "since"},
-		refusal{"GET /claims?bbox=0,0,5,5&bbox=1,1,6,6", "", 400, "malformed", "bbox|repeated"},
-		refusal{"GET /claims?bbox=0&bbox=0&bbox=5", "", 422, "invalid", "bbox|4 numbers"},
-		refusal{"GET /claims?owner=a&owner=b", "", 400, "malformed", "owner|repeated"},
-		refusal{"GET /claims/history?since=yesterday", "", 422, "invalid", "since|RFC 3339"},
-		refusal{"GET /claims/history?until=2020-01-01T00:00:00", "", 422, "invalid", "until|zone"},
-		refusal{"GET /claims/history?format=csv", "", 422, "invalid", "format"},
-		refusal{"GET /claims?format=csv&limit=5", "", 422, "invalid", "limit|csv"},
-		refusal{"GET /claims?format=csv&cursor=5", "", 422, "invalid", "cursor|csv"},
-		refusal{"GET /claims?format=csv&sort=longest", "", 422, "invalid", "sort|csv"},
-		refusal{"GET /claims?format=csv&asteroid=vesta", "", 404, "unknown_asteroid", "vesta"},
+func TestABadLookUpNamesItsCause(t *testing.T) {
+	wantRejections(t, start(t, Config{}).Client,
+		rejection{"GET /claims?sort=id", "", 422, "invalid", "sort|longest"},
+		rejection{"GET /claims?sort=longest&cursor=1", "", 422, "invalid", "cursor|sort"},
+		rejection{"GET /claims?ref=", "", 422, "invalid", "ref"},
+		rejection{"GET /claims?since=2020-01-01T00:00:00Z", "", 400, "malformed", "since"},
+		rejection{"GET /claims?bbox=0,0,5,5&bbox=1,1,6,6", "", 400, "malformed", "bbox|repeated"},
+		rejection{"GET /claims?bbox=0&bbox=0&bbox=5", "", 422, "invalid", "bbox|4 numbers"},
+		rejection{"GET /claims?owner=a&owner=b", "", 400, "malformed", "owner|repeated"},
+		rejection{"GET /claims/history?since=yesterday", "", 422, "invalid", "since|RFC 3339"},
+		rejection{"GET /claims/history?until=2020-01-01T00:00:00", "", 422, "invalid", "until|zone"},
+		rejection{"GET /claims/history?format=csv", "", 422, "invalid", "format"},
+		rejection{"GET /claims?format=csv&limit=5", "", 422, "invalid", "limit|csv"},
+		rejection{"GET /claims?format=csv&cursor=5", "", 422, "invalid", "cursor|csv"},
+		rejection{"GET /claims?format=csv&sort=longest", "", 422, "invalid", "sort|csv"},
+		rejection{"GET /claims?format=csv&asteroid=vesta", "", 404, "unknown_asteroid", "vesta"},
 	)
 }

@@ -17,9 +17,9 @@ import (
 const originTile = "/asteroids/default/map/23/4194304/4194304.png"
 
 // claimedIn returns how many pixels of a tile are not transparent, and the box around them.
-func claimedIn(t *testing.T, reply servertest.Reply) (n int, box image.Rectangle) {
+func claimedIn(t *testing.T, response servertest.Response) (n int, box image.Rectangle) {
 	t.Helper()
-	tile, err := png.Decode(strings.NewReader(reply.Body))
+	tile, err := png.Decode(strings.NewReader(response.Body))
 	if err != nil || tile.Bounds() != image.Rect(0, 0, 256, 256) {
 		t.Fatalf("that is no tile: %v", err)
 	}
@@ -49,12 +49,14 @@ func TestAMapTileShowsTheClaimedSquares(t *testing.T) {
 	if _, box := claimedIn(t, s.Get(t, "/asteroids/default/map/0/0/0.png")); !image.Rect(127, 128, 129, 129).In(box) {
 		t.Errorf("the whole asteroid shows its claim at %v", box)
 	}
-	for _, outside := range []string{"24/0/0.png", "-1/0/0.png", "0/1/0.png", "3/0/8.png", "3/-1/0.png", "1/x/0.png", "99999999999999999999/0/0.png"} {
-		reply, _ := s.Try(http.MethodGet, "/asteroids/default/map/"+outside, "")
-		equal(t, servertest.Decode[servertest.Problem](t, reply).Code, "not_found")
+	for _, outside := range []string{
+		"24/0/0.png", "-1/0/0.png", "0/1/0.png", "3/0/8.png", "3/-1/0.png", "1/x/0.png", "99999999999999999999/0/0.png",
+	} {
+		response, _ := s.Try(http.MethodGet, "/asteroids/default/map/"+outside, "")
+		equal(t, servertest.Decode[servertest.Problem](t, response).Code, "not_found")
 	}
-	reply, _ := s.Try(http.MethodGet, "/asteroids/vesta/map/0/0/0.png", "")
-	equal(t, servertest.Decode[servertest.Problem](t, reply).Code, "unknown_asteroid")
+	response, _ := s.Try(http.MethodGet, "/asteroids/vesta/map/0/0/0.png", "")
+	equal(t, servertest.Decode[servertest.Problem](t, response).Code, "unknown_asteroid")
 }
 
 func TestATilesETagChangesWithItsPixels(t *testing.T) {

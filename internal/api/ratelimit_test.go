@@ -21,7 +21,7 @@ func admitted(l *limiter, address string, n int) (passed int) {
 	return passed
 }
 
-func TestTheRateLimitRefusesOnlyWhatIsOverIt(t *testing.T) {
+func TestTheRateLimitRejectsOnlyWhatIsOverIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := newLimiter(20)
 		for range 100 {
@@ -32,7 +32,7 @@ func TestTheRateLimitRefusesOnlyWhatIsOverIt(t *testing.T) {
 		time.Sleep(time.Second / 2)
 		equal(t, admitted(l, "192.0.2.1", 100), 10)
 
-		// Changes that come together pass or fail together, and a refusal costs nothing.
+		// Changes that come together pass or fail together, and a rejection costs nothing.
 		together := func(n int) bool { return l.admit(fair.Client{Name: "ada"}, n) == nil }
 		equal(t, [4]bool{together(15), together(6), together(5), together(1)}, [4]bool{true, false, true, false})
 	})
@@ -44,7 +44,8 @@ func TestAnIPv6NetworkIsOneClient(t *testing.T) {
 		for _, c := range []struct {
 			address string
 			want    int
-		}{{"[2001:db8::1]:1", 1}, {"[2001:db8::ffff:2]:1", 0}, {"[2001:db8:0:1::1]:1", 1}, {"192.0.2.1:1", 1}, {"192.0.2.2:1", 1}} {
+		}{{"[2001:db8::1]:1", 1}, {"[2001:db8::ffff:2]:1", 0}, {"[2001:db8:0:1::1]:1", 1}, {"192.0.2.1:1", 1},
+			{"192.0.2.2:1", 1}} {
 			equal(t, admitted(l, c.address, 1), c.want)
 		}
 	})

@@ -56,7 +56,8 @@ func newServer(t *testing.T, config Config, maxClaims int) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	config.Metrics, config.Log = NewMetrics(""), slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	config.Metrics, config.Log = NewMetrics(""),
+		slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	config.Registry = claims.New(j, claims.Config{
 		MaxClaims: maxClaims, MaxPending: 1 << 20, Open: config.Verifier == nil, Log: config.Log,
 		OnCommit: config.Metrics.ObserveCommit, OnRelease: config.Metrics.ObserveRelease,
@@ -78,17 +79,17 @@ func newServer(t *testing.T, config Config, maxClaims int) *Server {
 	return s
 }
 
-// A refusal is a request, and the problem that it must get: its detail holds each of the words.
-type refusal struct {
+// A rejection is a request, and the problem that it must get: its detail holds each of the words.
+type rejection struct {
 	request, body string
 	status        int
 	code          string
 	words         string // with | between them
 }
 
-func wantRefusals(t *testing.T, c servertest.Client, refusals ...refusal) {
+func wantRejections(t *testing.T, c servertest.Client, rejections ...rejection) {
 	t.Helper()
-	for _, r := range refusals {
+	for _, r := range rejections {
 		method, path, _ := strings.Cut(r.request, " ")
 		p := servertest.Decode[servertest.Problem](t, c.Do(t, method, path, r.body, r.status))
 		for word := range strings.SplitSeq(r.words, "|") {
@@ -117,12 +118,13 @@ func TestTheRouterAndTheSpecHaveTheSameRoutes(t *testing.T) {
 			sides[method+" "+path] += "spec"
 		}
 	}
-	_ = chi.Walk(start(t, Config{}).router, func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		if method != http.MethodHead && !servertest.IsPage(route) { // HEAD goes with GET.
-			sides[method+" "+strings.Replace(route, idPattern, "{id}", 1)] += "router"
-		}
-		return nil
-	})
+	_ = chi.Walk(start(t, Config{}).router,
+		func(method, route string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			if method != http.MethodHead && !servertest.IsPage(route) { // HEAD goes with GET.
+				sides[method+" "+strings.Replace(route, idPattern, "{id}", 1)] += "router"
+			}
+			return nil
+		})
 	for _, route := range slices.Sorted(maps.Keys(sides)) {
 		if sides[route] != "specrouter" {
 			t.Errorf("%s is only in the %s", route, sides[route])
@@ -132,12 +134,12 @@ func TestTheRouterAndTheSpecHaveTheSameRoutes(t *testing.T) {
 
 func TestTheRoutersOwnErrorsAreProblems(t *testing.T) {
 	s := start(t, Config{})
-	wantRefusals(t, s.Client,
-		refusal{"GET /nowhere", "", 404, "not_found", "/nowhere"},
-		refusal{"GET /claims/seven", "", 404, "not_found", "/claims/seven"},
-		refusal{"BREW /nowhere", "", 404, "not_found", "/nowhere"},
-		refusal{"GET /healthz?verbose=1", "", 400, "malformed", "verbose"},
-		refusal{"GET /claims?format=svg", "", 422, "invalid", "format|svg"},
+	wantRejections(t, s.Client,
+		rejection{"GET /nowhere", "", 404, "not_found", "/nowhere"},
+		rejection{"GET /claims/seven", "", 404, "not_found", "/claims/seven"},
+		rejection{"BREW /nowhere", "", 404, "not_found", "/nowhere"},
+		rejection{"GET /healthz?verbose=1", "", 400, "malformed", "verbose"},
+		rejection{"GET /claims?format=svg", "", 422, "invalid", "format|svg"},
 	)
 	for request, allow := range map[string]string{
 		"GET /tiling": "POST", "GET /claims/batch": "POST", "PUT /claims": "GET, HEAD, POST, DELETE",
@@ -159,13 +161,13 @@ func TestOperations(t *testing.T) {
 		t.Errorf("HEAD got %v, %v", head, err)
 	}
 	s.Unready()
-	wantRefusals(t, s.Client, refusal{"GET /readyz", "", 503, "unavailable", "shutting down"})
+	wantRejections(t, s.Client, rejection{"GET /readyz", "", 503, "unavailable", "shutting down"})
 	s.Stake(t, plotA)
 
 	s = start(t, Config{})
 	s.Drain()
 	s.Get(t, "/healthz")
-	wantRefusals(t, s.Client, refusal{"GET /readyz", "", 503, "unavailable", "shutting down"})
+	wantRejections(t, s.Client, rejection{"GET /readyz", "", 503, "unavailable", "shutting down"})
 }
 
 func TestMetricsCountWhatClientsSaw(t *testing.T) {
@@ -207,14 +209,15 @@ func TestABugIsLoggedAndNotShown(t *testing.T) {
 	s.log = slog.New(slog.NewTextHandler(&log, nil))
 	s.add(route{method: http.MethodGet, pattern: "/early", handle: func(*call) error { panic("inner secret") }})
 	s.add(route{method: http.MethodGet, pattern: "/late", handle: func(w *call) error {
-		_, _ = io.WriteString(w, strings.Repeat("part of a reply", 1000))
+		_, _ = io.WriteString(w, strings.Repeat("part of a response", 1000))
 		return errors.New("inner secret")
 	}})
-	if reply, _ := s.Try(http.MethodGet, "/early", ""); reply.Status != 500 || !strings.Contains(reply.Body, `"internal"`) || strings.Contains(reply.Body, "secret") {
-		t.Errorf("got %v", reply)
+	if response, _ := s.Try(http.MethodGet, "/early", ""); response.Status != 500 ||
+		!strings.Contains(response.Body, `"internal"`) || strings.Contains(response.Body, "secret") {
+		t.Errorf("got %v", response)
 	}
 	if _, err := s.Try(http.MethodGet, "/late", ""); !errors.Is(err, io.ErrUnexpectedEOF) {
-		t.Errorf("part of a reply should not pass for all of it, but got %v", err)
+		t.Errorf("part of a response should not pass for all of it, but got %v", err)
 	}
 	s.Get(t, "/metrics") // after which the log is ours to read
 	equal(t, strings.Count(log.String(), "inner secret"), 2)

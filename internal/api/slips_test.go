@@ -13,8 +13,8 @@ import (
 // A slip is a small input with a mistake that real records and diagrams have, and its model-labelled answer.
 type slip struct {
 	File, Route, Why string
-	Reply            map[string]json.RawMessage // fields that the response must have
-	OrWarning        string                     `json:"or_warning"` // will do in place of Reply
+	Response         map[string]json.RawMessage // fields that the response must have
+	OrWarning        string                     `json:"or_warning"` // will do in place of Response
 	Warning          string
 	NoWarning        string  `json:"no_warning"`
 	OpenPoint        *[2]int `json:"open_point"`
@@ -61,7 +61,7 @@ func (want slip) check(t *testing.T, body string) {
 	if err := json.Unmarshal([]byte(body), &fields); err != nil {
 		t.Fatal(err)
 	}
-	for name, value := range want.Reply {
+	for name, value := range want.Response {
 		if !sameJSON(fields[name], value) && !warns(want.OrWarning) {
 			t.Errorf("%s: %s is %s, want %s", want.Why, name, fields[name], value)
 		}

@@ -74,36 +74,36 @@ func TestTheFormsOfATiling(t *testing.T) {
 	}
 }
 
-func TestABadTilingNamesItsFault(t *testing.T) {
+func TestABadTilingNamesItsCause(t *testing.T) {
 	const post = "POST /tiling"
-	wantRefusals(
+	wantRejections(
 		t,
 		start(t, Config{}).Client,
-		refusal{post, `{"size":"4"}`, 400, "malformed", "/size"},
-		refusal{post, `{"size":4503599627370495.5}`, 400, "malformed", "/size|whole"},
-		refusal{post, `{}`, 422, "invalid", "size, k, or width and height"},
-		refusal{post, `{"size":0}`, 422, "invalid", "/size|at least 1"},
-		refusal{post, `{"k":-1}`, 422, "invalid", "/k"},
-		refusal{post, `{"size":1,"k":0}`, 422, "invalid", "/size|together with k"},
-		refusal{post, `{"width":6}`, 422, "invalid", "/height|missing"},
-		refusal{post, `{"size":6,"window":{"x":0,"y":0,"width":0,"height":1}}`, 422, "invalid", "/window/width"},
-		refusal{post, `{"size":4,"defect":{"y":0}}`, 422, "invalid", "/defect/x"},
-		refusal{post, `{"size":4,"defect":[4,0]}`, 422, "invalid_coordinate", "Invalid coordinate|(4, 0)"},
-		refusal{
+		rejection{post, `{"size":"4"}`, 400, "malformed", "/size"},
+		rejection{post, `{"size":4503599627370495.5}`, 400, "malformed", "/size|whole"},
+		rejection{post, `{}`, 422, "invalid", "size, k, or width and height"},
+		rejection{post, `{"size":0}`, 422, "invalid", "/size|at least 1"},
+		rejection{post, `{"k":-1}`, 422, "invalid", "/k"},
+		rejection{post, `{"size":1,"k":0}`, 422, "invalid", "/size|together with k"},
+		rejection{post, `{"width":6}`, 422, "invalid", "/height|missing"},
+		rejection{post, `{"size":6,"window":{"x":0,"y":0,"width":0,"height":1}}`, 422, "invalid", "/window/width"},
+		rejection{post, `{"size":4,"defect":{"y":0}}`, 422, "invalid", "/defect/x"},
+		rejection{post, `{"size":4,"defect":[4,0]}`, 422, "invalid_coordinate", "Invalid coordinate|(4, 0)"},
+		rejection{
 			post + "?format=png",
 			`{"size":6,"window":{"x":6,"y":0,"width":1,"height":1}}`,
 			422,
 			"invalid_coordinate",
 			"window",
 		},
-		refusal{post, `{"k":4}`, 422, "untileable", "give a defect"},
-		refusal{post, `{"size":5,"defect":[1,0]}`, 422, "untileable", "5 x 5"},
-		refusal{post, `{"k":53,"defect":[0,0]}`, 413, "too_large", "2^52"},
-		refusal{post, `{"k":1e30,"defect":[0,0]}`, 413, "too_large", "2^52"},
-		refusal{post, `{"k":52,"defect":[0,0]}`, 413, "too_large", "4096 x 4096|window"},
-		refusal{post, `{"width":4098,"height":4096}`, 413, "too_large", "4096 x 4096|window"},
-		refusal{post + "?format=text", `{"size":1026}`, 413, "too_large", "1024 x 1024|window"},
-		refusal{post + "?format=svg", `{"size":258}`, 413, "too_large", "256 x 256|window"},
-		refusal{post + "?format=png", `{"width":4098,"height":2}`, 413, "too_large", "4096|window"},
+		rejection{post, `{"k":4}`, 422, "untileable", "give a defect"},
+		rejection{post, `{"size":5,"defect":[1,0]}`, 422, "untileable", "5 x 5"},
+		rejection{post, `{"k":53,"defect":[0,0]}`, 413, "too_large", "2^52"},
+		rejection{post, `{"k":1e30,"defect":[0,0]}`, 413, "too_large", "2^52"},
+		rejection{post, `{"k":52,"defect":[0,0]}`, 413, "too_large", "4096 x 4096|window"},
+		rejection{post, `{"width":4098,"height":4096}`, 413, "too_large", "4096 x 4096|window"},
+		rejection{post + "?format=text", `{"size":1026}`, 413, "too_large", "1024 x 1024|window"},
+		rejection{post + "?format=svg", `{"size":258}`, 413, "too_large", "256 x 256|window"},
+		rejection{post + "?format=png", `{"width":4098,"height":2}`, 413, "too_large", "4096|window"},
 	)
 }

@@ -10,14 +10,15 @@ import (
 	"gridstake/internal/testonly/servertest"
 )
 
-// wantRefusedAt sends a transaction that must be refused for one of its changes, and must write nothing.
-func wantRefusedAt(t *testing.T, c servertest.Client, index, status int, code string, items ...string) servertest.Problem {
+// wantRejectedAt sends a transaction that must be rejected for one of its changes, and must write nothing.
+func wantRejectedAt(t *testing.T, c servertest.Client, index, status int, code string,
+	items ...string) servertest.Problem {
 	t.Helper()
 	before := c.All(t, "/claims?limit=1000").Position
-	reply := c.Post(t, "/claims/transaction", servertest.Transaction(items...), status)
-	p := servertest.Decode[servertest.Problem](t, reply)
+	response := c.Post(t, "/claims/transaction", servertest.Transaction(items...), status)
+	p := servertest.Decode[servertest.Problem](t, response)
 	if p.Code != code || p.Index == nil || *p.Index != index {
-		t.Errorf("%s got %s, not %s at %d", items, reply.Body, code, index)
+		t.Errorf("%s got %s, not %s at %d", items, response.Body, code, index)
 	}
 	equal(t, c.All(t, "/claims?limit=1000").Position, before)
 	return p
@@ -52,20 +53,20 @@ func TestATransactionMakesEveryKindOfChangeAndIsSafeToSendAgain(t *testing.T) {
 	again := s.Transact(t, items...)
 	equal(t, fmt.Sprint(again.Statuses()), "[204 200 200 200 200]")
 	equal(t, fmt.Sprint(again.Claims()), fmt.Sprint(first.Claims()))
-	wantRefusedAt(t, s.Client, 0, 404, "not_found", items[0])
-	wantRefusedAt(t, s.Client, 0, 404, "not_found", append(items, lot(9, "di").Item())...)
+	wantRejectedAt(t, s.Client, 0, 404, "not_found", items[0])
+	wantRejectedAt(t, s.Client, 0, 404, "not_found", append(items, lot(9, "di").Item())...)
 	for outcome, want := range map[string]float64{"granted": 5, "repeated": 1, "refused": 2, "shed": 0} {
 		equal(t, s.Metric(t, `gridstake_claims_total{outcome="`+outcome+`"}`), want)
 	}
 }
 
-func TestARefusalAtAnyIndexWritesNothing(t *testing.T) {
+func TestARejectionAtAnyIndexWritesNothing(t *testing.T) {
 	s := start(t, Config{})
 	rival := s.Stake(t, lot(9, "rival"))
 	for index := range 3 {
 		cart := []string{lot(0, "ada").Item(), lot(1, "ada").Item(), lot(2, "ada").Item()}
 		cart[index] = lot(9, "ada").Item()
-		equal(t, wantRefusedAt(t, s.Client, index, 409, "plot_taken", cart...).Conflict, rival)
+		equal(t, wantRejectedAt(t, s.Client, index, 409, "plot_taken", cart...).Conflict, rival)
 	}
 	equal(t, s.Stake(t, lot(0, "bo")).ID, rival.ID+1)
 }
@@ -77,28 +78,32 @@ func TestAChangeThatAnEarlierOneIsInTheWayOf(t *testing.T) {
 		"plot_taken": {lot(0, "ada").Item(), lot(0, "bo").Item()},
 		"ref_taken":  {held.Item("transfer", `"owner":"bo"`, `"ref":"lot-0"`), lot(0, "bo").Item()},
 	} {
-		p := wantRefusedAt(t, s.Client, 1, 409, code, pair[:]...)
+		p := wantRejectedAt(t, s.Client, 1, 409, code, pair[:]...)
 		equal(t, p.Conflict, claim{})
 		equal(t, strings.Contains(p.Detail, "change 0"), true)
 	}
-	wantRefusedAt(t, s.Client, 1, 422, "invalid", held.Item("confirm"), held.Item("release"))
-	wantRefusedAt(t, s.Client, 1, 422, "invalid", lot(9, "ada").Item(), held.Item("release"))
-	wantRefusedAt(t, s.Client, 1, 422, "invalid", lot(0, "ada").Item(), claim{ID: held.ID + 1}.Item("confirm"))
+	wantRejectedAt(t, s.Client, 1, 422, "invalid", held.Item("confirm"), held.Item("release"))
+	wantRejectedAt(t, s.Client, 1, 422, "invalid", lot(9, "ada").Item(), held.Item("release"))
+	wantRejectedAt(t, s.Client, 1, 422, "invalid", lot(0, "ada").Item(), claim{ID: held.ID + 1}.Item("confirm"))
 }
 
-func TestAGuardMustMatchInEveryMember(t *testing.T) {
+func TestAGuardMustMatchInEveryField(t *testing.T) {
 	s := start(t, Config{})
 	held := s.Stake(t, lot(0, "Zoë"))
-	for _, guard := range []string{`"owner":"zoë"`, `"owner":"Zoë","ref":"lot-1"`, `"plot":` + plotA.Corners(), `"hold":true`} {
+	for _, guard := range []string{
+		`"owner":"zoë"`, `"owner":"Zoë","ref":"lot-1"`, `"plot":` + plotA.Corners(), `"hold":true`,
+	} {
 		guard = `"if":{` + guard + "}"
 		for _, item := range []string{
-			held.Item("release", guard), held.Item("transfer", guard, `"owner":"bo"`), held.Item("resize", guard, `"plot":`+plotB.Corners()),
+			held.Item("release", guard), held.Item("transfer", guard, `"owner":"bo"`),
+			held.Item("resize", guard, `"plot":`+plotB.Corners()),
 		} {
-			equal(t, wantRefusedAt(t, s.Client, 0, 409, "mismatch", item).Conflict, held)
+			equal(t, wantRejectedAt(t, s.Client, 0, 409, "mismatch", item).Conflict, held)
 		}
 	}
-	wantRefusedAt(t, s.Client, 0, 409, "mismatch", held.Item("confirm", `"if":{"ref":"lot-1"}`))
-	s.Loose().Transact(t, `{"Stake":null,"RELEASE":{"Id":1.0,"IF":{"Owner":" Zoe\u0308","ref":null,"hold":false,"plot":[[5,5],[0,0],[5,0],[0,5]]}}}`)
+	wantRejectedAt(t, s.Client, 0, 409, "mismatch", held.Item("confirm", `"if":{"ref":"lot-1"}`))
+	s.Loose().Transact(t, `{"Stake":null,"RELEASE":{"Id":1.0,"IF":{"Owner":" Zoe\u0308","ref":null,"hold":false,`+
+		`"plot":[[5,5],[0,0],[5,0],[0,5]]}}}`)
 }
 
 func TestAPlayersTransactionHasTheRightsOfEachRoute(t *testing.T) {
@@ -108,23 +113,26 @@ func TestAPlayersTransactionHasTheRightsOfEachRoute(t *testing.T) {
 	hold := root.Stake(t, stake{X: 30, Width: 1, Height: 1, Owner: "ada", ExpiresAt: inAnHour()})
 	for _, item := range []string{
 		lot(4, "bo").Item(), own.Item("confirm"), own.Item("transfer", `"owner":"bo"`), others.Item("release"),
-		own.Item("resize", `"plot":`+plotB.Corners(), `"override":true`), others.Item("resize", `"plot":`+lot(5, "").Corners()),
-		stake{Y: 9, Width: 1, Height: 1, Override: true}.Item(), stake{Y: 9, Width: 1, Height: 1, ExpiresAt: inAnHour()}.Item(),
+		own.Item("resize", `"plot":`+plotB.Corners(), `"override":true`),
+		others.Item("resize", `"plot":`+lot(5, "").Corners()),
+		stake{Y: 9, Width: 1, Height: 1, Override: true}.Item(),
+		stake{Y: 9, Width: 1, Height: 1, ExpiresAt: inAnHour()}.Item(),
 	} {
-		wantRefusedAt(t, ada, 1, 403, "forbidden", lot(0, "").Item(), item)
+		wantRejectedAt(t, ada, 1, 403, "forbidden", lot(0, "").Item(), item)
 	}
-	wantRefusedAt(t, ada, 0, 403, "forbidden", own.Item("confirm"), `{"stake":{}}`)
+	wantRejectedAt(t, ada, 0, 403, "forbidden", own.Item("confirm"), `{"stake":{}}`)
 	equal(t, ada.Transact(t, own.Item("release"), hold.Item("release"), lot(0, "").Item()).Claims()[2].Owner, "ada")
 }
 
 func TestEachChangeOfATransactionCountsForTheRateLimit(t *testing.T) {
 	s, as := withTokens(t, Config{RateLimit: 2})
-	wantRefusals(t, as("ada"), refusal{"POST /claims/transaction",
-		servertest.Transaction(lot(0, "").Item(), lot(1, "").Item(), claim{ID: 1}.Item("release")), 429, "rate_limited", "2 changes a second"})
+	wantRejections(t, as("ada"), rejection{"POST /claims/transaction",
+		servertest.Transaction(lot(0, "").Item(), lot(1, "").Item(), claim{ID: 1}.Item("release")), 429, "rate_limited",
+		"2 changes a second"})
 	equal(t, s.Metric(t, `gridstake_claims_total{outcome="shed"}`), 2)
 }
 
-func TestABadTransactionNamesItsFault(t *testing.T) {
+func TestABadTransactionNamesItsCause(t *testing.T) {
 	s := start(t, Config{})
 	good := lot(0, "ada").Item()
 	for _, c := range []struct {
@@ -149,17 +157,17 @@ func TestABadTransactionNamesItsFault(t *testing.T) {
 		{`{"swap":{}}`, 400, "these are: stake, confirm, release, transfer, resize"},
 	} {
 		code := map[int]string{400: "malformed", 422: "invalid"}[c.status]
-		if p := wantRefusedAt(t, s.Client, 1, c.status, code, good, c.item); !strings.Contains(p.Detail, c.detail) {
+		if p := wantRejectedAt(t, s.Client, 1, c.status, code, good, c.item); !strings.Contains(p.Detail, c.detail) {
 			t.Errorf("%s got %q, not %q", c.item, p.Detail, c.detail)
 		}
 	}
 	const post = "POST /claims/transaction"
-	wantRefusals(t, s.Client,
-		refusal{post, `{}`, 422, "invalid", "/changes is missing"},
-		refusal{post, `{"changes":[]}`, 422, "invalid", "/changes|at least one"},
-		refusal{post, `[` + good + `]`, 400, "malformed", "JSON object"},
-		refusal{post, servertest.Transaction(slices.Repeat([]string{good}, 101)...), 413, "too_large", "100"},
-		refusal{post, servertest.Transaction(good) + strings.Repeat(" ", 256<<10), 413, "too_large", "256 KiB"},
+	wantRejections(t, s.Client,
+		rejection{post, `{}`, 422, "invalid", "/changes is missing"},
+		rejection{post, `{"changes":[]}`, 422, "invalid", "/changes|at least one"},
+		rejection{post, `[` + good + `]`, 400, "malformed", "JSON object"},
+		rejection{post, servertest.Transaction(slices.Repeat([]string{good}, 101)...), 413, "too_large", "100"},
+		rejection{post, servertest.Transaction(good) + strings.Repeat(" ", 256<<10), 413, "too_large", "256 KiB"},
 	)
 	var most []string
 	for i := range 100 {

@@ -63,7 +63,8 @@ func (s *Server) openFeed(c *call) (*feed.Feed, error) {
 	return s.feeds.Open(c.job, c.viewer, asked.Filter, c.viewer.Revision(&after)), nil
 }
 
-// feedStart returns the event after which a feed starts, unless the client remembers another history than the journal's.
+// feedStart returns the event after which a feed starts, unless the client remembers another history than the
+// journal's.
 func (c *call) feedStart(reader claims.Reader, asked claimwire.Subscription) (land.Event, error) {
 	const diverged = "the journal's history is not the one that this checksum names"
 	if asked.After == nil {

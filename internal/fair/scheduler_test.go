@@ -129,7 +129,8 @@ func TestEverNewClientsStarveNobodyAndAreForgotten(t *testing.T) {
 func TestOnlyAJobThatHasNotBegunIsRejectedASlice(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		q := NewScheduler(1, atRest)
-		begun, hog, fresh := NewJob(t.Context(), Client{Name: "a"}, nil), NewJob(t.Context(), Client{Name: "b"}, nil), NewJob(t.Context(), Client{Name: "c"}, nil)
+		begun, hog, fresh := NewJob(t.Context(), Client{Name: "a"}, nil), NewJob(t.Context(), Client{Name: "b"}, nil),
+			NewJob(t.Context(), Client{Name: "c"}, nil)
 		wantError(t, begun.Schedule(q), nil)
 		begun.Yield()
 		wantError(t, hog.Schedule(q), nil)

@@ -7,7 +7,9 @@ import (
 )
 
 func FuzzWholeNumbersAreExact(f *testing.F) {
-	for _, seed := range []string{"0", "-0.0", "2e0", "2.50e1", "250e-2", "0.001e3", "4503599627370496.1", "9223372036854775808", "-1e19", "1e-9"} {
+	for _, seed := range []string{
+		"0", "-0.0", "2e0", "2.50e1", "250e-2", "0.001e3", "4503599627370496.1", "9223372036854775808", "-1e19", "1e-9",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

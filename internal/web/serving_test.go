@@ -55,7 +55,7 @@ func TestAMissingFileIsAProblem(t *testing.T) {
 	}
 }
 
-func fetch(t *testing.T, client servertest.Client, path string, status int) servertest.Reply {
+func fetch(t *testing.T, client servertest.Client, path string, status int) servertest.Response {
 	t.Helper()
 	response, err := client.Try(http.MethodGet, path, "")
 	if err != nil || response.Status != status {

@@ -59,7 +59,8 @@ func (r *registry) change(do func()) {
 func (r *registry) stake(n int, claim func() land.Claim) {
 	r.change(func() {
 		for range n {
-			e := land.Event{Revision: land.Revision{Position: land.Position(len(r.events) + 1)}, Type: land.Staked, Claim: claim()}
+			e := land.Event{Revision: land.Revision{Position: land.Position(len(r.events) + 1)}, Type: land.Staked,
+				Claim: claim()}
 			if e.Claim.Plot.Empty() {
 				e.Type = land.Noop
 			}
@@ -151,7 +152,8 @@ func TestEveryFeedGetsJustItsEventsOnceAndInOrder(t *testing.T) {
 				return square(random.Int32N(200)-100, random.Int32N(200)-100, random.Int32N(maxSide))
 			}
 			claim := func() land.Claim {
-				return land.Claim{Asteroid: pick("ceres", "vesta"), Owner: pick("", "ada", "bo"), Ref: pick("", "", "a"), Plot: box(12)}
+				return land.Claim{Asteroid: pick("ceres", "vesta"), Owner: pick("", "ada", "bo"), Ref: pick("", "", "a"),
+					Plot: box(12)}
 			}
 			var checks []func()
 			for range 30 {
@@ -218,7 +220,9 @@ func TestInARushACrowdFallsBehindButHoldsUpNoOwner(t *testing.T) {
 		const crowd = 1000
 		var sent atomic.Int64
 		for range crowd {
-			follow(t, h, land.Filter{Asteroid: "ceres"}, 0, func(messages []byte) { sent.Add(int64(costOfSending(len(messages)))) })
+			follow(t, h, land.Filter{Asteroid: "ceres"}, 0, func(messages []byte) {
+				sent.Add(int64(costOfSending(len(messages))))
+			})
 		}
 		adas := record(t, h, land.Filter{Owner: "ada"}, 0)
 		rush(r, time.Second/2)
@@ -355,7 +359,8 @@ func TestAnOutageOrAShutdownEndsTheFeedsAndSaysWhy(t *testing.T) {
 		r.stake(1, claimOf("ada"))
 		synctest.Wait()
 		h.Shutdown()
-		if got := second(); !strings.HasPrefix(got, "event: staked\nid: 1-0000000000000000\n") || !strings.HasSuffix(got, "\n\n: the server is shutting down\n") {
+		if got := second(); !strings.HasPrefix(got, "event: staked\nid: 1-0000000000000000\n") ||
+			!strings.HasSuffix(got, "\n\n: the server is shutting down\n") {
 			t.Errorf("got %q", got)
 		}
 	})

@@ -56,14 +56,16 @@ func TestViewersShareADrawingForASecond(t *testing.T) {
 
 		first := get(t, c, "ada")
 		plot := land.Span(land.Coord{}, land.Coord{X: 1, Y: 1})
-		s.Apply([]land.Event{{Revision: land.Revision{Position: 1}, Type: land.Staked, Claim: land.Claim{ID: 1, Asteroid: whole.Asteroid, Plot: plot}}})
+		s.Apply([]land.Event{{Revision: land.Revision{Position: 1}, Type: land.Staked,
+			Claim: land.Claim{ID: 1, Asteroid: whole.Asteroid, Plot: plot}}})
 		time.Sleep(lifetime - time.Since(started) - time.Millisecond)
 		old := get(t, c, "ada")
 		time.Sleep(time.Millisecond)
 		changed := get(t, c, "ada")
 		time.Sleep(lifetime)
 		if same := get(t, c, "ada"); old.ETag != first.ETag || changed.ETag == old.ETag || same.ETag != changed.ETag {
-			t.Errorf("the ETag went from %s to %s, then with a change to %s, and without one to %s", first.ETag, old.ETag, changed.ETag, same.ETag)
+			t.Errorf("the ETag went from %s to %s, then with a change to %s, and without one to %s", first.ETag, old.ETag,
+				changed.ETag, same.ETag)
 		}
 	})
 }
@@ -95,7 +97,8 @@ func TestATileThatNobodyWaitsForIsNotDrawn(t *testing.T) {
 		c, _ := newCache()
 		viewer, leave := context.WithCancel(t.Context())
 		time.AfterFunc(time.Millisecond, leave)
-		if _, err := c.Get(fair.NewJob(viewer, fair.Client{Name: "ada"}, nil), whole); !errors.Is(err, context.Canceled) || c.tiles.Len() != 0 {
+		if _, err := c.Get(fair.NewJob(viewer, fair.Client{Name: "ada"}, nil), whole); !errors.Is(err, context.Canceled) ||
+			c.tiles.Len() != 0 {
 			t.Errorf("got %v, after %d drawings", err, c.tiles.Len())
 		}
 	})

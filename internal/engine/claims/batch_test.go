@@ -61,18 +61,20 @@ func TestAnExpensiveAsteroidIsDeferredAloneAndThenShed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const crowd = 4000
 		r, slowDown := startSharing(t, Config{MaxClaims: 100, MaxPending: crowd})
-		hold := r.stake(t, stakeOf("ada", plot(0, 0, 1, 1)).with(func(s *Stake) { s.ExpiresAt = time.Now().Add(2 * time.Second) })).Claim
+		hold := r.stake(t, stakeOf("ada",
+			plot(0, 0, 1, 1)).with(func(s *Stake) { s.ExpiresAt = time.Now().Add(2 * time.Second) })).Claim
 		slowDown()
 		answers := make(chan error, crowd)
 		for range crowd {
 			go func() { answers <- r.expensive(land.DefaultAsteroid, 3*time.Millisecond) }()
 		}
 		pass(time.Second)
-		twoBatchs := 2 * (commitTime + defaultBatchTime/2 + 3*time.Millisecond)
-		r.wantSoon(t, twoBatchs, onVesta(0))
-		r.wantSoon(t, twoBatchs, &Confirm{ID: hold.ID})
+		twoBatches := 2 * (commitTime + defaultBatchTime/2 + 3*time.Millisecond)
+		r.wantSoon(t, twoBatches, onVesta(0))
+		r.wantSoon(t, twoBatches, &Confirm{ID: hold.ID})
 		started := time.Now()
-		if _, _, err := r.ChangeRules(admin, put(land.DefaultAsteroid, land.Rules{})); err != nil || time.Since(started) > twoBatchs {
+		if _, _, err := r.ChangeRules(admin, put(land.DefaultAsteroid, land.Rules{})); err != nil ||
+			time.Since(started) > twoBatches {
 			t.Errorf("new rules got %v after %v", err, time.Since(started))
 		}
 
@@ -192,7 +194,7 @@ func TestARejectedTransactionCountsForTheWorkThatItTook(t *testing.T) {
 	})
 }
 
-func TestATransactionThatIsSentAgainDoesNotWaitBehindBulkReleases(t *testing.T) {
+func TestATransactionThatIsRetriedDoesNotWaitBehindBulkReleases(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, slowDown := startSharing(t, Config{})
 		old := r.change(onVesta(0)).Claim
@@ -239,7 +241,8 @@ func TestAMassExpiryHoldsUpOnlyItsOwnAsteroidAndNoConfirm(t *testing.T) {
 		r.wantSoon(t, 2*commitTime, onVesta(0))
 		wantError(t, r.change(&Confirm{ID: last.ID}).Rejection, ErrNotFound)
 		if r.list(t); r.Stats().Holds < len(due)/2 || r.Ready() != nil {
-			t.Errorf("a read should be answered during the expiry, but %d holds were left, and Ready is %v", r.Stats().Holds, r.Ready())
+			t.Errorf("a read should be answered during the expiry, but %d holds were left, and Ready is %v", r.Stats().Holds,
+				r.Ready())
 		}
 		wg.Wait()
 
@@ -284,7 +287,8 @@ func TestDueHoldsFillNoRegistryAndCountInNoBulkRelease(t *testing.T) {
 		r.setClockError(time.Minute)
 		slowDown()
 		r.wantSoon(t, 2*commitTime, onVesta(0), onVesta(1))
-		if released, more, err := r.ReleaseMany(admin, BulkRelease{Filter: land.Filter{Owner: "bo"}}); released != 0 || more || err != nil {
+		if released, more, err := r.ReleaseMany(admin, BulkRelease{Filter: land.Filter{Owner: "bo"}}); released != 0 ||
+			more || err != nil {
 			t.Errorf("got %d, %v and %v", released, more, err)
 		}
 	})

@@ -17,7 +17,8 @@ func wantReplaced(t *testing.T, r *commitBatch, o Decision, reason land.Reason, 
 	if _, live := r.draft.Claim(1); live == replaced || (!replaced && len(events) > 0) {
 		t.Fatalf("claim 1 is live: %v, after %+v", live, events)
 	}
-	if replaced && (len(events) != 2 || events[0].Reason != reason || events[1].Claim != o.Claim || o.Claim.Replaces != 1) {
+	if replaced && (len(events) != 2 || events[0].Reason != reason || events[1].Claim != o.Claim ||
+		o.Claim.Replaces != 1) {
 		t.Errorf("got %+v, by the events %+v", o, events)
 	}
 }
@@ -30,20 +31,26 @@ func TestAResizeFollowsTheContract(t *testing.T) {
 		resize Resize
 		want   error
 	}{
-		"it is not in its own way":       {resize: Resize{Plot: plot(-1, 0, 5, 5)}},
-		"it may move":                    {resize: Resize{Plot: plot(50, 50, 1, 1)}},
-		"one square into a neighbour":    {resize: Resize{Plot: plot(0, 0, 5, 4)}, want: errTaken},
-		"even with an override":          {resize: Resize{Plot: plot(0, 0, 5, 4), Override: true}, want: errTaken},
-		"one square out of the bounds":   {rules: land.Rules{Bounds: plot(0, 0, 8, 4)}, resize: Resize{Plot: plot(0, 0, 4, 5)}, want: ErrBreaksRule},
-		"the quota does not apply":       {rules: land.Rules{MaxClaimsPerOwner: 1}, resize: Resize{Plot: plot(0, 0, 4, 5)}},
-		"growing after the close":        {rules: closed, resize: Resize{Plot: plot(0, 0, 4, 5)}, want: ErrClosed},
-		"an override skips the rules":    {rules: closed, resize: Resize{Plot: plot(0, 0, 4, 5), Override: true}},
-		"shrinking skips the rules":      {rules: closed, resize: Resize{Plot: plot(1, 1, 2, 2)}},
-		"overlaps allowed":               {rules: land.Rules{AllowOverlaps: true}, resize: Resize{Plot: plot(0, 0, 5, 4)}},
-		"but not a neighbour's own plot": {rules: land.Rules{AllowOverlaps: true}, resize: Resize{Plot: plot(4, 0, 4, 4)}, want: errTaken},
-		"by its owner":                   {by: player("ada"), rules: land.Rules{MaxSide: 9}, resize: Resize{Plot: plot(0, 0, 1, 1)}},
-		"on default with no rules":       {by: player("ada"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrNoRules},
-		"by somebody else":               {by: player("bo"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrNotOwner},
+		"it is not in its own way":    {resize: Resize{Plot: plot(-1, 0, 5, 5)}},
+		"it may move":                 {resize: Resize{Plot: plot(50, 50, 1, 1)}},
+		"one square into a neighbour": {resize: Resize{Plot: plot(0, 0, 5, 4)}, want: errTaken},
+		"even with an override":       {resize: Resize{Plot: plot(0, 0, 5, 4), Override: true}, want: errTaken},
+		"one square out of the bounds": {
+			rules: land.Rules{Bounds: plot(0, 0, 8, 4)}, resize: Resize{Plot: plot(0, 0, 4, 5)}, want: ErrBreaksRule,
+		},
+		"the quota does not apply":    {rules: land.Rules{MaxClaimsPerOwner: 1}, resize: Resize{Plot: plot(0, 0, 4, 5)}},
+		"growing after the close":     {rules: closed, resize: Resize{Plot: plot(0, 0, 4, 5)}, want: ErrClosed},
+		"an override skips the rules": {rules: closed, resize: Resize{Plot: plot(0, 0, 4, 5), Override: true}},
+		"shrinking skips the rules":   {rules: closed, resize: Resize{Plot: plot(1, 1, 2, 2)}},
+		"overlaps allowed":            {rules: land.Rules{AllowOverlaps: true}, resize: Resize{Plot: plot(0, 0, 5, 4)}},
+		"but not a neighbour's own plot": {
+			rules: land.Rules{AllowOverlaps: true}, resize: Resize{Plot: plot(4, 0, 4, 4)}, want: errTaken,
+		},
+		"by its owner": {
+			by: player("ada"), rules: land.Rules{MaxSide: 9}, resize: Resize{Plot: plot(0, 0, 1, 1)},
+		},
+		"on default with no rules": {by: player("ada"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrNoRules},
+		"by somebody else":         {by: player("bo"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrNotOwner},
 		"by its owner, where land is sold": {
 			rules: land.Rules{HoldSeconds: 1}, by: player("ada"), resize: Resize{Plot: plot(0, 0, 1, 1)}, want: ErrPaidFor,
 		},
@@ -75,10 +82,12 @@ func TestATransferFollowsTheContract(t *testing.T) {
 		want      error
 		unchanged bool
 	}{
-		"no other rule applies":         {rules: land.Rules{ClosesAt: noon, MaxSide: 1}, transfer: Transfer{Owner: "cy"}},
-		"the new owner has the ref":     {transfer: Transfer{Owner: "bo"}, want: errRefTaken},
-		"so it is given another":        {transfer: Transfer{Owner: "bo", Ref: "resale"}},
-		"the new owner's quota":         {rules: quota, transfer: Transfer{Owner: "bo", Ref: "resale"}, want: ErrQuotaReached},
+		"no other rule applies":     {rules: land.Rules{ClosesAt: noon, MaxSide: 1}, transfer: Transfer{Owner: "cy"}},
+		"the new owner has the ref": {transfer: Transfer{Owner: "bo"}, want: errRefTaken},
+		"so it is given another":    {transfer: Transfer{Owner: "bo", Ref: "resale"}},
+		"the new owner's quota": {
+			rules: quota, transfer: Transfer{Owner: "bo", Ref: "resale"}, want: ErrQuotaReached,
+		},
 		"an override skips it":          {rules: quota, transfer: Transfer{Owner: "bo", Ref: "resale", Override: true}},
 		"a new ref alone needs none":    {rules: quota, transfer: Transfer{Owner: "ada", Ref: "other"}},
 		"one that would change nothing": {transfer: Transfer{Owner: "ada"}, unchanged: true},
@@ -126,7 +135,8 @@ func TestAHoldThatIsReplacedKeepsItsDeadline(t *testing.T) {
 	r.now = noon.Add(time.Second)
 	wantError(t, r.resize(player("ada"), &Resize{ID: hold.ID, Plot: plot(0, 0, 1, 1)}).Rejection, ErrPaidFor)
 	sold := r.transfer(admin, &Transfer{ID: hold.ID, Owner: "bo"}).Claim
-	if got := r.resize(admin, &Resize{ID: sold.ID, Plot: plot(0, 0, 1, 1)}).Claim; got.ExpiresAt != hold.ExpiresAt || got.Ref != "lot" || got.StakedAt != r.now {
+	if got := r.resize(admin, &Resize{ID: sold.ID, Plot: plot(0, 0, 1, 1)}).Claim; got.ExpiresAt != hold.ExpiresAt ||
+		got.Ref != "lot" || got.StakedAt != r.now {
 		t.Errorf("%+v became %+v", hold, got)
 	}
 }

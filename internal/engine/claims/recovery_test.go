@@ -15,8 +15,12 @@ import (
 )
 
 func TestAfterAFailedCommitARetryGetsTheTruth(t *testing.T) {
-	t.Run("failed, not stored", func(t *testing.T) { synctest.Test(t, func(t *testing.T) { retryAfter(t, notStored, false) }) })
-	t.Run("failed, but stored", func(t *testing.T) { synctest.Test(t, func(t *testing.T) { retryAfter(t, butStored, true) }) })
+	t.Run("failed, not stored", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) { retryAfter(t, notStored, false) })
+	})
+	t.Run("failed, but stored", func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) { retryAfter(t, butStored, true) })
+	})
 }
 
 func retryAfter(t *testing.T, failure fault, stored bool) {
@@ -131,7 +135,8 @@ func rushThroughFaults(t *testing.T) {
 		wg.Go(func() {
 			random := rand.New(rand.NewPCG(2, uint64(n)))
 			for i := range 40 {
-				stake := stakeOf(fmt.Sprint(n, "/", i), plot(random.Int32N(30), random.Int32N(30), 1+random.Int32N(4), 1+random.Int32N(4)))
+				stake := stakeOf(fmt.Sprint(n, "/", i),
+					plot(random.Int32N(30), random.Int32N(30), 1+random.Int32N(4), 1+random.Int32N(4)))
 				decisions, err := r.stakeEach(stake)
 				for ; err != nil; decisions, err = r.stakeEach(stake) {
 					wantError(t, err, ErrUnavailable)
@@ -146,10 +151,13 @@ func rushThroughFaults(t *testing.T) {
 	wg.Wait()
 	r.stop()
 
-	told := slices.SortedFunc(slices.Values(slices.Concat(granted...)), func(a, b land.Claim) int { return int(a.ID - b.ID) })
+	told := slices.SortedFunc(slices.Values(slices.Concat(granted...)), func(a, b land.Claim) int {
+		return int(a.ID - b.ID)
+	})
 	page, err := startAt(t, path, Config{}).reader(t).List(t.Context(), land.Filter{}, 0, 1000)
 	if !slices.Equal(page.Claims, told) || faults < 5 {
-		t.Fatalf("after %d faults, owners were told of %d claims and the journal has %d: %v", faults, len(told), len(page.Claims), err)
+		t.Fatalf("after %d faults, owners were told of %d claims and the journal has %d: %v", faults, len(told),
+			len(page.Claims), err)
 	}
 	for i, a := range told {
 		for _, b := range told[:i] {

@@ -38,7 +38,8 @@ func TestNothingShowsUntilItsCommitHasReturned(t *testing.T) {
 func TestThoseWhoWaitShareOneCommitAndTheRestAreShed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var commits []int
-		r := start(t, Config{MaxClaims: 100, MaxPending: 5, OnCommit: func(n int, _ time.Duration) { commits = append(commits, n) }})
+		r := start(t, Config{MaxClaims: 100, MaxPending: 5,
+			OnCommit: func(n int, _ time.Duration) { commits = append(commits, n) }})
 		stake := func(x int32) {
 			_, err := r.stakeEach(stakeOf("", plot(x, 0, 1, 1)))
 			wantError(t, err, nil)

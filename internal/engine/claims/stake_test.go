@@ -49,19 +49,33 @@ func TestAStakeIsDecidedInTheContractsOrder(t *testing.T) {
 		"with no owner there is no repeat":   {stake: stakeOf("", plot(8, 8, 1, 1)), want: errTaken},
 		"a shared edge is no overlap":        {stake: stakeOf("bo", plot(2, 0, 2, 2))},
 		"open from the very instant":         {rules: land.Rules{OpensAt: noon}, stake: stakeOf("bo", free)},
-		"closed from the very instant":       {rules: land.Rules{ClosesAt: noon}, stake: stakeOf("bo", free), want: ErrClosed},
-		"touching the bounds":                {rules: land.Rules{Bounds: free}, stake: stakeOf("bo", free)},
-		"leaving the bounds":                 {rules: land.Rules{Bounds: plot(5, 5, 2, 1)}, stake: stakeOf("bo", free), want: ErrBreaksRule},
-		"the longest side allowed":           {rules: land.Rules{MaxSide: 2}, stake: stakeOf("bo", free)},
-		"a side too long":                    {rules: land.Rules{MaxSide: 2}, stake: stakeOf("bo", plot(5, 5, 1, 3)), want: ErrBreaksRule},
-		"within the quota":                   {rules: land.Rules{MaxClaimsPerOwner: 2}, stake: stakeOf("ada", free)},
-		"past the quota":                     {rules: land.Rules{MaxClaimsPerOwner: 1}, stake: stakeOf("ada", free), want: ErrQuotaReached},
-		"a quota needs an owner":             {rules: land.Rules{MaxClaimsPerOwner: 9}, stake: stakeOf("", free), want: ErrBreaksRule},
-		"overlaps allowed":                   {rules: land.Rules{AllowOverlaps: true}, stake: stakeOf("bo", overlapping)},
-		"overlaps allowed, but not the same": {rules: land.Rules{AllowOverlaps: true}, stake: stakeOf("bo", held), want: errTaken},
-		"an override skips the rules":        {rules: strict, stake: Stake{Asteroid: "default", Plot: free, Override: true}},
-		"an override takes nobody's land":    {stake: Stake{Asteroid: "default", Plot: overlapping, Override: true}, want: errTaken},
-		"an asteroid that does not exist":    {stake: Stake{Asteroid: "ceres", Plot: free}, want: ErrUnknownAsteroid},
+		"closed from the very instant": {
+			rules: land.Rules{ClosesAt: noon}, stake: stakeOf("bo", free), want: ErrClosed,
+		},
+		"touching the bounds": {rules: land.Rules{Bounds: free}, stake: stakeOf("bo", free)},
+		"leaving the bounds": {
+			rules: land.Rules{Bounds: plot(5, 5, 2, 1)}, stake: stakeOf("bo", free), want: ErrBreaksRule,
+		},
+		"the longest side allowed": {rules: land.Rules{MaxSide: 2}, stake: stakeOf("bo", free)},
+		"a side too long": {
+			rules: land.Rules{MaxSide: 2}, stake: stakeOf("bo", plot(5, 5, 1, 3)), want: ErrBreaksRule,
+		},
+		"within the quota": {rules: land.Rules{MaxClaimsPerOwner: 2}, stake: stakeOf("ada", free)},
+		"past the quota": {
+			rules: land.Rules{MaxClaimsPerOwner: 1}, stake: stakeOf("ada", free), want: ErrQuotaReached,
+		},
+		"a quota needs an owner": {
+			rules: land.Rules{MaxClaimsPerOwner: 9}, stake: stakeOf("", free), want: ErrBreaksRule,
+		},
+		"overlaps allowed": {rules: land.Rules{AllowOverlaps: true}, stake: stakeOf("bo", overlapping)},
+		"overlaps allowed, but not the same": {
+			rules: land.Rules{AllowOverlaps: true}, stake: stakeOf("bo", held), want: errTaken,
+		},
+		"an override skips the rules": {rules: strict, stake: Stake{Asteroid: "default", Plot: free, Override: true}},
+		"an override takes nobody's land": {
+			stake: Stake{Asteroid: "default", Plot: overlapping, Override: true}, want: errTaken,
+		},
+		"an asteroid that does not exist": {stake: Stake{Asteroid: "ceres", Plot: free}, want: ErrUnknownAsteroid},
 	} {
 		// What went before must count alike, whether it is committed or only earlier in the same batch.
 		for _, sameBatch := range []bool{false, true} {
@@ -155,7 +169,9 @@ func TestARefOrAShiftChangesWhatAStakeGets(t *testing.T) {
 		plot     land.Plot
 		repeated bool
 	}{
-		"the same order again":             {rules: land.Rules{ClosesAt: noon}, stake: order("ada", "1", held, 0), plot: held, repeated: true},
+		"the same order again": {
+			rules: land.Rules{ClosesAt: noon}, stake: order("ada", "1", held, 0), plot: held, repeated: true,
+		},
 		"an order that was shifted, again": {stake: order("ada", "1", plot(3, -3, 2, 2), 3), plot: held, repeated: true},
 		"a ref that is further off":        {stake: order("ada", "1", plot(3, -4, 2, 2), 3), want: errRefTaken},
 		"a ref of another size":            {stake: order("ada", "1", plot(0, 0, 2, 3), 9), want: errRefTaken},
@@ -164,12 +180,26 @@ func TestARefOrAShiftChangesWhatAStakeGets(t *testing.T) {
 		"a ref is its owner's alone":       {stake: order("bo", "1", plot(5, 5, 1, 1), 0), plot: plot(5, 5, 1, 1)},
 		"a shift goes up before left":      {stake: order("bo", "", held, 2), plot: plot(0, -2, 2, 2)},
 		"a shift that is too short":        {stake: order("bo", "", held, 1), want: errTaken},
-		"a shift stays in the bounds":      {rules: land.Rules{Bounds: plot(0, 0, 9, 9)}, stake: order("bo", "", held, 2), plot: plot(2, 0, 2, 2)},
-		"so does an override's":            {rules: land.Rules{Bounds: plot(0, 0, 9, 9)}, stake: order("bo", "", held, 2).with(overriding), plot: plot(2, 0, 2, 2)},
-		"unless it asks for land outside":  {rules: land.Rules{Bounds: plot(9, 9, 9, 9)}, stake: order("bo", "", held, 2).with(overriding), plot: plot(0, -2, 2, 2)},
-		"the plot asked for obeys":         {rules: land.Rules{Bounds: plot(1, 0, 9, 9)}, stake: order("bo", "", held, 5), want: ErrBreaksRule},
-		"an overlap that is allowed stays": {rules: land.Rules{AllowOverlaps: true}, stake: order("bo", "", plot(1, 1, 2, 2), 5), plot: plot(1, 1, 2, 2)},
-		"but a shifted plot overlaps none": {rules: land.Rules{AllowOverlaps: true}, stake: order("bo", "", held, 5), plot: plot(0, -2, 2, 2)},
+		"a shift stays in the bounds": {
+			rules: land.Rules{Bounds: plot(0, 0, 9, 9)}, stake: order("bo", "", held, 2), plot: plot(2, 0, 2, 2),
+		},
+		"so does an override's": {
+			rules: land.Rules{Bounds: plot(0, 0, 9, 9)}, stake: order("bo", "", held, 2).with(overriding),
+			plot: plot(2, 0, 2, 2),
+		},
+		"unless it asks for land outside": {
+			rules: land.Rules{Bounds: plot(9, 9, 9, 9)}, stake: order("bo", "", held, 2).with(overriding),
+			plot: plot(0, -2, 2, 2),
+		},
+		"the plot asked for obeys": {
+			rules: land.Rules{Bounds: plot(1, 0, 9, 9)}, stake: order("bo", "", held, 5), want: ErrBreaksRule,
+		},
+		"an overlap that is allowed stays": {
+			rules: land.Rules{AllowOverlaps: true}, stake: order("bo", "", plot(1, 1, 2, 2), 5), plot: plot(1, 1, 2, 2),
+		},
+		"but a shifted plot overlaps none": {
+			rules: land.Rules{AllowOverlaps: true}, stake: order("bo", "", held, 5), plot: plot(0, -2, 2, 2),
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := batchWith(t, c.rules, order("ada", "1", held, 0)).stakeAsAdmin(c.stake)
@@ -253,7 +283,8 @@ func TestOnlyAnAdminChangesTheClaimsOfAnAdminOnlyAsteroid(t *testing.T) {
 		by   Actor
 		want int
 	}{{ada, 1}, {admin, 2}} {
-		if released, more, err := r.releaseMany(c.by, BulkRelease{Filter: land.Filter{Owner: "ada"}}); released != c.want || more || err != nil {
+		if released, more, err := r.releaseMany(c.by, BulkRelease{Filter: land.Filter{Owner: "ada"}}); released != c.want ||
+			more || err != nil {
 			t.Errorf("%+v released %d, with more: %v and %v", c.by, released, more, err)
 		}
 	}
@@ -265,7 +296,8 @@ func TestABulkReleaseIsBounded(t *testing.T) {
 		r.stakeAsAdmin(stakeOf("bot", plot(x, 0, 1, 1)))
 	}
 	for _, want := range []int{maxBulkRelease, 1} {
-		if released, more, err := r.releaseMany(admin, BulkRelease{Filter: land.Filter{Owner: "bot"}}); released != want || more != (want > 1) || err != nil {
+		if released, more, err := r.releaseMany(admin, BulkRelease{Filter: land.Filter{Owner: "bot"}}); released != want ||
+			more != (want > 1) || err != nil {
 			t.Errorf("got %d, %v and %v, want %d", released, more, err, want)
 		}
 	}

@@ -47,18 +47,39 @@ func TestATransactionIsRejectedWholeAtItsFirstRejection(t *testing.T) {
 		conflict land.Position
 		detail   string
 	}{
-		"taken land":               {changes: []Change{freePlot("di", 0), &Release{ID: 1}, new(stakeOf("di", neighbours[1].Plot))}, index: 2, want: errTaken, conflict: 2},
-		"its own land":             {changes: []Change{&Confirm{ID: 3}, freePlot("di", 0), freePlot("ed", 0)}, index: 2, want: errTaken, detail: "change 1"},
-		"its own resize":           {changes: []Change{&Resize{ID: 1, Plot: plot(0, 20, 2, 2)}, freePlot("ed", 0)}, index: 1, want: errTaken, detail: "change 0"},
-		"its own ref":              {changes: []Change{&Transfer{ID: 1, Owner: "di"}, &Transfer{ID: 2, Owner: "di"}}, index: 1, want: errRefTaken, detail: "change 0"},
-		"a hold that it confirmed": {changes: []Change{&Confirm{ID: 3}, new(stakeOf("di", plot(0, 9, 2, 2)))}, index: 1, want: errTaken, conflict: 3},
-		"a claim named twice":      {changes: []Change{&Confirm{ID: 3}, &Release{ID: 3}}, index: 1, want: ErrNamedTwice},
-		"one that it released":     {changes: []Change{&Release{ID: 3}, &Release{ID: 3}}, index: 1, want: ErrNamedTwice},
-		"one that it granted":      {changes: []Change{freePlot("di", 0), &Confirm{ID: nextID}}, index: 1, want: ErrNamedTwice},
-		"one that it returned":     {changes: []Change{&neighbours[0], &Release{ID: 1}}, index: 1, want: ErrNamedTwice},
-		"another's claim":          {by: player("ada"), changes: []Change{&Release{ID: 1}, &Release{ID: 2, If: Guard{Owner: new("x")}}}, index: 1, want: ErrNotOwner},
-		"two lines, one claim":     {changes: []Change{new(order("di", "a", plot(0, 20, 1, 1), 0)), freePlot("di", 0)}, index: 1, want: ErrNamedTwice},
-		"an id that never was":     {changes: []Change{&neighbours[0], &Release{ID: 99}}, index: 1, want: ErrNotFound},
+		"taken land": {
+			changes: []Change{freePlot("di", 0), &Release{ID: 1}, new(stakeOf("di", neighbours[1].Plot))}, index: 2,
+			want: errTaken, conflict: 2,
+		},
+		"its own land": {
+			changes: []Change{&Confirm{ID: 3}, freePlot("di", 0), freePlot("ed", 0)}, index: 2, want: errTaken,
+			detail: "change 1",
+		},
+		"its own resize": {
+			changes: []Change{&Resize{ID: 1, Plot: plot(0, 20, 2, 2)}, freePlot("ed", 0)}, index: 1, want: errTaken,
+			detail: "change 0",
+		},
+		"its own ref": {
+			changes: []Change{&Transfer{ID: 1, Owner: "di"}, &Transfer{ID: 2, Owner: "di"}}, index: 1, want: errRefTaken,
+			detail: "change 0",
+		},
+		"a hold that it confirmed": {
+			changes: []Change{&Confirm{ID: 3}, new(stakeOf("di", plot(0, 9, 2, 2)))}, index: 1, want: errTaken, conflict: 3,
+		},
+		"a claim named twice":  {changes: []Change{&Confirm{ID: 3}, &Release{ID: 3}}, index: 1, want: ErrNamedTwice},
+		"one that it released": {changes: []Change{&Release{ID: 3}, &Release{ID: 3}}, index: 1, want: ErrNamedTwice},
+		"one that it granted": {
+			changes: []Change{freePlot("di", 0), &Confirm{ID: nextID}}, index: 1, want: ErrNamedTwice,
+		},
+		"one that it returned": {changes: []Change{&neighbours[0], &Release{ID: 1}}, index: 1, want: ErrNamedTwice},
+		"another's claim": {
+			by: player("ada"), changes: []Change{&Release{ID: 1}, &Release{ID: 2, If: Guard{Owner: new("x")}}}, index: 1,
+			want: ErrNotOwner,
+		},
+		"two lines, one claim": {
+			changes: []Change{new(order("di", "a", plot(0, 20, 1, 1), 0)), freePlot("di", 0)}, index: 1, want: ErrNamedTwice,
+		},
+		"an id that never was": {changes: []Change{&neighbours[0], &Release{ID: 99}}, index: 1, want: ErrNotFound},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := shopBatch(t)
@@ -91,10 +112,12 @@ func TestAPlayerMayReleaseAndStakeTogether(t *testing.T) {
 func TestAGuardMustMatchInEveryField(t *testing.T) {
 	right := Guard{Owner: new("cy"), Ref: new("cart"), Plot: plot(0, 9, 1, 1), Hold: new(true)}
 	for field, guard := range map[string]Guard{
-		"": right, "owner": {Owner: new("bo")}, "ref": {Ref: new("lot")}, "plot": {Plot: plot(0, 9, 500, 500)}, "hold": {Hold: new(false)},
+		"": right, "owner": {Owner: new("bo")}, "ref": {Ref: new("lot")}, "plot": {Plot: plot(0, 9, 500, 500)},
+		"hold": {Hold: new(false)},
 	} {
 		for _, change := range []Change{
-			&Confirm{3, guard}, &Release{ID: 3, If: guard}, &Transfer{ID: 3, If: guard, Owner: "cy"}, &Resize{ID: 3, If: guard, Plot: plot(0, 9, 2, 2)},
+			&Confirm{3, guard}, &Release{ID: 3, If: guard}, &Transfer{ID: 3, If: guard, Owner: "cy"},
+			&Resize{ID: 3, If: guard, Plot: plot(0, 9, 2, 2)},
 		} {
 			_, _, rejection := shopBatch(t).try(admin, change)
 			mismatch, rejected := errors.AsType[*MismatchError](rejection)
@@ -107,7 +130,7 @@ func TestAGuardMustMatchInEveryField(t *testing.T) {
 	}
 }
 
-func TestATransactionThatIsSentAgainPassesOnlyIfItWasMadeWhole(t *testing.T) {
+func TestATransactionThatIsRetriedPassesOnlyIfItWasMadeWhole(t *testing.T) {
 	wrong := Guard{Owner: new("nobody")}
 	swap := []Change{&Transfer{ID: 1, Owner: "bo", Ref: "swapped"}, &Transfer{ID: 2, Owner: "ada", Ref: "swapped"}}
 	split := []Change{&Resize{ID: 1, Plot: plot(0, 0, 2, 4)}, new(order("ada", "half", plot(2, 0, 2, 4), 0))}
@@ -142,7 +165,8 @@ func TestATransactionThatIsSentAgainPassesOnlyIfItWasMadeWhole(t *testing.T) {
 			if rejectedAt != none {
 				wantError(t, rejection, ErrNotFound)
 			}
-			if rejectedAt != c.rejectedAt || r.draft.Next() != next || slices.ContainsFunc(decisions, func(o Decision) bool { return !o.IsRetry }) {
+			if rejectedAt != c.rejectedAt || r.draft.Next() != next ||
+				slices.ContainsFunc(decisions, func(o Decision) bool { return !o.IsRetry }) {
 				t.Errorf("got %+v, or at change %d %v", decisions, rejectedAt, rejection)
 			}
 		})

@@ -54,10 +54,12 @@ type Player struct {
 func NewPlayer(random *rand.Rand) *Player { return &Player{random: random, known: []int{1}} }
 
 var (
-	changeKinds = []Kind{Stake, Stake, Stake, Stake, Stake, Confirm, Confirm, Transfer, Transfer, Resize, Resize, Release, Release}
-	kinds       = append([]Kind{Transaction, Transaction, Transaction, Transaction, Transaction, ReleaseAll, Amend, Check, Last, Longest, List}, changeKinds...)
-	owners      = []string{"ada", "bo", "cy"}
-	refs        = []string{"", "", "a", "b"}
+	changeKinds = []Kind{Stake, Stake, Stake, Stake, Stake, Confirm, Confirm, Transfer, Transfer, Resize, Resize, Release,
+		Release}
+	kinds = append([]Kind{Transaction, Transaction, Transaction, Transaction, Transaction, ReleaseAll, Amend, Check,
+		Last, Longest, List}, changeKinds...)
+	owners = []string{"ada", "bo", "cy"}
+	refs   = []string{"", "", "a", "b"}
 )
 
 // Next returns the next call. That is now and then the last one again, and always if that was a transaction with no

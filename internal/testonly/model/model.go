@@ -65,7 +65,8 @@ type state struct {
 }
 
 func (s state) equal(other state) bool {
-	return slices.Equal(s.live, other.live) && slices.Equal(s.madeBy, other.madeBy) && s.lastID == other.lastID && s.holds == other.holds
+	return slices.Equal(s.live, other.live) && slices.Equal(s.madeBy, other.madeBy) && s.lastID == other.lastID &&
+		s.holds == other.holds
 }
 
 func (s state) find(is func(Claim) bool) (Claim, bool) {

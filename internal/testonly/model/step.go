@@ -137,7 +137,9 @@ func (s state) confirm(c Call) (Answer, state) {
 
 // releaseAll may stop early, if it says that there is more.
 func (s state) releaseAll(c Call, got Answer) (Answer, state) {
-	matches := slices.DeleteFunc(s.ownedBy(c.Owner), func(claim Claim) bool { return c.Through != 0 && claim.ID > c.Through })
+	matches := slices.DeleteFunc(s.ownedBy(c.Owner), func(claim Claim) bool {
+		return c.Through != 0 && claim.ID > c.Through
+	})
 	if got.More {
 		matches = matches[:min(len(matches), got.Released)]
 	}

@@ -9,10 +9,10 @@ import (
 	"time"
 )
 
-// A Point is a point as replies have it.
+// A Point is a point as responses have it.
 type Point struct{ X, Y int }
 
-// A Claim is a claim as replies have it.
+// A Claim is a claim as responses have it.
 type Claim struct {
 	ID          int
 	Asteroid    string
@@ -87,7 +87,8 @@ func (s Stake) Corners() string {
 
 // Check is the path that asks whether the plot is staked on the default asteroid.
 func (s Stake) Check() string {
-	return fmt.Sprintf("/claims/check?plot=%[1]d,%[2]d,%[3]d,%[2]d,%[1]d,%[4]d,%[3]d,%[4]d", s.X, s.Y, s.X+s.Width, s.Y+s.Height)
+	return fmt.Sprintf("/claims/check?plot=%[1]d,%[2]d,%[3]d,%[2]d,%[1]d,%[4]d,%[3]d,%[4]d", s.X, s.Y, s.X+s.Width,
+		s.Y+s.Height)
 }
 
 // Batch is the body of a batch of stakes.
@@ -111,12 +112,12 @@ func (c Client) HoldBriefly(tb testing.TB, s Stake) Claim {
 	tb.Helper()
 	for lasting := 20 * time.Millisecond; ; lasting *= 2 {
 		s.ExpiresAt = time.Now().Add(lasting).Format(time.RFC3339Nano)
-		reply, err := c.Try("POST", "/claims", s.String())
-		if err == nil && reply.Status == 201 {
-			return Decode[Claim](tb, reply)
+		response, err := c.Try("POST", "/claims", s.String())
+		if err == nil && response.Status == 201 {
+			return Decode[Claim](tb, response)
 		}
-		if reply.Status != 422 || lasting > time.Minute { // 422 says that the time had passed when the stake arrived.
-			tb.Fatalf("%s: %v %s", s, err, reply.Body)
+		if response.Status != 422 || lasting > time.Minute { // 422 says that the time had passed when the stake arrived.
+			tb.Fatalf("%s: %v %s", s, err, response.Body)
 		}
 	}
 }
@@ -124,15 +125,15 @@ func (c Client) HoldBriefly(tb testing.TB, s Stake) Claim {
 // Item is the stake as a change of a transaction.
 func (s Stake) Item() string { return `{"stake":` + s.String() + "}" }
 
-// Item is a change to the claim in a transaction. Its members are JSON, such as "owner":"bo".
-func (c Claim) Item(kind string, members ...string) string {
-	return fmt.Sprintf(`{%q:{%s}}`, kind, strings.Join(append([]string{fmt.Sprint(`"id":`, c.ID)}, members...), ","))
+// Item is a change to the claim in a transaction. Its fields are JSON, such as "owner":"bo".
+func (c Claim) Item(kind string, fields ...string) string {
+	return fmt.Sprintf(`{%q:{%s}}`, kind, strings.Join(append([]string{fmt.Sprint(`"id":`, c.ID)}, fields...), ","))
 }
 
 // Transaction is the body of a transaction.
 func Transaction(items ...string) string { return `{"changes":[` + strings.Join(items, ",") + "]}" }
 
-// Results are the reply to a batch or a transaction.
+// Results are the response to a batch or a transaction.
 type Results struct {
 	Results []struct {
 		Status  int
@@ -176,11 +177,11 @@ type Page struct {
 func (c Client) All(tb testing.TB, path string) (all Page) {
 	tb.Helper()
 	for cursor := ""; ; {
-		reply, err := c.Try("GET", path+cursor, "")
-		if err != nil || reply.Status != 200 {
-			tb.Fatalf("GET %s: %v %s", path+cursor, err, reply.Body)
+		response, err := c.Try("GET", path+cursor, "")
+		if err != nil || response.Status != 200 {
+			tb.Fatalf("GET %s: %v %s", path+cursor, err, response.Body)
 		}
-		page := Decode[Page](tb, reply)
+		page := Decode[Page](tb, response)
 		all.Claims, all.Events = append(all.Claims, page.Claims...), append(all.Events, page.Events...)
 		all.Position, all.Checksum = page.Position, page.Checksum
 		if page.NextCursor == "" {

@@ -40,8 +40,8 @@ func (c Client) Loose() Client {
 	return c
 }
 
-// A Reply is a whole response.
-type Reply struct {
+// A Response is a whole response.
+type Response struct {
 	Status int
 	Header http.Header
 	Body   string
@@ -72,40 +72,40 @@ func (c Client) request(method, path, body string) (*http.Request, error) {
 }
 
 // Try sends a request to a server that may be gone, and checks nothing.
-func (c Client) Try(method, path, body string) (Reply, error) {
+func (c Client) Try(method, path, body string) (Response, error) {
 	response, err := c.Open(method, path, body)
 	if err != nil {
-		return Reply{}, err
+		return Response{}, err
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	return Reply{response.StatusCode, response.Header, string(text)}, err
+	return Response{response.StatusCode, response.Header, string(text)}, err
 }
 
-// Do sends a request, checks it and its reply against openapi.yaml, and requires a status.
-func (c Client) Do(tb testing.TB, method, path, body string, status int) Reply {
+// Do sends a request, checks it and its response against openapi.yaml, and requires a status.
+func (c Client) Do(tb testing.TB, method, path, body string, status int) Response {
 	tb.Helper()
-	reply, err := c.Try(method, path, body)
-	if err == nil && reply.Status != status {
-		err = fmt.Errorf("the status is %d, not %d", reply.Status, status)
+	response, err := c.Try(method, path, body)
+	if err == nil && response.Status != status {
+		err = fmt.Errorf("the status is %d, not %d", response.Status, status)
 	}
 	if err == nil {
-		err = c.checkAgainstSpec(method, path, body, reply)
+		err = c.checkAgainstSpec(method, path, body, response)
 	}
 	if err != nil {
-		tb.Fatalf("%s %.200s %.200q: %v\n%.1000s", method, path, body, err, reply.Body)
+		tb.Fatalf("%s %.200s %.200q: %v\n%.1000s", method, path, body, err, response.Body)
 	}
-	return reply
+	return response
 }
 
 // Get is Do for a GET that must succeed.
-func (c Client) Get(tb testing.TB, path string) Reply {
+func (c Client) Get(tb testing.TB, path string) Response {
 	tb.Helper()
 	return c.Do(tb, http.MethodGet, path, "", http.StatusOK)
 }
 
 // Post is Do for a POST.
-func (c Client) Post(tb testing.TB, path, body string, status int) Reply {
+func (c Client) Post(tb testing.TB, path, body string, status int) Response {
 	tb.Helper()
 	return c.Do(tb, http.MethodPost, path, body, status)
 }
@@ -120,19 +120,19 @@ func (c Client) Metric(tb testing.TB, series string) float64 {
 	return value
 }
 
-// ParseMetric finds the value of a series in a reply of /metrics.
-func ParseMetric(reply, series string) (value float64, found bool) {
-	_, rest, _ := strings.Cut(reply, "\n"+series+" ")
+// ParseMetric finds the value of a series in a response of /metrics.
+func ParseMetric(response, series string) (value float64, found bool) {
+	_, rest, _ := strings.Cut(response, "\n"+series+" ")
 	text, _, _ := strings.Cut(rest, "\n")
 	value, err := strconv.ParseFloat(text, 64)
 	return value, err == nil
 }
 
-// Decode returns the JSON of a reply.
-func Decode[T any](tb testing.TB, reply Reply) (value T) {
+// Decode returns the JSON of a response.
+func Decode[T any](tb testing.TB, response Response) (value T) {
 	tb.Helper()
-	if err := json.Unmarshal([]byte(reply.Body), &value); err != nil {
-		tb.Fatalf("%v: %.1000s", err, reply.Body)
+	if err := json.Unmarshal([]byte(response.Body), &value); err != nil {
+		tb.Fatalf("%v: %.1000s", err, response.Body)
 	}
 	return value
 }

@@ -15,10 +15,11 @@ import (
 )
 
 // CheckLinearizable has each client make random changes and reads of every kind on a small asteroid of an empty
-// registry, all at once. It fails unless one order of the calls that respects real time explains every reply.
+// registry, all at once. It fails unless one order of the calls that respects real time explains every response.
 func CheckLinearizable(tb testing.TB, callsEach int, clients ...Client) {
 	tb.Helper()
-	rules := fmt.Sprintf(`{"bounds":{"x":0,"y":0,"width":%d,"height":1},"max_claims_per_owner":%d}`, model.RowLength, model.Quota)
+	rules := fmt.Sprintf(`{"bounds":{"x":0,"y":0,"width":%d,"height":1},"max_claims_per_owner":%d}`, model.RowLength,
+		model.Quota)
 	clients[0].Do(tb, http.MethodPut, "/asteroids/row", rules, http.StatusCreated)
 
 	histories, began := make([][]model.Operation, len(clients)), time.Now()
@@ -41,21 +42,21 @@ func CheckLinearizable(tb testing.TB, callsEach int, clients ...Client) {
 	}
 }
 
-// membersOf returns the members of a change's body.
-func membersOf(c model.Call) map[string]any {
-	members := map[string]any{}
+// fieldsOf returns the fields of a change's body.
+func fieldsOf(c model.Call) map[string]any {
+	fields := map[string]any{}
 	if c.Kind == model.Stake || c.Kind == model.Resize {
-		members["plot"] = [][2]int{{c.X, 0}, {c.X + c.Width, 0}, {c.X, 1}, {c.X + c.Width, 1}}
+		fields["plot"] = [][2]int{{c.X, 0}, {c.X + c.Width, 0}, {c.X, 1}, {c.X + c.Width, 1}}
 	}
 	if c.Kind == model.Stake || c.Kind == model.Transfer {
-		if members["owner"] = c.Owner; c.Ref != "" {
-			members["ref"] = c.Ref
+		if fields["owner"] = c.Owner; c.Ref != "" {
+			fields["ref"] = c.Ref
 		}
 	}
 	if c.Kind == model.Stake {
-		members["asteroid"], members["max_shift"] = "row", c.MaxShift
+		fields["asteroid"], fields["max_shift"] = "row", c.MaxShift
 	}
-	return members
+	return fields
 }
 
 func transactionOf(changes []model.Call) map[string]any {
@@ -66,31 +67,31 @@ func transactionOf(changes []model.Call) map[string]any {
 	}
 	var items []map[model.Kind]any
 	for _, c := range changes {
-		members := membersOf(c)
+		fields := fieldsOf(c)
 		if c.Kind != model.Stake {
-			members["id"] = c.ID
+			fields["id"] = c.ID
 		}
 		if c.If != (model.Guard{}) {
-			members["if"] = guard(c.If)
+			fields["if"] = guard(c.If)
 		}
-		items = append(items, map[model.Kind]any{c.Kind: members})
+		items = append(items, map[model.Kind]any{c.Kind: fields})
 	}
 	return map[string]any{"changes": items}
 }
 
 func requestFor(c model.Call) (method, path, body string) {
-	encode := func(members map[string]any) string {
-		text, _ := json.Marshal(members)
+	encode := func(fields map[string]any) string {
+		text, _ := json.Marshal(fields)
 		return string(text)
 	}
 	claim := fmt.Sprint("/claims/", c.ID)
 	switch c.Kind {
 	case model.Stake:
-		return http.MethodPost, "/claims", encode(membersOf(c))
+		return http.MethodPost, "/claims", encode(fieldsOf(c))
 	case model.Confirm:
 		return http.MethodPost, claim + "/confirm", ""
 	case model.Transfer, model.Resize:
-		return http.MethodPost, claim + "/" + string(c.Kind), encode(membersOf(c))
+		return http.MethodPost, claim + "/" + string(c.Kind), encode(fieldsOf(c))
 	case model.Release:
 		return http.MethodDelete, claim, ""
 	case model.Transaction:
@@ -119,12 +120,12 @@ func requestFor(c model.Call) (method, path, body string) {
 func (c Client) perform(tb testing.TB, call model.Call) model.Answer {
 	tb.Helper()
 	method, path, body := requestFor(call)
-	reply, err := c.Try(method, path, body)
-	if err != nil || !slices.Contains([]int{200, 201, 204, 404, 409, 422}, reply.Status) {
-		tb.Errorf("%s %s: %v %s", method, path, err, reply.Body)
+	response, err := c.Try(method, path, body)
+	if err != nil || !slices.Contains([]int{200, 201, 204, 404, 409, 422}, response.Status) {
+		tb.Errorf("%s %s: %v %s", method, path, err, response.Body)
 		return model.Answer{}
 	}
-	if reply.Status == http.StatusNoContent {
+	if response.Status == http.StatusNoContent {
 		return model.Answer{Verdict: model.OK}
 	}
 	got := Decode[struct {
@@ -139,11 +140,11 @@ func (c Client) perform(tb testing.TB, call model.Call) model.Answer {
 			Status int
 			Claim  Claim
 		}
-	}](tb, reply)
+	}](tb, response)
 
 	claim := slices.MaxFunc([]Claim{got.Claim, got.Found, got.Conflict}, func(a, b Claim) int { return a.ID - b.ID })
 	answer := model.Answer{
-		Verdict: cmp.Or(got.Code, successOf(reply.Status)), Claim: modelOf(claim),
+		Verdict: cmp.Or(got.Code, successOf(response.Status)), Claim: modelOf(claim),
 		Last: got.Last, Released: got.Released, More: got.More, Index: got.Index,
 	}
 	for i, result := range got.Results {

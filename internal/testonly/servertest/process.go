@@ -61,8 +61,8 @@ func Launch(cmd *exec.Cmd) (*Process, error) {
 // AwaitReady waits until /readyz passes.
 func (p *Process) AwaitReady() error {
 	return p.await(func() bool {
-		reply, err := p.Try(http.MethodGet, "/readyz", "")
-		return err == nil && reply.Status == http.StatusOK
+		response, err := p.Try(http.MethodGet, "/readyz", "")
+		return err == nil && response.Status == http.StatusOK
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 	"gridstake"
 )
 
-// Spec returns openapi.yaml, made strict: a member that it does not name is an error.
+// Spec returns openapi.yaml, made strict: a field that it does not name is an error.
 var Spec = sync.OnceValues(func() (*openapi3.T, error) {
 	spec, err := openapi3.NewLoader().LoadFromData(gridstake.OpenAPI)
 	if err != nil {
@@ -49,8 +49,8 @@ func IsPage(path string) bool {
 	return path == "/" || strings.HasPrefix(path, "/assets/") || strings.HasPrefix(path, "/docs")
 }
 
-// checkAgainstSpec requires that the reply is as documented, and that the spec allows the request if it succeeded.
-func (c Client) checkAgainstSpec(method, path, body string, reply Reply) error {
+// checkAgainstSpec requires that the response is as documented, and that the spec allows the request if it succeeded.
+func (c Client) checkAgainstSpec(method, path, body string, response Response) error {
 	router, err := specRouter()
 	if err != nil || IsPage(path) {
 		return err
@@ -60,21 +60,24 @@ func (c Client) checkAgainstSpec(method, path, body string, reply Reply) error {
 		return err
 	}
 	route, pathParams, err := router.FindRoute(request)
-	if reply.Status == http.StatusMethodNotAllowed || err != nil && reply.Status == http.StatusNotFound {
-		if reply.Header.Get("Content-Type") != "application/problem+json" {
-			return errors.New("the router's refusal is not a problem document")
+	if response.Status == http.StatusMethodNotAllowed || err != nil && response.Status == http.StatusNotFound {
+		if response.Header.Get("Content-Type") != "application/problem+json" {
+			return errors.New("the router's rejection is not a problem document")
 		}
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("openapi.yaml: %w", err)
 	}
-	options := &openapi3filter.Options{IncludeResponseStatus: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
-	input := &openapi3filter.RequestValidationInput{Request: request, PathParams: pathParams, Route: route, Options: options}
-	if err := openapi3filter.ValidateRequest(context.Background(), input); err != nil && reply.Status < 300 && !c.loose {
+	options := &openapi3filter.Options{IncludeResponseStatus: true,
+		AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
+	input := &openapi3filter.RequestValidationInput{Request: request, PathParams: pathParams, Route: route,
+		Options: options}
+	if err := openapi3filter.ValidateRequest(context.Background(), input); err != nil && response.Status < 300 &&
+		!c.loose {
 		return fmt.Errorf("the request succeeded, but openapi.yaml forbids it: %w", err)
 	}
 	return openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
 		RequestValidationInput: input, Options: options,
-		Status: reply.Status, Header: reply.Header, Body: io.NopCloser(strings.NewReader(reply.Body)),
+		Status: response.Status, Header: response.Header, Body: io.NopCloser(strings.NewReader(response.Body)),
 	})
 }

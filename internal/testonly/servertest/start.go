@@ -104,7 +104,7 @@ func Need(tb testing.TB, program string) string {
 	return path
 }
 
-// Eventually waits for a condition. Its patience is no measure of speed, only an end to a test that would hang.
+// Eventually waits for a condition. Its timeout is no measure of speed, only an end to a test that would hang.
 func Eventually(tb testing.TB, what string, holds func() bool) {
 	tb.Helper()
 	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {

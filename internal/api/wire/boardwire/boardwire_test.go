@@ -16,11 +16,11 @@ import (
 	"gridstake/internal/engine/boardtext"
 )
 
-// requireRefusal fails unless an error is the client's, and makes a valid document.
-func requireRefusal(t *testing.T, err error) {
+// requireRejection fails unless an error is the client's, and makes a valid document.
+func requireRejection(t *testing.T, err error) {
 	t.Helper()
 	p := problem.From(err)
-	if document := claimwire.AppendProblem(nil, p); p.Status >= 500 || p.Detail == "" ||
+	if document := (claimwire.Viewer{}).AppendProblem(nil, p); p.Status >= 500 || p.Detail == "" ||
 		!jsontext.Value(document).IsValid() {
 		t.Fatalf("%v became %s", err, document)
 	}
@@ -31,7 +31,7 @@ func fuzzPosition(t *testing.T, body []byte) {
 	t.Helper()
 	asked, err := DecodeTerritory(body, wire.Query{})
 	if err != nil {
-		requireRefusal(t, err)
+		requireRejection(t, err)
 		return
 	}
 	rows := asked.Board.Rows()

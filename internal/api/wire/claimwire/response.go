@@ -185,6 +185,3 @@ func (v Viewer) AppendProblem(b wire.Buffer, p *problem.Error) wire.Buffer {
 	}
 	return b.Raw("}")
 }
-
-// AppendProblem appends a problem document for an anonymous viewer.
-func AppendProblem(b wire.Buffer, p *problem.Error) wire.Buffer { return Viewer{}.AppendProblem(b, p) }

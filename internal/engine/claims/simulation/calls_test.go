@@ -46,7 +46,8 @@ func changeOf(c model.Call) claims.Change {
 	}
 	switch c.Kind {
 	case model.Stake:
-		return &claims.Stake{Asteroid: land.DefaultAsteroid, Owner: c.Owner, Ref: c.Ref, Plot: plot, MaxShift: int32(c.MaxShift)}
+		return &claims.Stake{Asteroid: land.DefaultAsteroid, Owner: c.Owner, Ref: c.Ref, Plot: plot,
+			MaxShift: int32(c.MaxShift)}
 	case model.Transfer:
 		return &claims.Transfer{ID: id, If: guard, Owner: c.Owner, Ref: c.Ref}
 	case model.Resize:
@@ -92,7 +93,8 @@ func perform(r *claims.Registry, name string, c model.Call) (model.Answer, error
 		if c.Holds {
 			rules.HoldSeconds = 2
 		}
-		_, _, err := r.ChangeRules(by, claims.RulesChange{Asteroid: asteroid, Change: func(land.Rules) (land.Rules, error) { return rules, nil }})
+		_, _, err := r.ChangeRules(by,
+			claims.RulesChange{Asteroid: asteroid, Change: func(land.Rules) (land.Rules, error) { return rules, nil }})
 		return model.Answer{Verdict: model.OK}, err
 	case model.Check:
 		standing, err := r.Check(ctx, asteroid, plot)

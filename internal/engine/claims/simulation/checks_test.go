@@ -70,7 +70,8 @@ func checkJournal(rows []land.Event) error {
 			return fmt.Errorf("event %d releases a claim that is not live as it has it", e.Position)
 		case e.Reason == land.Expired && !isDue(e.Claim, e.At):
 			return fmt.Errorf("claim %d expired before it was due", e.Claim.ID)
-		case (e.Reason == land.Transferred || e.Reason == land.Resized) && (i+1 == len(rows) || rows[i+1].Claim.Replaces != e.Claim.ID):
+		case (e.Reason == land.Transferred || e.Reason == land.Resized) &&
+			(i+1 == len(rows) || rows[i+1].Claim.Replaces != e.Claim.ID):
 			return fmt.Errorf("claim %d was %s, but nothing replaces it", e.Claim.ID, e.Reason)
 		default:
 			delete(live, e.Claim.ID)
@@ -162,7 +163,8 @@ func (w *world) history(rows []land.Event) ([]model.Operation, error) {
 
 // checkTransaction makes sure that a transaction's events are next to each other, and are what its answer says.
 func checkTransaction(r request, events []land.Event) error {
-	if r.answered && (!slices.Equal(grantsOf(events), r.Answer.Grants()) || r.Answer.Verdict != model.OK && len(events) > 0) {
+	if r.answered && (!slices.Equal(grantsOf(events), r.Answer.Grants()) || r.Answer.Verdict != model.OK &&
+		len(events) > 0) {
 		return fmt.Errorf("a transaction was answered with %+v, and has the events %+v", r.Answer, events)
 	}
 	for i, e := range events {

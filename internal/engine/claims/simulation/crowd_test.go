@@ -32,7 +32,8 @@ func (w *world) crowd(random *rand.Rand) {
 	for range batches {
 		time.Sleep(upTo(random, 2*time.Second))
 		r := w.replicas[random.IntN(replicas)].Load()
-		if _, _, err := r.ChangeRules(claims.Actor{}, claims.RulesChange{Asteroid: crowded, MayCreate: true, Change: rules}); err != nil {
+		if _, _, err := r.ChangeRules(claims.Actor{},
+			claims.RulesChange{Asteroid: crowded, MayCreate: true, Change: rules}); err != nil {
 			continue
 		}
 		var stakes []claims.Change

@@ -51,7 +51,8 @@ func (w *world) faultsOf(r *replica) memdb.Hook {
 			r.crash()
 			return errInjected
 		case roll < 40 && step != memdb.Stored:
-			w.seen.add(map[memdb.Step]string{memdb.Calling: failedCall, memdb.Decided: failedUnstored, memdb.Committed: failedStored}[step])
+			w.seen.add(map[memdb.Step]string{memdb.Calling: failedCall, memdb.Decided: failedUnstored,
+				memdb.Committed: failedStored}[step])
 			return errInjected
 		case roll < 20:
 			w.failOver()

@@ -34,7 +34,8 @@ type replica struct {
 func (w *world) startReplica(snapshotEvery land.Position) *replica {
 	r := &replica{random: w.random(), stopped: make(chan struct{})}
 	r.Registry = claims.New(w.db.Connect(w.faultsOf(r)), claims.Config{
-		MaxClaims: 1000, MaxPending: 1000, SnapshotEvery: snapshotEvery, Log: slog.New(logReader{slog.DiscardHandler, w.seen}),
+		MaxClaims: 1000, MaxPending: 1000, SnapshotEvery: snapshotEvery,
+		Log:       slog.New(logReader{slog.DiscardHandler, w.seen}),
 		BatchTime: w.batchTime(), OnDefer: func() { w.seen.add(deferred) },
 	})
 	ctx, stop := context.WithCancel(context.Background())

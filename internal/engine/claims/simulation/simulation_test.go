@@ -58,7 +58,8 @@ func TestSimulation(t *testing.T) {
 		failedUnstored, failedStored, takenBack, crashed, stalled, clockJumped, corrupt, startedFromSnapshot, startedOver,
 		"stake: granted", "stake: plot_taken", "stake: ref_taken", "stake: quota_reached", "confirm: ok", "expire: ok",
 		"transfer: granted", "transfer: ok", "resize: granted", "resize: ok", "release: ok", "release all: ok",
-		"transaction: ok", "transaction: mismatch", "transaction: invalid", "transaction: rejected at 1", "transaction: rejected at 2",
+		"transaction: ok", "transaction: mismatch", "transaction: invalid", "transaction: rejected at 1",
+		"transaction: rejected at 2",
 		sentAgain, deferred, splitBatch, grantedBesideExpiry, confirmedAmidExpiry,
 	} {
 		if seen.counts[what] == 0 {
