@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,7 +43,7 @@ func startPrivateSale(t *testing.T, args ...string) privateSale {
 }
 
 // exchange returns a whole response as text, or of a feed its first events.
-func exchange(t *testing.T, c servertest.Client, method, path, body string) (*http.Response, string) {
+func exchange(t *testing.T, c servertest.Client, method, path, body string) string {
 	t.Helper()
 	response, err := c.Open(method, path, body)
 	must(t, err)
@@ -52,12 +53,12 @@ func exchange(t *testing.T, c servertest.Client, method, path, body string) (*ht
 	if response.Header.Get("Content-Type") != "text/event-stream" {
 		_, err = io.Copy(&text, response.Body)
 		must(t, err)
-		return response, text.String()
+		return text.String()
 	}
 	for lines := bufio.NewScanner(response.Body); lines.Scan() && !strings.Contains(text.String(), `"position":5`); {
 		text.WriteString(lines.Text())
 	}
-	return response, text.String()
+	return text.String()
 }
 
 func TestNoRouteShowsAnIdentityToAStrangerOrAnotherPlayer(t *testing.T) {
@@ -84,22 +85,20 @@ func TestNoRouteShowsAnIdentityToAStrangerOrAnotherPlayer(t *testing.T) {
 	for pattern, item := range spec.Paths.Map() {
 		isRegistry := strings.HasPrefix(pattern, "/claims") || strings.HasPrefix(pattern, "/asteroids")
 		for method := range item.Operations() {
-			for i := range len(queries) + len(bodies) {
-				path, body := parameters.Replace(pattern), ""
-				if i < len(queries) {
-					path += queries[i]
-				} else {
-					body = bodies[i-len(queries)]
+			for _, attempt := range slices.Concat(queries, bodies) {
+				path, body := parameters.Replace(pattern), attempt
+				if strings.HasPrefix(attempt, "?") {
+					path, body = path+attempt, ""
 				}
 				if pattern == "/claims/events" && !strings.Contains(path, "after=0") {
 					continue // It would wait for the next event.
 				}
 				for _, c := range []servertest.Client{s.Client, s.bo, s.As("invalid")} {
-					response, text := exchange(t, c, method, path, body)
+					text := exchange(t, c, method, path, body)
 					if pattern != "/openapi.yaml" && private.MatchString(text) {
 						t.Errorf("%s %s %s shows:\n%s", method, path, body, text)
 					}
-					if isRegistry && !strings.Contains(text, "image/png") && response.Header.Get("Cache-Control") != "no-store" {
+					if isRegistry && !strings.Contains(text, "image/png") && !strings.Contains(text, "Cache-Control: no-store") {
 						t.Errorf("%s %s may be cached:\n%s", method, path, text)
 					}
 					redactedOn[method+" "+pattern] = redactedOn[method+" "+pattern] || strings.Contains(text, `"redacted":true`)

@@ -13,7 +13,7 @@ import (
 // A slip is a small input with a mistake that real records and diagrams have, and its model-labelled answer.
 type slip struct {
 	File, Route, Why string
-	Response         map[string]json.RawMessage // fields that the response must have
+	Response         map[string]json.RawMessage `json:"reply"`      // fields that the response must have
 	OrWarning        string                     `json:"or_warning"` // will do in place of Response
 	Warning          string
 	NoWarning        string  `json:"no_warning"`

@@ -60,8 +60,11 @@ type EventTypes uint8
 // eventTypes has the type that each bit of an EventTypes stands for.
 var eventTypes = []EventType{Staked, Confirmed, Released, AsteroidPut, Noop}
 
-// ClaimEvents are the types that are about one claim, and AllEvents is every type.
-var ClaimEvents, AllEvents = TypesOf(Staked, Confirmed, Released), TypesOf(eventTypes...)
+// ClaimEvents are the types that are about one claim.
+var ClaimEvents = TypesOf(Staked, Confirmed, Released)
+
+// AllEvents is every type.
+var AllEvents = TypesOf(eventTypes...)
 
 // TypesOf returns the set of some types.
 func TypesOf(types ...EventType) (set EventTypes) {

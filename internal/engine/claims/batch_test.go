@@ -2,6 +2,7 @@ package claims
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"testing"
@@ -232,8 +233,7 @@ func TestAMassExpiryHoldsUpOnlyItsOwnAsteroidAndNoConfirm(t *testing.T) {
 		wg.Go(func() { wantError(t, r.change(new(stakeOf("cy", last.Plot))).Rejection, errBusy) })
 		wg.Go(func() {
 			decisions, err := r.ApplyEach(admin, new(stakeOf("cy", last.Plot)), onVesta(1))
-			// It is not wrapped.
-			if err != nil || decisions[0].Rejection != errBusy || decisions[1].Rejection != nil { //nolint:errorlint
+			if err != nil || !errors.Is(decisions[0].Rejection, errBusy) || decisions[1].Rejection != nil {
 				t.Errorf("only the batch's first stake should be shed, but it got %+v and %v", decisions, err)
 			}
 		})

@@ -132,11 +132,12 @@ const none = -1
 
 // transact decides changes atomically, unless they must be deferred. A single change is a transaction of one.
 func (b *commitBatch) transact(by Actor, changes []Change, decisions []Decision) (rejectedAt int, decided bool) {
-	if HasPriority(changes...) {
+	switch {
+	case HasPriority(changes...):
 		b.expireTargets(changes)
-	} else if b.mayDecide(b.asteroidsOf(changes, make([]string, 0, 4))...) {
+	case b.mayDecide(b.asteroidsOf(changes, make([]string, 0, 4))...):
 		b.freeCapacity(len(changes))
-	} else {
+	default:
 		return none, false
 	}
 
