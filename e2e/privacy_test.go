@@ -80,7 +80,7 @@ func TestNoRouteShowsAnIdentityToAStrangerOrAnotherPlayer(t *testing.T) {
 		`|"by"`)
 	parameters := strings.NewReplacer("{name}", "default", "{z}", "0", "{x}", "0", "{y}", "0", "{id}",
 		fmt.Sprint(s.adas.ID))
-	redactedOn := map[string]bool{}
+	redactedOn := map[string]int{}
 	for pattern, item := range spec.Paths.Map() {
 		isRegistry := strings.HasPrefix(pattern, "/claims") || strings.HasPrefix(pattern, "/asteroids")
 		for method := range item.Operations() {
@@ -100,7 +100,7 @@ func TestNoRouteShowsAnIdentityToAStrangerOrAnotherPlayer(t *testing.T) {
 					if isRegistry && !strings.Contains(text, "image/png") && !strings.Contains(text, "Cache-Control: no-store") {
 						t.Errorf("%s %s may be cached:\n%s", method, path, text)
 					}
-					redactedOn[method+" "+pattern] = redactedOn[method+" "+pattern] || strings.Contains(text, `"redacted":true`)
+					redactedOn[method+" "+pattern] += strings.Count(text, `"redacted":true`)
 				}
 			}
 		}
@@ -109,7 +109,7 @@ func TestNoRouteShowsAnIdentityToAStrangerOrAnotherPlayer(t *testing.T) {
 		"GET /claims", "GET /claims/{id}", "GET /claims/check", "GET /claims/last", "GET /claims/longest",
 		"GET /claims/history", "GET /claims/events", "POST /claims", "POST /claims/transaction",
 	} {
-		if !redactedOn[route] {
+		if redactedOn[route] == 0 {
 			t.Errorf("%s showed no redacted claim", route)
 		}
 	}
