@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -86,6 +87,7 @@ func TestRulesWhoseResponseIsLostAreSavedAsTheFormHasThem(t *testing.T) {
 		proxy.withholdResponses("^PATCH")
 		p.fill("#asteroid-side", "9", kb.Enter)
 		proxy.awaitCaught()
+		proxy.freeze("^GET /asteroids/")
 		p.timeOut(http.MethodPatch)
 		p.click(p.offer("asteroid", "Stop asking"))
 		p.awaitText("#asteroid-status.rejected:not(.busy)", "It is not known")
@@ -95,6 +97,22 @@ func TestRulesWhoseResponseIsLostAreSavedAsTheFormHasThem(t *testing.T) {
 		if rules := server.Get(t, "/asteroids/default").Body; !strings.Contains(rules, `"max_side":5`) {
 			t.Errorf("the rules are %s", rules)
 		}
+
+		save := func() {
+			p.click("#asteroid-edit")
+			p.fill("#asteroid-side", "7", kb.Enter)
+		}
+		p.loseResponse(proxy, http.MethodPatch, save, func() {})
+		p.await(`!document.querySelector("#asteroid-dialog").open`)
+		p.awaitText("#claims-rules", "sides up to 7")
+
+		// Another admin's later edit stays.
+		p.click("#asteroid-edit")
+		p.loseResponse(proxy, http.MethodPatch, func() { p.fill("#asteroid-side", "8", kb.Enter) }, func() {
+			server.Do(t, http.MethodPatch, "/asteroids/default", `{"max_side":5}`, http.StatusOK)
+		})
+		p.awaitText("#asteroid-status.rejected:not(.busy)", "It is not known")
+		p.press("#asteroid-side", kb.Escape)
 
 		p.click("#asteroid-new")
 		p.loseResponse(proxy, http.MethodPut, func() { p.fill("#asteroid-name", "vesta", kb.Enter) }, func() {})
@@ -107,4 +125,52 @@ func TestRulesWhoseResponseIsLostAreSavedAsTheFormHasThem(t *testing.T) {
 		p.click(p.offer("asteroid", "Go to it"))
 		p.awaitText("#claims-rules", "48 × 32 squares · sides up to 5")
 	})
+}
+
+func TestARepeatedChangeIsMadeOnceAndSaysSo(t *testing.T) {
+	browserTest(t)
+	server := startField(t, "")
+	proxy := startProxy(t, server)
+	p, _ := browseClaims(t, proxy.URL)
+	stopAsking := func(act func()) {
+		t.Helper()
+		proxy.withholdResponses("^POST")
+		act()
+		proxy.awaitCaught()
+		proxy.freeze("^GET /claims/history")
+		p.timeOut(http.MethodPost)
+		p.click(p.offer("claims", "Stop asking"))
+		p.awaitText("#claims-status.rejected:not(.busy)", "It is not known")
+		proxy.resume()
+	}
+
+	proxy.withholdResponses("^POST")
+	p.fillPlot(1, 1, 3, 3)
+	proxy.awaitCaught()
+	p.press("#claims-height", kb.Enter)
+	servertest.Eventually(t, "both are sent", func() bool { return len(proxy.requests("^POST /claims")) == 2 })
+	proxy.resume()
+	p.awaitText("#claims-status:not(.busy)", "Staked 3 × 3 at (1, 1) for ada.")
+
+	stopAsking(func() { p.fillPlot(10, 1, 2, 2) })
+	p.press("#claims-height", kb.Enter)
+	p.awaitText("#claims-status:not(.busy)", "Staked 2 × 2 at (10, 1) for ada.")
+	wantClaims(t, server, "ada 3x3 at 1,1", "ada 2x2 at 10,1")
+
+	seller := servertest.Decode[servertest.Claim](t, server.Get(t, "/claims/last"))
+	p.click("#claims-transfer")
+	p.fill("#transfer-owner", "bo", kb.Enter)
+	p.awaitText("#claims-status:not(.busy)", "is now held by bo")
+	if buyer := server.Get(t, "/claims/last").Body; strings.Contains(buyer, seller.Ref) {
+		t.Errorf("the buyer sees the seller's ref: %s", buyer)
+	}
+
+	// A release that has already been made is no failure.
+	p.expectRejection("/claims/transaction", http.StatusNotFound)
+	p.click("#claims-release")
+	last := servertest.Decode[servertest.Claim](t, server.Get(t, "/claims/last"))
+	server.Post(t, "/claims/transaction", fmt.Sprintf(`{"changes":[{"release":{"id":%d}}]}`, last.ID), http.StatusOK)
+	p.recordStatus()
+	p.click("#release-dialog .danger")
+	p.awaitSaid(fmt.Sprintf("Released claim %d.", last.ID))
 }

@@ -129,3 +129,19 @@ func TestTheScoreKeepsItsTermsAndItsToolsDoWhatTheySay(t *testing.T) {
 		p.awaitExactly("#territory-warnings", "")
 	})
 }
+
+func TestOnlyAWinnersMarginOrADrawMatchesTheRecord(t *testing.T) {
+	browserTest(t)
+	p := browseTerritory(t, servertest.Start(t).URL)
+	const game = "(;SZ[7]RU[Japanese]KM[10.5]%sAB[da:dg]AW[ea:eg])"
+
+	p.dropFile("fox.sgf", fmt.Sprintf(game, "AP[foxwq]RE[B+0.02]"))
+	p.awaitText("#territory-status", "Opened fox.sgf. Black won without a count. On the board: White leads by 3.5.")
+	p.fill("#territory-komi", "8", kb.Tab)
+	p.awaitExactly("#territory-status", "Black won without a count. On the board: White leads by 1.")
+
+	p.dropFile("margin.sgf", fmt.Sprintf(game, "RE[2.5]"))
+	p.awaitText("#territory-status", "Opened margin.sgf. White wins by 3.5. The record says 2.5.")
+	p.dropFile("words.sgf", fmt.Sprintf(game, "RE[白3目半勝ち]"))
+	p.awaitText("#territory-status", "Opened words.sgf. White wins by 3.5. That matches the record")
+}

@@ -41,7 +41,7 @@ export async function send(method, path, options) {
 }
 
 /** @type {typeof api.ask} */
-export const ask = async (method, path, options) => (await send(method, path, options)).json().catch(api.lost);
+export const ask = (...request) => send(...request).then(api.readJson);
 
 /**
  * @template {{next_cursor?: string}} Page

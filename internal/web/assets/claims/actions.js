@@ -5,7 +5,7 @@ import { button, field, submitted, write } from "../common/dom.js";
 import { PlotFields } from "../common/numbers.js";
 import { Rejection } from "../common/rejection.js";
 import { named, plotAt } from "../common/words.js";
-import { ask } from "./access.js";
+import { ask, uniqueKey } from "./access.js";
 import { attemptChange, openForm, sendWithRetries } from "./changes.js";
 import { bbox, described, fateOf, fromApi, historyOf, holder } from "./claim.js";
 import { selection, status } from "./state.js";
@@ -24,7 +24,7 @@ const KINDS = {
  * Changes a claim, unless it is no longer as the user saw it.
  * @param {keyof typeof KINDS} kind
  * @param {Claim} old
- * @param {{owner?: string, plot?: Rect, override?: boolean}} to
+ * @param {{owner?: string, ref?: string, plot?: Rect, override?: boolean}} to
  * @param {(id: number | undefined) => string} done Returns the message of success, given the claim's new id.
  * @param {() => void} [close] Closes the change's dialog.
  * @returns {Promise<void>}
@@ -39,31 +39,33 @@ function change(kind, old, to, done, close) {
   const showIfSelected = (picked) => {
     if (selection.picked.claim?.id === id) selection.set(picked);
   };
-  /** @param {ClaimEvent} event */
-  const isThisChange = ({ claim, reason, ...event }) =>
-    event.type === type && !reason && claim.owner === wanted.owner && bbox(fromApi(claim)) === bbox(wanted.plot);
+  /** @param {AbortSignal} [signal] */
+  const find = async (signal) => (await historyOf(old, signal)).find(({ claim, reason, ...event }) =>
+    event.type === type && !reason && claim.owner === wanted.owner && bbox(fromApi(claim)) === bbox(wanted.plot));
+  /** @param {{claim?: ApiClaim}} result */
+  const succeed = ({ claim }) => {
+    showIfSelected({ claim: claim && kind !== "release" ? fromApi(claim) : undefined });
+    status.say(done(claim?.id));
+    close?.();
+  };
 
   return attemptChange(`${doing} claim ${id}`, { asteroid, owner, ...to, override }, async () => {
     try {
       const body = { changes: [{ [kind]: { ...to, id, if: seen } }] };
-      /** @type {{claim?: ApiClaim}} */
-      const { claim } = await sendWithRetries(
-        `the ${noun} of claim ${id}`,
-        async (signal) => (await ask("POST", "claims/transaction", { body, signal })).results[0],
-        async (signal) => (await historyOf(old, signal)).find(isThisChange),
-      );
-      showIfSelected({ claim: claim && kind !== "release" ? fromApi(claim) : undefined });
-      status.say(done(claim?.id));
+      const what = `the ${noun} of claim ${id}`;
+      succeed(await sendWithRetries(what, async (signal) => (await ask("POST", "claims/transaction", { body, signal })).results[0], find));
     } catch (error) {
       if (!(error instanceof Rejection)) throw error;
       const { conflict } = error.problem;
       if (error.code === "plot_taken" && conflict) showIfSelected({ claim: old, plot: to.plot, blocker: fromApi(conflict) });
       if (error.code !== "not_found" && error.code !== "mismatch") throw error;
+      const made = await find(); // By an earlier press, perhaps.
+      if (made) return succeed(made);
       const { claim, news } = await fateOf(old);
       showIfSelected({ claim });
       status.say(`${news} The ${noun} was not made.`, { rejected: true });
+      close?.();
     }
-    close?.();
   });
 }
 
@@ -83,9 +85,11 @@ function confirm(hold) {
 function transfer(old) {
   write("transfer-claim", described(old));
   field("transfer-owner").value = "";
+  const key = uniqueKey(); // Or else the buyer would see the seller's ref.
   openForm("transfer-dialog", (close) => {
     const owner = field("transfer-owner").value.trim().normalize();
-    return change("transfer", old, { owner }, (id) => `The plot ${plotAt(old)} is now held by ${named(owner)}, as claim ${id}.`, close);
+    const to = { owner, ref: owner === old.owner ? old.ref : key };
+    return change("transfer", old, to, (id) => `The plot ${plotAt(old)} is now held by ${named(owner)}, as claim ${id}.`, close);
   });
 }
 

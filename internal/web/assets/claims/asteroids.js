@@ -121,6 +121,9 @@ async function create(name, body) {
   status.say(`Created ${name}.`);
 }
 
+/** @type {(key: string, a: unknown, b: unknown) => boolean} */
+const sameRule = (key, a, b) => (key.endsWith("_at") && a && b ? Date.parse(`${a}`) === Date.parse(`${b}`) : JSON.stringify(a || 0) === JSON.stringify(b || 0));
+
 /**
  * Only edited rules are sent, so that another admin's change to the others is kept. A rule stays in the patch even if it is
  * edited back, since an earlier save may have changed it.
@@ -130,7 +133,7 @@ async function create(name, body) {
  */
 function addEdits(patch, shown, edited) {
   for (const key of /** @type {(keyof Rules)[]} */ (Object.keys(edited))) {
-    if (key in patch || JSON.stringify(edited[key]) !== JSON.stringify(shown[key])) patch[key] = edited[key] ?? null;
+    if (key in patch || !sameRule(key, edited[key], shown[key])) patch[key] = edited[key] ?? null;
   }
   return patch;
 }
@@ -141,7 +144,11 @@ function addEdits(patch, shown, edited) {
  */
 async function amend(name, body) {
   if (Object.keys(body).length === 0) return status.say("No rule was changed.");
-  await sendWithRetries(`the change of ${name}'s rules`, (signal) => ask("PATCH", `asteroids/${name}`, { body, signal }));
+  await sendWithRetries(`the change of ${name}'s rules`, (signal) => ask("PATCH", `asteroids/${name}`, { body, signal }), async (signal) => {
+    const rules = await ask("GET", `asteroids/${name}`, { signal });
+    if (Object.entries(body).every(([key, value]) => sameRule(key, value, rules[key]))) return rules;
+    throw invalid("A retry could undo another admin's edit.");
+  });
   status.say(`Saved the rules of ${name}. They bind later stakes only.`);
 }
 

@@ -112,13 +112,14 @@ function stopAsking() {
  * @template T
  * @param {string} what Such as "the release of claim 7".
  * @param {(signal: AbortSignal) => Promise<T>} send
- * @param {(signal: AbortSignal) => Promise<T | undefined>} [find] Returns the change's result if it was made.
+ * @param {(signal: AbortSignal) => Promise<T | undefined>} find Returns the change's result if it was made, and throws if it cannot tell.
  * @returns {Promise<T>}
  */
-export async function sendWithRetries(what, send, find = async () => undefined) {
+export async function sendWithRetries(what, send, find) {
   const { signal } = asking;
+  const read = () => find(signal).catch((error) => Promise.reject(error instanceof Rejection && !error.transient ? unknownOutcome(what) : error));
   // The first try may arrive between the read and the retry, so a retry that fails is followed by another read.
-  const retry = async () => (await find(signal)) ?? send(signal).catch(async (error) => (await find(signal)) ?? Promise.reject(error));
+  const retry = async () => (await read()) ?? send(signal).catch(async (error) => (await read()) ?? Promise.reject(error));
   unanswered.push(what);
   try {
     for (let failures = 0; ; failures++) {
@@ -127,8 +128,8 @@ export async function sendWithRetries(what, send, find = async () => undefined) 
       } catch (error) {
         signal.throwIfAborted();
         if (!(error instanceof Rejection)) throw error;
-        // An expired token, or a busy server, says nothing about an earlier try.
-        if (failures > 0 && error.code === "unauthenticated") throw unknownOutcome(what);
+        // An expired or swapped token, or a busy server, says nothing about an earlier try.
+        if (failures > 0 && ["unauthenticated", "forbidden"].includes(error.code)) throw unknownOutcome(what);
         if (!(failures > 0 ? error.transient : error.uncertain)) throw error;
       }
       const text = `No answer yet to ${unanswered.join(" and ")}, which may have gone through. Asking again…`;

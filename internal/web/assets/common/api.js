@@ -79,22 +79,15 @@ function noteClock(response) {
  * @returns {Promise<Problem>}
  */
 async function problemOf(response) {
-  if (response.headers.get("Content-Type") === "application/problem+json") return response.json().catch(lost);
+  if (response.headers.get("Content-Type") === "application/problem+json") return readJson(response);
   return { code: response.status === 413 ? "too_large" : "unavailable" }; // A proxy has answered.
 }
 
-/**
- * Sends a request whose response is JSON.
- * @template T
- * @param {string} method
- * @param {string} path
- * @param {Options} [options]
- * @returns {Promise<T>}
- */
-export async function ask(method, path, options) {
-  const response = await send(method, path, options);
-  return response.json().catch(lost);
-}
+/** @param {Response} response */
+export const readJson = (response) => response.json().catch(lost);
+
+/** @type {<T>(...request: Parameters<typeof send>) => Promise<T>} */
+export const ask = (...request) => send(...request).then(readJson);
 
 /**
  * Makes a handler for catch that turns rejections with some codes into undefined.

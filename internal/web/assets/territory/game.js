@@ -5,6 +5,8 @@ import { place } from "../common/words.js";
 
 const MAX_SCORED_SIDE = 52;
 const SGF_LINES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+/** A recorded result that a count can match: a winner with a margin, or a draw. */
+const EXACT_RESULT = /(^[bw]|[黑黒白흑백]|先番).*[\d半반]|^0(\.0*)?$|draw|jigo/i;
 
 /**
  * @typedef {object} Terms
@@ -27,6 +29,7 @@ const SGF_LINES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
  * @property {Warning[]} warnings
  * @property {string} [result] As it is recorded.
  * @property {string} [agreed] A count that the server found to match that result.
+ * @property {Pick<Count, "result" | "winner">} [outcome] If the game ended without a count.
  * @property {Point[]} [dead] The stones that it marks as dead, until a stone is changed.
  * @property {string} [record] An SGF record, with one character for each byte, since only the server can tell its character set.
  *
@@ -34,6 +37,7 @@ const SGF_LINES = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
  * @property {string[]} ownership Rows of b, w, n for nobody, and dots.
  * @property {Count} [count] If the game is scored.
  * @property {Fills} [fills] Likewise.
+ * @property {"matches" | "differs from"} [comparison] Of the count with the recorded result.
  *
  * @typedef {{black: number, white: number, enclosed: Point[]}} Fills What the fills add to the count, and the points that they enclose.
  */
@@ -140,11 +144,10 @@ export async function analyze(game, signal) {
 
   // Drop the source's warnings about komi, rules, handicap or marks that the user has replaced.
   const replaced = [...given.map(([term]) => term), ...(marked || !source.dead ? ["marks"] : [])];
-  const warnings = [
-    ...source.warnings.filter(({ code }) => !replaced.includes(code.split("_")[0])),
-    ...count.warnings.filter(({ code }) => code !== "differs_from_record" || count.count !== source.agreed),
-  ];
-  return { ownership: count.ownership, fills, count: { ...count, chains, warnings, dead_source: judged.dead_source } };
+  const warnings = [...source.warnings.filter(({ code }) => !replaced.includes(code.split("_")[0])), ...count.warnings];
+  const differs = warns(count, "differs_from_record") && count.count !== source.agreed;
+  const comparison = differs ? "differs from" : EXACT_RESULT.test(source.result ?? "") ? "matches" : undefined;
+  return { ownership: count.ownership, fills, comparison, count: { ...count, ...source.outcome, chains, warnings, dead_source: judged.dead_source } };
 }
 
 /**

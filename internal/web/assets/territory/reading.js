@@ -18,7 +18,7 @@ const RECORD = /\(\s*;|\(\s*[A-Z]+\s*\[/;
 /** The codes with which the server rejects what it is given to read. */
 const UNREADABLE = ["malformed", "invalid", "invalid_coordinate", "too_large"];
 /** The warnings that need the whole record. Later requests send only its stones and its result. */
-const ABOUT_THE_RECORD = /^(rules_|komi_|handicap_|marks_|more_games|stray_moves|unclosed_record)/;
+const ABOUT_THE_RECORD = /^(rules_|komi_|handicap_|marks_|not_counted|more_games|stray_moves|unclosed_record)/;
 
 /**
  * @typedef {object} Reading
@@ -94,7 +94,8 @@ async function gameOfRecord(record, count, unreadable, signal) {
     ...count.warnings.filter(({ code }) => ABOUT_THE_RECORD.test(code)),
   ];
   const agreed = warns(count, "differs_from_record") ? undefined : count.count;
-  return newGame(count.board, true, { terms, warnings, result: count.recorded_result, agreed, dead: markedDead(count), record });
+  const outcome = warns(count, "not_counted") ? { result: count.result, winner: count.winner } : undefined;
+  return newGame(count.board, true, { terms, warnings, result: count.recorded_result, agreed, outcome, dead: markedDead(count), record });
 }
 
 /**

@@ -11,16 +11,10 @@ export const PLAYERS = { BLACK: "Black", WHITE: "White", NONE: "Nobody" };
 const ENDINGS = { R: "by resignation", T: "on time", F: "by forfeit" };
 
 /**
- * Whether the record has a margin, or a draw, and the count is the same.
- * @param {Count} count
- */
-const matchesRecord = (count) => /[\d半반]|draw|jigo/i.test(count.recorded_result ?? "") && !warns(count, "differs_from_record");
-
-/**
  * The result of the game.
  * @param {Analysis} analysis
  */
-export function headline({ count, ownership }) {
+export function headline({ count, ownership, comparison }) {
   if (!count) {
     const [black, white, none] = ["b", "w", "n"].map((owner) => ownership.join("").split(owner).length - 1);
     return `Black has ${counted(black, "point")}, White ${figure(white)}, and nobody ${figure(none)}`;
@@ -28,20 +22,20 @@ export function headline({ count, ownership }) {
   const { result, winner } = count;
   if (result === "Void") return "The game has no result";
   if (warns(count, "not_counted")) return `${PLAYERS[winner]} won ${ENDINGS[result.slice(2)] ?? "without a count"}`;
-  if (warns(count, "open_border") && !matchesRecord(count)) return `Unfinished: ${standing(result, "leads")}`;
-  return warns(count, "unsettled") && !matchesRecord(count) ? `Unsettled: ${standing(result, "leads")}` : standing(result, "wins");
+  if (comparison === "matches") return standing(result, "wins");
+  if (warns(count, "open_border")) return `Unfinished: ${standing(result, "leads")}`;
+  return warns(count, "unsettled") ? `Unsettled: ${standing(result, "leads")}` : standing(result, "wins");
 }
 
 /**
  * What follows the headline of a record: how the count compares with it.
  * @param {Analysis} analysis
  */
-export function remark({ count }) {
+export function remark({ count, comparison }) {
   if (!count?.recorded_result) return "";
   if (warns(count, "not_counted")) return `On the board: ${standing(count.count, "leads")}.`;
   const recorded = count.recorded_result === "0" ? "a draw" : count.recorded_result;
-  if (matchesRecord(count)) return `That matches the record, ${recorded}.`;
-  return warns(count, "differs_from_record") ? `That differs from the record, ${recorded}.` : `The record says ${recorded}.`;
+  return comparison ? `That ${comparison} the record, ${recorded}.` : `The record says ${recorded}.`;
 }
 
 /** @param {Analysis} analysis */
