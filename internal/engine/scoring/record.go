@@ -65,7 +65,7 @@ func (r *Result) contradicts(record *sgf.Record) bool {
 
 // isConfirmedBy reports whether the players counted the game, and got the same margin.
 func (r *Result) isConfirmedBy(record *sgf.Record) bool {
-	return (record.Outcome.Margin != nil || record.Outcome.Ending == sgf.Drawn) && !r.differs(r.Count, record)
+	return record.Outcome.HasMargin() && !r.differs(r.Count, record)
 }
 
 // differs compares as much as the recorded result says: winner and margin, the winner alone, or nothing.
@@ -87,12 +87,11 @@ func (r *Result) differs(counted Outcome, record *sgf.Record) bool {
 // komi that the players' own count does not confirm.
 func (r *Result) checkKomi(record *sgf.Record) {
 	const advice = " To override that, give komi."
-	hasMargin := record.Outcome.Margin != nil || record.Outcome.Ending == sgf.Drawn
-	confirmed := hasMargin && !r.contradicts(record)
+	confirmed := record.Outcome.HasMargin() && !r.contradicts(record)
 	isEven := r.Handicap == 0 && !record.NoKomiHandicap && (record.Opening == nil || record.Opening.Stones < 2)
 	foxZero := record.FromFox && record.Komi != nil && r.Komi == 0 && isEven
 	usual := r.Rules.usualKomi(r.Handicap > 0 || record.NoKomiHandicap)
-	hadKomi := slices.ContainsFunc(r.recordedMargins(record), endsInHalf) || foxZero && !hasMargin
+	hadKomi := slices.ContainsFunc(r.recordedMargins(record), endsInHalf) || foxZero && !record.Outcome.HasMargin()
 	inferred := r.Komi == 0 && !confirmed && hadKomi && endsInHalf(usual)
 	if inferred {
 		r.applyKomi(usual)

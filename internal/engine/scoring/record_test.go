@@ -168,3 +168,14 @@ func TestKataGoRules(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyARecordedMarginChoosesTheCount(t *testing.T) {
+	// White leads by 0.5 as the board stands, and Black by 0.5 once White has made a forced fill.
+	const game = "(;SZ[8:5]KM[2.5]AB[ca:cc][dc][ec:ee]AW[ea:eb][fc:fe]RE[%s];B[])"
+	for recorded, want := range map[string]string{"B+": "W+0.5", "B+Score": "W+0.5", "B+0.5": "B+0.5"} {
+		g := fromSGF(t, fmt.Sprintf(game, recorded))
+		if got := score(t, g); got.String() != want {
+			t.Errorf("RE[%s]: %v, want %s", recorded, got, want)
+		}
+	}
+}

@@ -131,9 +131,14 @@ func (r *Result) applyKomi(komi float64) {
 	r.BeforeFills, r.AfterFills = r.outcome(false), r.outcome(true)
 }
 
+// totals returns each player's points before komi.
+func (r *Result) totals(afterFills bool) (black, white int) {
+	return r.owned(board.Black, afterFills).Len() + r.Black.Prisoners,
+		r.owned(board.White, afterFills).Len() + r.White.Prisoners + r.Rules.handicapPoints(r.Handicap)
+}
+
 func (r *Result) outcome(afterFills bool) Outcome {
-	black := r.owned(board.Black, afterFills).Len() + r.Black.Prisoners
-	white := r.owned(board.White, afterFills).Len() + r.White.Prisoners + r.Rules.handicapPoints(r.Handicap)
+	black, white := r.totals(afterFills)
 	whiteLead := plusKomi(white-black, r.Komi)
 	o := Outcome{Margin: math.Abs(whiteLead)}
 	switch {
@@ -147,8 +152,10 @@ func (r *Result) outcome(afterFills bool) Outcome {
 
 // decide picks one of the two counts, completes the tallies and the ownership for it, and sets the game's outcome.
 func (r *Result) decide(g Game) {
-	r.FillDame = r.shouldFillDame(g)
-	r.Count = r.outcome(r.FillDame)
+	r.FillDame, r.Count = r.shouldFillDame(g), r.BeforeFills
+	if r.FillDame {
+		r.Count = r.AfterFills
+	}
 	r.Ownership = board.New(g.Board.Width(), g.Board.Height())
 	for c, tally := range r.tallies {
 		owned := r.owned(c, r.FillDame)
@@ -156,24 +163,23 @@ func (r *Result) decide(g Game) {
 			r.Ownership.Set(p, c)
 		}
 		tally.Territory = owned.Len() - tally.Stones
-		points := owned.Len() + tally.Prisoners
-		tally.Total = float64(points)
-		if forHandicap := r.Rules.handicapPoints(r.Handicap); c == board.White {
-			tally.Compensation, tally.Total = plusKomi(forHandicap, r.Komi), plusKomi(points+forHandicap, r.Komi)
-		}
 	}
+	black, white := r.totals(r.FillDame)
+	r.Black.Total, r.White.Total = float64(black), plusKomi(white, r.Komi)
+	r.White.Compensation = plusKomi(r.Rules.handicapPoints(r.Handicap), r.Komi)
 	r.Outcome = r.Count
 	if g.Record != nil && g.Record.Outcome.Ending == sgf.Uncounted {
 		r.Outcome = Outcome{Winner: g.Record.Outcome.Winner, Uncounted: true, Reason: g.Record.Outcome.Reason}
 	}
 }
 
-// shouldFillDame is false where the players ended the game as it stands, unless the record's result shows otherwise.
+// shouldFillDame is false where the players ended the game as it stands, unless the record's margin shows otherwise.
 func (r *Result) shouldFillDame(g Game) bool {
 	switch record := g.Record; {
 	case g.FillDame != nil:
 		return *g.FillDame
-	case record != nil && r.differs(r.BeforeFills, record) != r.differs(r.AfterFills, record):
+	case record != nil && record.Outcome.HasMargin() &&
+		r.differs(r.BeforeFills, record) != r.differs(r.AfterFills, record):
 		return r.differs(r.BeforeFills, record)
 	default:
 		return g.Dead == nil && (record == nil || !record.Marked && !record.EndsInPass)

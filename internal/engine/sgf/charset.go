@@ -44,20 +44,25 @@ func decode(data []byte) (document, error) {
 	}
 	text, _ := charset.NewDecoder().Bytes(data) // It replaces what it cannot decode, and never fails.
 	doc := document{string(text), name}
-	// Under a stale CA, the ']' that ends a value can become half of a character, which would hide the move after it.
-	// GB2312 has no such character, and a wrong decoder leaves U+FFFD or half-width kana.
-	if countValueEnds(doc.text) < countValueEnds(string(data)) && (name == "gb2312" || garbled.Match(text)) {
+	// Under a stale CA, the ']' that ends a value can become half of a character, which would hide what follows it.
+	if name != "iso-2022-jp" && countValueEnds(doc.text) < countValueEnds(string(data)) {
 		return doc, doc.explain(fmt.Errorf(`%w: a "]" was taken for half of a character`, ErrMalformed))
 	}
 	return doc, nil
 }
 
-var garbled = regexp.MustCompile("[\uFFFD\uFF61-\uFF9F]")
+// garbled matches what a wrong decoder leaves: U+FFFD, half-width kana, or Latin-1 that spells no word, such as "Ä¿".
+var garbled = regexp.MustCompile("[\uFFFD\uFF61-\uFF9F\u0080-\u009F]|[¡-ÿ]{3}|[À-Þ][¡-¿]")
 
-// countValueEnds counts each ']' that is surely followed by more SGF.
+// White does not move twice in a row, so the first of two such moves is likelier to be text in a comment.
+var whiteTwice = regexp.MustCompile(`^W\[\w\w\]\s*;W\[`)
+
+// countValueEnds counts each ']' that ends a node, or comes before a property that bears on the count.
 func countValueEnds(text string) (n int) {
-	for i := range len(text) {
-		if text[i] == ']' && sequelOf(text[i+1:]) == surelySGF {
+	for _, after, ok := strings.Cut(text, "]"); ok; _, after, ok = strings.Cut(after, "]") {
+		next, endsNode := skipAll(trimSpace(after), "();")
+		bearsOnCount := startsProperty(next) && !isFreeText(shortName(leadingName(next)))
+		if (bearsOnCount || endsNode && sequelOf(after) == surelySGF) && !whiteTwice.MatchString(next) {
 			n++
 		}
 	}
@@ -73,9 +78,9 @@ func (d document) explain(err error) error {
 		err, d.charset)
 }
 
-// undecoded returns the error for a value that is not understood, if the character set may be why.
+// undecoded returns the error for a value that the character set has garbled.
 func (d document) undecoded(p property) error {
-	if d.charset == "" || len(p.value) == utf8.RuneCountInString(p.value) {
+	if d.charset == "" || !garbled.MatchString(p.value) {
 		return nil
 	}
 	return d.explain(p.errorf(ErrInvalid, "%s is %s, which is not understood", p.name, Quote(p.value)))

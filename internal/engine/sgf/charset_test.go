@@ -90,12 +90,17 @@ func TestTextIsDecodedByItsCA(t *testing.T) {
 		{"gb2312", "中国规则", unicode.UTF8},
 		{"Shift_JIS", "日本ルール", japanese.ShiftJIS},
 		{"Big5", "中國規則", traditionalchinese.Big5},
+		{"GBK", "数子法", simplifiedchinese.GBK},
+		{"GBK", "黑棋弃权", simplifiedchinese.GBK},
+		{"Shift_JIS", "中断", japanese.ShiftJIS},
+		{"Big5", "(包) ada [3k", traditionalchinese.Big5},
+		{"ISO-8859-1", "annulé", charmap.ISO8859_1},
 		{"cp949", "한국룰", korean.EUCKR},
 		{"ISO-8859-1", "française", charmap.ISO8859_1},
 		{"KOI8-R", "японские", charmap.KOI8R},
 	} {
-		got, err := sgf.Read(encode(t, "(;CA["+c.declared+"]RU["+c.rules+"])", c.actual))
-		if err != nil || got.Rules != c.rules {
+		got, err := sgf.Read(encode(t, "(;CA["+c.declared+"]RU["+c.rules+"]RE["+c.rules+"])", c.actual))
+		if err != nil || got.Rules != c.rules || got.BadRules != nil || got.BadResult != nil {
 			t.Errorf("%v declared as %q: got %+v, %v", c.actual, c.declared, got, err)
 		}
 	}
@@ -106,14 +111,14 @@ func namesTheEncoding(err error) bool { return err != nil && strings.Contains(er
 func TestGarbledTermsAreErrorsThatNameTheEncoding(t *testing.T) {
 	const terms = "]RU[中国规则]KM[6目半]HA[分先]RE[%s];B[aa])"
 	for _, result := range []string{"黑中盘胜", "B+3目半", "白胜2目"} {
-		for _, declared := range []string{"", "UTF-8", "ISO-8859-1", "EUC-KR", "GBK"} {
+		for _, declared := range []string{"", "UTF-8", "ISO-8859-1", "GBK"} {
 			got, err := sgf.Read(encode(t, "(;CA["+declared+fmt.Sprintf(terms, result), simplifiedchinese.GBK))
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, err := range []error{got.BadKomi, got.BadHandicap, got.BadResult} {
-				if namesTheEncoding(err) != (declared != "GBK") || !namesTheEncoding(got.BadRules) {
-					t.Errorf("%s declared as %q: %v, %v", result, declared, err, got.BadRules)
+			for _, err := range []error{got.BadKomi, got.BadHandicap, got.BadResult, got.BadRules} {
+				if namesTheEncoding(err) != (declared != "GBK") {
+					t.Errorf("%s declared as %q: %v", result, declared, err)
 				}
 			}
 		}
@@ -122,6 +127,11 @@ func TestGarbledTermsAreErrorsThatNameTheEncoding(t *testing.T) {
 
 func TestAStaleCAThatWouldHideAMoveIsRejected(t *testing.T) {
 	for _, text := range []string{
+		"(;CA[GBK]SZ[9];B[aa]C[Jos\xe9];W[bb];B[cc])",
+		"(;CA[Shift_JIS]SZ[9];B[aa]C[Jos\xe9]\n;W [bb];B[cc])",
+		"(;CA[Big5]PB[Jos\xe9]SZ[9];B[aa])",
+		"(;CA[gb18030]PB[Jos\xe9]AB[aa];W[bb])",
+		"(;CA[GBK](;B[aa]C[Jos\xe9])(;C[or];B[bb]))",
 		"(;CA[gb2312]SZ[3:1];B[aa]C[caf\xe9])",
 		"(;CA[gb2312]SZ[3:1]PB[Jos\xe9];B[aa])",
 		"(;CA[Shift_JIS]SZ[3:1]PB[\xbf\xc2\xbd\xe0];B[aa])",

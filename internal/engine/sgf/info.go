@@ -57,10 +57,7 @@ func (info *gameInfo) record(from document) (*Record, error) {
 	}
 	record := &Record{Board: empty, Rules: info.rules.value, Result: info.result.value, FromFox: info.fromFox}
 	record.Outcome = parseResult(record.Result, info.fromFox)
-	record.BadRules = from.undecoded(info.rules)
-	if !isLegible(record.Result, record.Outcome) {
-		record.BadResult = from.undecoded(info.result)
-	}
+	record.BadRules, record.BadResult = from.undecoded(info.rules), from.undecoded(info.result)
 	record.Komi, err = info.readKomi()
 	record.BadKomi = from.explain(err)
 	handicap, err := info.readHandicap()

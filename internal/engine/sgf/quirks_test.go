@@ -58,7 +58,7 @@ func TestQuirks(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", q.Note, err)
 			}
-			if !sgf.Detect(q.data) {
+			if sgf.Index(q.data) < 0 {
 				t.Error("not detected as SGF")
 			}
 			if got := record.Board.Rows(); !slices.Equal(got, q.Board) {

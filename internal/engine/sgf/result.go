@@ -33,10 +33,16 @@ type GameResult struct {
 	Reason   string      // why the winner of an Uncounted game won: SGF's "R", "T" or "F", or "" for any other reason
 }
 
+// HasMargin reports whether RE gives the exact count: a margin, or a draw.
+func (r GameResult) HasMargin() bool { return r.Margin != nil || r.Ending == Drawn }
+
 // The forms of RE, once plainNumbers has been through it.
 var (
 	drawn = regexp.MustCompile(`^(?:0(?:\.0*)?|d|tie) ?(?:$|\()|` +
 		`^[^(]*(?:\bdraw|jigo|和棋|和局|平局|持碁|ジゴ|引き?分|무승부|빅)`)
+	void = regexp.MustCompile(`\b(?:void|no (?:result|contest)|(?:un|not )finished|both los|abandon|abort|adjourn|` +
+		`annul|cancel|interrupt|suspend)|[无無](?:[胜勝][负負]|[效効]|[结結]果)|打ち?[掛挂]|中[断斷止]|未完|` +
+		`[双雙両两兩][方者]?[负負败敗]|무효|중단`)
 
 	// "B+3.5", "White wins by 2 points", "W", "Black resigns".
 	wonInEnglish = regexp.MustCompile(
@@ -47,16 +53,16 @@ var (
 	// All that may stand beside the winner of a count: numbers, words for points, and particles. The other ways to
 	// end a game are too many to list, so any other word means that there was no count.
 	countWords = regexp.MustCompile(`(?:one|two|three|four|five|six|seven|eight|nine|ten\b|eleven|twe|thirt|fort|` +
-		`fift)\w*|half|[半반又]|(?:point|pt|stone)s?|moku|zi|score|count(?:ing)?|unknown|[目点點집子]|\b(?:a|and|by|on)\b|` +
+		`fift)\w*|half|[半반又]|(?:point|pt|stone)s?|moku|zi|score|count(?:ing)?|unknown|[目点點집점子]|\b(?:a|and|by|on)\b|` +
 		`los[et]s?|[负負패输輸棋方番执執获獲了共完のがちけ이리끝]`)
 	// Resignation, time and forfeit, in a group that has the name of SGF's letter.
 	reasonWords = regexp.MustCompile(`(?P<R>\+ ?r\b|\bres|中[盘盤押]|投[子了]|[认認][输輸]|불계)|` +
-		`(?P<T>\+ ?t\b|\btime|超[时時]|時間|시간)|(?P<F>\+ ?f\b|forfeit)`)
+		`(?P<T>\+ ?t\b|\btime|超[时時]|時間|时间|시간)|(?P<F>\+ ?f\b|forfeit)`)
 	// The margin, amid other words.
-	marginForm = regexp.MustCompile(`[\d.,半반][\d.,/ 又半반目点點집子]*(?:stones?|zi\b)?`)
+	marginForm = regexp.MustCompile(`[\d.,半반][\d.,/ 又半반目点點집점子]*(?:stones?|zi\b)?`)
 	moveCount  = regexp.MustCompile(`\d+ ?(?:手|수|moves)`)
-	// "0.5 (in overtime)". A remark that is set off from a margin does not undo it, whatever its words.
-	remarkAfterMargin = regexp.MustCompile(`([\d半반目点點집子])[ ,(].*`)
+	// "0.5 (in overtime)", "2.5P". A remark or an unknown unit after a margin does not undo it, whatever its words.
+	remarkAfterMargin = regexp.MustCompile(`(?:([\d半반目点點집점子])[ ,(a-z]|(\.\d)).*`)
 )
 
 // foxCodes are the margins that the Fox server writes for games that were not counted.
@@ -68,7 +74,7 @@ func parseResult(written string, fromFox bool) GameResult {
 		return GameResult{Ending: Drawn}
 	}
 	winner, before, after := findWinner(text)
-	if winner == board.Empty && isCount(text) {
+	if winner == board.Empty && !void.MatchString(text) {
 		return GameResult{}
 	}
 	// The words before the winner may be a name, or say how the game ended, so they matter only if there is no margin.
@@ -76,7 +82,7 @@ func parseResult(written string, fromFox bool) GameResult {
 	switch {
 	case winner == board.Empty, hasMargin && fromFox && slices.Contains(foxCodes, margin.value):
 		return GameResult{Ending: Uncounted, Winner: winner}
-	case !isCount(remarkAfterMargin.ReplaceAllString(after, "$1")), !hasMargin && !isCount(before):
+	case !isCount(remarkAfterMargin.ReplaceAllString(after, "$1$2")), !hasMargin && !isCount(before):
 		return GameResult{Ending: Uncounted, Winner: winner, Reason: findReason(text)}
 	case hasMargin:
 		return GameResult{Ending: Won, Winner: winner, Margin: &margin.value, InStones: margin.inStones}
@@ -110,12 +116,6 @@ func findReason(text string) string {
 	return ""
 }
 
-// isLegible reports whether RE has the words of a result, and so was decoded rightly.
-func isLegible(written string, r GameResult) bool {
-	understood := r.Ending == Won || r.Ending == Drawn || r.Reason != "" || strings.ContainsAny(written, "胜勝负負승패掛")
-	return understood && !strings.ContainsRune(written, unicode.ReplacementChar)
-}
-
 func isCount(words string) bool {
 	return !strings.ContainsFunc(countWords.ReplaceAllString(words, ""), unicode.IsLetter)
 }
@@ -132,7 +132,7 @@ type amount struct {
 // amountPattern matches "6.5", "6,5 points", "6目半", "半目", "3又3/4子" and "3 3/4", after plainNumbers.
 const amountPattern = `(?:(?P<whole>\d{1,7}(?:[.,]\d*)?|[.,]\d+)(?: ?(?:子|目|又))?? ?)??` +
 	`(?:(?P<above>\d)/(?P<below>[24]))?` +
-	` ?(?P<unit>points?|pts?|moku|stones?|zi|目|点|點|집|子)? ?(?P<half>半|반)?(?P<lastUnit>目|点|點|집|子)?`
+	` ?(?P<unit>points?|pts?|moku|stones?|zi|目|点|點|집|점|子)? ?(?P<half>半|반)?(?P<lastUnit>目|点|點|집|점|子)?`
 
 var amountForm = regexp.MustCompile(`^([+-]?)` + amountPattern + `$`)
 

@@ -70,9 +70,9 @@ type Opening struct {
 	Implied bool // the record has HA but no stones, so they were placed as a fixed handicap
 }
 
-// Detect reports whether data looks like SGF, which other text may precede.
-func Detect(data []byte) bool {
-	return findGame(string(data[:min(len(data), MaxBytes)])) >= 0
+// Index returns where the first game starts in data, which other text may precede, or -1 if it is not SGF.
+func Index(data []byte) int {
+	return findGame(string(data[:min(len(data), MaxBytes)]))
 }
 
 // Read reads a file in UTF-8, or in the character set that its CA names. The caller decodes a byte order mark.

@@ -123,6 +123,7 @@ func TestOutcome(t *testing.T) {
 			"12|白胜十二点|白１２目勝",
 		"BLACK 0.75 stones": "B+0.75 stones|黑胜3/4子|黑胜四分之三子|黑¾子勝",
 		"WHITE 2.25 stones": "W+2.25子|白胜2又1/4子|白胜二又四分之一子|白胜2子1/4",
+		"BLACK 2.5":         "흑 2.5점승|B+2.5점|B+2.5P|흑 2.5호승|흑 2점반승",
 		"WHITE 2.5 stones":  "白胜2子半",
 		"BLACK": "B|B+|B+?|B+Score|Black wins|Black wins on points|B+Five|B+Twelve|B+Twenty-one and a half " +
 			"points|B+Unknown|黑胜|黑方获胜|黒の勝ち|흑승",
@@ -130,13 +131,13 @@ func TestOutcome(t *testing.T) {
 		"uncounted BLACK R": "B+R|B+Resign before counting|White resigns|黑中盘胜|中盘黑胜|白投子|白洪淅执黑中盘胜|흑 불계승|흑 불계승 (10집 우세)",
 		"uncounted WHITE R": "W+R (no count)|W+Res|Black resigned|黑投子认输|黒の投了により白の勝ち",
 		"uncounted BLACK T": "B+Timeout 30s|B+T (draw refused)|White lost on time|白超时负",
-		"uncounted WHITE T": "W+Time|W+Time (B ahead by 3 points)|白時間切れ勝ち|백 시간승|黑超时，白胜|黑超时负，盘面10目",
+		"uncounted WHITE T": "W+Time|W+Time (B ahead by 3 points)|白時間切れ勝ち|백 시간승|白时间胜|黑超时，白胜|黑超时负，盘面10目",
 		"uncounted BLACK F": "B+F|B+Forfeit|White forfeits",
 		"uncounted BLACK ":  "B+Illegal|B+Offline|黒反則勝ち|흑 반칙승|白3次掉线负",
 		"uncounted WHITE ":  "White wins by default|W+Withdrawal|W+Left|W+Two illegal moves|백 기권승|黑掉线负",
-		"uncounted NONE ": "Void|Both lost|No result|打ち掛け|1-0 (time)|Unfinished, no score|Void (draw " +
+		"uncounted NONE ": "Void|Both lost|No result|打ち掛け|中断|打掛|Unfinished, no score|Void (draw " +
 			"agreed)|三コウ無勝負|三劫循环无胜负",
-		"unknown": "|?|Unknown|3.5",
+		"unknown": "|?|Unknown|3.5|B 2.5|B2.5|Weiss+2.5|N/A|unknown result|不明|黑棋弃权|1-0 (time)",
 	} {
 		for result := range strings.SplitSeq(results, "|") {
 			outcome := read(t, "(;RE["+result+"])").Outcome
@@ -258,13 +259,13 @@ func TestLimitsAreExact(t *testing.T) {
 	}
 }
 
-func TestDetect(t *testing.T) {
+func TestIndex(t *testing.T) {
 	for text, want := range map[string]bool{
 		"(;)": true, " (\n; broken": true, "From: ada\n\n(;B[aa])": true,
 		"": false, "2\n1 3\nB.W\n": false, "hello (;-)": false, "(1, 2)": false,
 	} {
-		if got := sgf.Detect([]byte(text)); got != want {
-			t.Errorf("Detect(%q) = %v", text, got)
+		if got := sgf.Index([]byte(text)) >= 0; got != want {
+			t.Errorf("Index(%q) >= 0 is %v", text, got)
 		}
 	}
 }

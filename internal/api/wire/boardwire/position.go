@@ -57,19 +57,20 @@ type postedBoard struct {
 // readPosition recognises a body by its content. It reads a JSON one into request, which embeds fields.
 func readPosition[T any](body []byte, request *T, fields *positionFields) (p postedBoard, err error) {
 	text := wire.ToUTF8(body)
+	game := sgf.Index(text)
 	switch first := wire.FirstByte(text); {
 	case bytes.IndexByte(text[:min(len(text), 4)], 0) >= 0:
 		return p, problem.Malformed.Errorf(
 			"the body's encoding is UTF-32, or UTF-16 with no byte order mark: save it as UTF-8")
-	case first == '"' && isMeantAsJSON(text):
+	case first == '"' && isMeantAsJSON(text, game):
 		return p, problem.Malformed.Errorf("the body is a JSON object inside a string: encode it only once")
-	case first == '{' || isMeantAsJSON(text):
+	case first == '{' || isMeantAsJSON(text, game):
 		if err := wire.DecodeJSON(text, request); err != nil {
 			return p, err
 		}
 		return fields.position()
-	case sgf.Detect(text):
-		if name := strayOption(text); name != "" {
+	case game >= 0:
+		if name := strayOption(text, game); name != "" {
 			return p, problem.Malformed.Errorf("%s is in the body beside the SGF file; "+
 				"options go in the query, as in ?%[1]s=...", name)
 		}
@@ -210,10 +211,13 @@ func (m *boardField) board() (*board.Board, error) {
 var positionField = regexp.MustCompile(`(?is)\{.*(sgf|board)\S{0,8}\s*:`)
 
 // isMeantAsJSON recognises JSON that a shell or a second encoding has wrapped. Its sgf field could otherwise pass for
-// a record with text around it, and its options would be dropped.
-func isMeantAsJSON(text []byte) bool {
+// a record with text around it, and its options would be dropped. game is where that record starts, or -1.
+func isMeantAsJSON(text []byte, game int) bool {
 	const reach = 64 << 10
-	head, _, _ := bytes.Cut(text[:min(len(text), reach)], []byte("("))
+	head := text[:min(len(text), reach)]
+	if game >= 0 {
+		head = text[:min(game, reach)]
+	}
 	return bytes.Contains(head, []byte("{")) && positionField.Match(head)
 }
 
@@ -222,9 +226,9 @@ var formField = regexp.MustCompile(
 	`(?:^|&|; name=")(point|dead|rules|komi|handicap|captures|estimate|fill_dame|format)[="]`)
 
 // strayOption returns the name of an option that was sent before or after a game record, or else "".
-func strayOption(text []byte) string {
+func strayOption(text []byte, game int) string {
 	const reach = 4096
-	before, after := text[:max(0, bytes.IndexByte(text, '('))], text[bytes.LastIndexAny(text, ")]")+1:]
+	before, after := text[:game], text[bytes.LastIndexAny(text, ")]")+1:]
 	for _, around := range [][]byte{before, after} {
 		if match := formField.FindSubmatch(around[:min(len(around), reach)]); match != nil {
 			return string(match[1])
