@@ -81,6 +81,9 @@ func hasData(t *testing.T, prometheus servertest.Client, query string) bool {
 var selector = regexp.MustCompile(`\w+\{[^}]*\}|\b(gridstake|process|go)_\w+`)
 
 func TestQueriesFindTheServersMetrics(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it waits for Prometheus to scrape")
+	}
 	t.Parallel()
 	servertest.Need(t, "prometheus")
 	server := servertest.Start(t, "--max-claims", "1")

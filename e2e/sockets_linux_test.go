@@ -19,6 +19,9 @@ import (
 )
 
 func TestFiveThousandConnectionsAtOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it opens 10,000 connections")
+	}
 	const connections, stakesEach = 5000, 3
 	var files syscall.Rlimit
 	must(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files))

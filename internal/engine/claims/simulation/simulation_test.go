@@ -39,6 +39,9 @@ const (
 )
 
 func TestSimulation(t *testing.T) {
+	if testing.Short() {
+		*seeds = min(*seeds, 150)
+	}
 	seen := &tally{counts: map[string]int{}}
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		var err error
