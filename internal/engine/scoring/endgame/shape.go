@@ -163,7 +163,7 @@ func (pos *playBoard) isNakade(shape []point) bool {
 }
 
 // isBentFourInCorner reports whether four joined points bend round a corner of the board. There, unlike elsewhere,
-// the shape is killed by a ko that the attacker can put off until no threat is left.
+// the shape is killed by a ko that the attacker can postpone until no threat is left.
 func (pos *playBoard) isBentFourInCorner(shape []point) bool {
 	return len(shape) == 4 && slices.ContainsFunc(shape, func(p point) bool {
 		return pos.isCorner(p) && !slices.ContainsFunc(pos.sides[:], func(step point) bool {
