@@ -9,7 +9,10 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // clientAt returns a client with connections of its own, from the nth loopback address: 2 is 127.0.0.2.
@@ -18,7 +21,15 @@ func clientAt(n int) *http.Client {
 }
 
 func dialerAt(n int) *net.Dialer {
-	return &net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, byte(n>>8), byte(n))}}
+	return &net.Dialer{
+		LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, byte(n>>8), byte(n))},
+		// Let connect choose the port. For thousands of connections, bind's search can take both cores for seconds.
+		Control: func(_, _ string, conn syscall.RawConn) error {
+			return conn.Control(func(fd uintptr) {
+				check(unix.SetsockoptInt(int(fd), unix.IPPROTO_IP, unix.IP_BIND_ADDRESS_NO_PORT, 1))
+			})
+		},
+	}
 }
 
 // A request is what a client of a scenario sends, and how it reads the response.
