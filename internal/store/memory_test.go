@@ -1,3 +1,7 @@
+// These tests measure the heap, which the race detector enlarges: it turns off the packing of small objects.
+
+//go:build !race
+
 package store
 
 import (
